@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/abut/version.h version_line REGEX "define ABUT_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(abut VERSION ${version} DESCRIPTION "Finds which of many boxes or spheres overlap" LANGUAGES CXX)
+
+# Under add_subdirectory or FetchContent, only the library is built.
+option(ABUT_BUILD_CLI "Build the abut command" ${PROJECT_IS_TOP_LEVEL})
+option(ABUT_BUILD_LAB "Build abut-lab and the shooter, where SFML is found" ${PROJECT_IS_TOP_LEVEL})
+option(ABUT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ABUT_BUILD_BENCH "Build the benchmark, with whichever peers are found" OFF)
+option(ABUT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(ABUT_OPENMP "Run threads through OpenMP, where it is found" ON)
+option(ABUT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/CompilerFlags.cmake)
+
+add_subdirectory(src)
+add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,15 @@
+// abut finds which of many boxes or spheres overlap. This header brings in all of it.
+#pragma once
+
+#include <abut/version.h>
+#include <abut/bounds.hpp>
+#include <abut/error.hpp>
+#include <abut/executor.hpp>
+#include <abut/find_pairs.hpp>
+#include <abut/method.hpp>
+#include <abut/options.hpp>
+#include <abut/overlaps.hpp>
+#include <abut/pair.hpp>
+#include <abut/pair_finder.hpp>
+#include <abut/shapes.hpp>
+#include <abut/stats.hpp>

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include <abut/detail/export.h>
+#include <abut/detail/function_ref.hpp>
+#include <abut/detail/shape_span.hpp>
+#include <abut/options.hpp>
+#include <abut/pair.hpp>
+#include <abut/shapes.hpp>
+#include <abut/stats.hpp>
+
+namespace abut {
+
+namespace detail {
+template <std::size_t D, class T>
+class Finder;
+}
+
+/// Finds overlapping pairs, frame after frame. It keeps its memory, and whatever its method can reuse;
+/// giving each shape the same index every frame affects speed only.
+///
+/// `shapes`, `first` and `second` are contiguous ranges of Box<D, T> or of Sphere<D, T>. A bad shape
+/// throws Error before any pair is reported. One thread may use a finder at a time.
+template <std::size_t D, class T = float>
+class ABUT_API PairFinder {
+  static_assert(D == 2 || D == 3, "abut works in two or three dimensions");
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "abut works on float or double");
+
+public:
+  explicit PairFinder(const Options& options = {});
+  PairFinder(PairFinder&& other) noexcept;
+  PairFinder& operator=(PairFinder&& other) noexcept;
+  ~PairFinder();
+
+  /// The pairs within one set. The result is valid until the next search by this finder.
+  std::span<const Pair> find(const detail::ShapesOf<D, T> auto& shapes) { return find_in({shapes}); }
+
+  /// The pairs with one shape from each set.
+  std::span<const Pair> find(const detail::ShapesOf<D, T> auto& first,
+                             const detail::ShapesOf<D, T> auto& second) {
+    return find_in({first, second, true});
+  }
+
+  /// The pairs among the caller's own objects. `to_shape` is a function or a pointer to a member.
+  template <std::ranges::input_range Objects, class ToShape>
+    requires detail::ShapeOf<detail::Projected<Objects, ToShape>, D, T>
+  std::span<const Pair> find(Objects&& objects, ToShape to_shape) {
+    auto& shapes = std::get<std::vector<detail::Projected<Objects, ToShape>>>(projected_);
+    shapes.clear();
+    if constexpr (std::ranges::sized_range<Objects>) shapes.reserve(std::ranges::size(objects));
+    for (auto&& object : objects) shapes.push_back(std::invoke(to_shape, object));
+    return find(shapes);
+  }
+
+  /// How many pairs `find` would give, without storing them.
+  std::uint64_t count(const detail::ShapesOf<D, T> auto& shapes) { return count_in({shapes}); }
+  std::uint64_t count(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second) {
+    return count_in({first, second, true});
+  }
+
+  /// Passes the pairs to `bool sink(std::span<const Pair>)` in batches, in find's order, on the calling
+  /// thread. False stops the search. Unless `sorted` is set, memory does not grow with the pairs.
+  /// The sink must not use this finder or change the shapes.
+  void stream(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
+    stream_in({shapes}, detail::until_false(sink));
+  }
+  void stream(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
+              auto&& sink) {
+    stream_in({first, second, true}, detail::until_false(sink));
+  }
+
+  /// Like `stream`, but passes every pair that the method tests, once each and in no set order.
+  void candidates(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
+    candidates_in({shapes}, detail::until_false(sink));
+  }
+  void candidates(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
+                  auto&& sink) {
+    candidates_in({first, second, true}, detail::until_false(sink));
+  }
+
+  /// What the last search did.
+  [[nodiscard]] Stats stats() const;
+
+  /// The cells, nodes or bands that the last search built.
+  [[nodiscard]] std::vector<Cell<D, T>> cells() const;
+
+private:
+  using Sets = detail::ShapeSets<D, T>;
+  using Sink = detail::FunctionRef<bool(std::span<const Pair>)>;
+
+  std::span<const Pair> find_in(const Sets& sets);
+  std::uint64_t count_in(const Sets& sets);
+  void stream_in(const Sets& sets, Sink sink);
+  void candidates_in(const Sets& sets, Sink sink);
+  detail::Finder<D, T>& finder();
+
+  Options options_;
+  std::unique_ptr<detail::Finder<D, T>> finder_;  // made on first use, so a moved-from PairFinder works
+  std::tuple<std::vector<Box<D, T>>, std::vector<Sphere<D, T>>> projected_;
+};
+
+}  // namespace abut

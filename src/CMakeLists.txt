@@ -1,0 +1,46 @@
+add_library(abut)
+add_library(abut::abut ALIAS abut)
+
+target_sources(abut PRIVATE
+  support/ordered_jobs.cpp
+  support/pair_output.cpp
+  support/sort_pairs.cpp
+  support/workers.cpp
+
+  geometry/bounds.cpp
+  geometry/overlaps.cpp
+  geometry/validation.cpp
+
+  methods/brute_force.cpp
+  methods/registry.cpp
+
+  finder/finder.cpp
+  finder/pair_finder.cpp
+)
+
+target_compile_features(abut PUBLIC cxx_std_20)
+target_include_directories(abut
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(abut PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+abut_set_warnings(abut)
+abut_exact_arithmetic(abut)
+
+if(BUILD_SHARED_LIBS)
+  target_compile_definitions(abut PUBLIC ABUT_SHARED PRIVATE ABUT_BUILDING)
+endif()
+
+find_package(hwy 1.0 CONFIG REQUIRED)
+target_link_libraries(abut PRIVATE hwy::hwy)
+
+if(ABUT_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(abut PRIVATE OpenMP::OpenMP_CXX)
+  endif()
+endif()

@@ -1,0 +1,141 @@
+#include "finder/finder.hpp"
+
+#include <string>
+
+#include "geometry/validation.hpp"
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+
+using Mode = PairOutput::Mode;
+
+constexpr std::size_t shapes_per_worker = 16384;
+
+/// Calls `visit` with the boxes or the spheres, whichever `shapes` holds.
+template <std::size_t D, class T, class Visitor>
+auto with_shapes(const ShapeSpan<D, T>& shapes, Visitor visit) {
+  return shapes.spheres ? visit(shapes.spheres) : visit(shapes.boxes);
+}
+
+/// Calls `visit(pair, whether its shapes overlap)` for each pair.
+template <std::size_t D, class T, class Visitor>
+void judge(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<const Pair> pairs, Visitor visit) {
+  with_shapes(sets.first, [&](const auto* first) {
+    with_shapes(sets.two_sets ? sets.second : sets.first, [&](const auto* second) {
+      for (const Pair pair : pairs) visit(pair, rule(first[pair.a], second[pair.b]));
+    });
+  });
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+Finder<D, T>::Finder(const Options& options)
+    : options_(options),
+      rule_{options.touching, options.margin},
+      method_(make_broad_phase<D, T>(options.method)) {}
+
+template <std::size_t D, class T>
+std::span<const Pair> Finder<D, T>::find(const Sets& sets) {
+  search_exactly(sets, Mode::keep);
+  if (options_.sorted) sorter_.sort(output_.kept());
+  return output_.kept();
+}
+
+template <std::size_t D, class T>
+std::uint64_t Finder<D, T>::count(const Sets& sets) {
+  search_exactly(sets, Mode::count);
+  return stats_.pairs;
+}
+
+template <std::size_t D, class T>
+void Finder<D, T>::stream(const Sets& sets, PairOutput::Sink sink) {
+  if (!options_.sorted) return search_exactly(sets, Mode::stream, sink);
+  const std::span<const Pair> pairs = find(sets);
+  if (!pairs.empty()) sink(pairs);
+}
+
+template <std::size_t D, class T>
+void Finder<D, T>::candidates(const Sets& sets, PairOutput::Sink sink) {
+  std::uint64_t overlapping = 0;
+  const auto count_and_pass = [&](std::span<const Pair> pairs) {
+    judge(sets, rule_, pairs, [&](Pair, bool overlaps) { overlapping += overlaps; });
+    return sink(pairs);
+  };
+  output_.start(Mode::stream, {}, count_and_pass);
+  run_method(sets, true);
+  stats_.tests = output_.total();
+  stats_.pairs = overlapping;
+}
+
+template <std::size_t D, class T>
+std::vector<Cell<D, T>> Finder<D, T>::cells() const {
+  return method_finished_ ? method_->cells() : std::vector<Cell<D, T>>();
+}
+
+template <std::size_t D, class T>
+void Finder<D, T>::search_exactly(const Sets& sets, Mode mode, PairOutput::Sink sink) {
+  const auto keep_overlapping = [&](std::span<Pair> pairs) {
+    std::size_t kept = 0;
+    judge(sets, rule_, pairs, [&](Pair pair, bool overlaps) {
+      pairs[kept] = pair;
+      kept += overlaps;
+    });
+    return kept;
+  };
+  const bool meeting_is_enough = rule_.touching && !sets.first.spheres && !sets.second.spheres;
+  output_.start(mode, meeting_is_enough ? PairOutput::Refine() : keep_overlapping, sink);
+  run_method(sets, false);
+  stats_.pairs = output_.total();
+}
+
+template <std::size_t D, class T>
+void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
+  stats_ = {};
+  method_finished_ = false;
+  const Workers workers(options_);
+  const Search<D, T> search{
+      .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set" : "", workers),
+      .second = search_boxes(sets.second, boxes_[1], " of the second set", workers),
+      .two_sets = sets.two_sets,
+      .candidates = candidates,
+      .cell_size = options_.cell_size,
+      .workers = workers};
+  if (sets.two_sets ? search.first.empty() || search.second.empty() : search.first.size() < 2) return;
+
+  try {
+    stats_ = method_->search(search, output_);
+    method_finished_ = true;
+    output_.flush();
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the sink has all that it wants
+  }
+}
+
+template <std::size_t D, class T>
+std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& shapes,
+                                                      Buffer<Box<D, T>>& storage, std::string_view place,
+                                                      const Workers& workers) const {
+  if (shapes.size == 0) return {};
+  if (shapes.size > most_shapes)
+    throw Error(
+        Error::Cause::too_many, Error::no_index,
+        "a set holds " + std::to_string(shapes.size) + " shapes; the most is " + std::to_string(most_shapes));
+
+  Box<D, T>* const made = shapes.spheres || rule_.margin != 0 ? storage.reserve(shapes.size) : nullptr;
+  workers.for_work(shapes.size, shapes_per_worker)
+      .split(shapes.size, [&](std::size_t begin, std::size_t end) {
+        with_shapes(shapes, [&](const auto* items) {
+          for (std::size_t i = begin; i < end; ++i) {
+            require_valid(items[i], i, place);
+            if (made) made[i] = rule_.search_box(items[i]);
+          }
+        });
+      });
+  return {made ? made : shapes.boxes, shapes.size};
+}
+
+#define ABUT_INSTANTIATE(D, T) template class Finder<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <abut/detail/shape_span.hpp>
+#include <abut/options.hpp>
+#include <abut/stats.hpp>
+
+#include "geometry/predicates.hpp"
+#include "methods/broad_phase.hpp"
+#include "support/buffer.hpp"
+#include "support/pair_output.hpp"
+#include "support/sort_pairs.hpp"
+
+namespace abut::detail {
+
+/// The work behind PairFinder: all that is done once for every method. Shapes are checked and turned into
+/// search boxes, the method finds the boxes that meet, and the exact rule has the last word.
+template <std::size_t D, class T>
+class Finder {
+public:
+  using Sets = ShapeSets<D, T>;
+
+  explicit Finder(const Options& options);
+
+  std::span<const Pair> find(const Sets& sets);
+  std::uint64_t count(const Sets& sets);
+  void stream(const Sets& sets, PairOutput::Sink sink);
+  void candidates(const Sets& sets, PairOutput::Sink sink);
+
+  [[nodiscard]] Stats stats() const { return stats_; }
+  [[nodiscard]] std::vector<Cell<D, T>> cells() const;
+
+private:
+  void search_exactly(const Sets& sets, PairOutput::Mode mode, PairOutput::Sink sink = {});
+  void run_method(const Sets& sets, bool candidates);
+  std::span<const Box<D, T>> search_boxes(const ShapeSpan<D, T>& shapes, Buffer<Box<D, T>>& storage,
+                                          std::string_view place, const Workers& workers) const;
+
+  Options options_;
+  OverlapRule rule_;
+  BroadPhasePtr<D, T> method_;
+  std::array<Buffer<Box<D, T>>, 2> boxes_;  // for each set whose shapes are not their own search boxes
+  PairOutput output_;
+  PairSorter sorter_;
+  Stats stats_;
+  bool method_finished_ = false;
+};
+
+}  // namespace abut::detail

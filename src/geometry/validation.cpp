@@ -1,0 +1,110 @@
+#include "geometry/validation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string>
+
+#include "support/instantiate.hpp"
+
+namespace abut {
+
+Error::Error(Cause cause, std::size_t index, const std::string& message)
+    : std::invalid_argument(message), cause_(cause), index_(index) {}
+
+template <std::size_t D, class T>
+bool valid(const Box<D, T>& box) noexcept {
+  return detail::is_valid(box);
+}
+
+template <std::size_t D, class T>
+bool valid(const Sphere<D, T>& sphere) noexcept {
+  return detail::is_valid(sphere);
+}
+
+namespace detail {
+namespace {
+
+using Cause = Error::Cause;
+
+struct Fault {
+  Cause cause;
+  std::string text;
+};
+
+/// The shortest text that reads back as `value`, in any locale.
+template <class T>
+std::string number(T value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+std::string member(const char* name, std::size_t axis) { return std::string(name) + '.' + "xyz"[axis]; }
+
+template <std::size_t D, class T>
+Fault fault_of(const Box<D, T>& box) {
+  std::size_t d = 0;
+  while (d + 1 < D && is_valid(Box<1, T>{{box.min[d]}, {box.max[d]}})) ++d;
+  const T low = box.min[d], high = box.max[d];
+  if (std::isnan(low)) return {Cause::not_a_number, member("min", d) + " is NaN"};
+  if (std::isnan(high)) return {Cause::not_a_number, member("max", d) + " is NaN"};
+  if (low > high)
+    return {Cause::inverted_box, member("min", d) + " (" + number(low) + ") is above " + member("max", d) +
+                                     " (" + number(high) + ")"};
+  if (low > 0) return {Cause::out_of_range, member("min", d) + " is +infinity, which only max may be"};
+  return {Cause::out_of_range, member("max", d) + " is -infinity, which only min may be"};
+}
+
+template <std::size_t D, class T>
+Fault fault_of(const Sphere<D, T>& sphere) {
+  if (sphere.radius < 0)
+    return {Cause::negative_radius, "radius (" + number(sphere.radius) + ") is negative"};
+  std::size_t d = 0;
+  while (d < D && std::abs(sphere.center[d]) <= largest_sphere_value<T>) ++d;
+  const std::string name = d < D ? member("center", d) : "radius";
+  const T value = d < D ? sphere.center[d] : sphere.radius;
+  if (std::isnan(value)) return {Cause::not_a_number, name + " is NaN"};
+  return {Cause::out_of_range, name + " (" + number(value) + ") must be finite and within 1e150"};
+}
+
+[[noreturn]] void raise(std::string item, std::size_t index, std::string_view place, const Fault& fault) {
+  if (index != Error::no_index) item += ' ' + std::to_string(index);
+  throw Error(fault.cause, index, item.append(place) + ": " + fault.text);
+}
+
+void require_not_negative(const char* name, double value) {
+  if (value >= 0) return;
+  throw Error(Cause::bad_option, Error::no_index,
+              std::string(name) + " (" + number(value) + ") must be zero or more");
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+void reject(const Box<D, T>& box, std::size_t index, std::string_view place) {
+  raise("box", index, place, fault_of(box));
+}
+
+template <std::size_t D, class T>
+void reject(const Sphere<D, T>& sphere, std::size_t index, std::string_view place) {
+  raise("sphere", index, place, fault_of(sphere));
+}
+
+void require_valid(const Options& options) {
+  require_not_negative("margin", options.margin);
+  require_not_negative("cell_size", options.cell_size);
+  if (static_cast<std::size_t>(options.method) >= all_methods.size())
+    throw Error(Cause::bad_option, Error::no_index,
+                "method (" + std::to_string(static_cast<int>(options.method)) + ") is not in all_methods");
+}
+
+}  // namespace detail
+
+#define ABUT_INSTANTIATE(D, T)                                                   \
+  template bool valid(const Box<D, T>&) noexcept;                                \
+  template bool valid(const Sphere<D, T>&) noexcept;                             \
+  template void detail::reject(const Box<D, T>&, std::size_t, std::string_view); \
+  template void detail::reject(const Sphere<D, T>&, std::size_t, std::string_view);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut

@@ -1,0 +1,55 @@
+// What counts as bad input, and the words for it.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+
+#include <abut/error.hpp>
+#include <abut/options.hpp>
+#include <abut/shapes.hpp>
+
+namespace abut::detail {
+
+/// The most shapes in one set. The sweep keeps a flag in the top bit of an index.
+inline constexpr std::size_t most_shapes = (std::size_t{1} << 31) - 1;
+
+/// Within this, the squares in the sphere test cannot overflow.
+template <class T>
+inline constexpr T largest_sphere_value = std::numeric_limits<T>::max();
+template <>
+inline constexpr double largest_sphere_value<double> = 1e150;
+
+template <std::size_t D, class T>
+bool is_valid(const Box<D, T>& box) {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  bool all = true;
+  for (std::size_t d = 0; d < D; ++d)
+    all &= (box.min[d] <= box.max[d]) & (box.min[d] < infinity) & (box.max[d] > -infinity);
+  return all;
+}
+
+template <std::size_t D, class T>
+bool is_valid(const Sphere<D, T>& sphere) {
+  bool all = (sphere.radius >= 0) & (sphere.radius <= largest_sphere_value<T>);
+  for (const T x : sphere.center) all &= std::abs(x) <= largest_sphere_value<T>;
+  return all;
+}
+
+/// Throws the Error for an invalid shape, as in "box 7 of the second set: min.x (3) is above max.x (2)".
+/// `place` is the text after the index; it starts with a space if it is not empty.
+template <std::size_t D, class T>
+[[noreturn]] void reject(const Box<D, T>& box, std::size_t index, std::string_view place);
+template <std::size_t D, class T>
+[[noreturn]] void reject(const Sphere<D, T>& sphere, std::size_t index, std::string_view place);
+
+template <class Shape>
+void require_valid(const Shape& shape, std::size_t index = Error::no_index, std::string_view place = {}) {
+  if (!is_valid(shape)) reject(shape, index, place);
+}
+
+void require_valid(const Options& options);
+
+}  // namespace abut::detail

@@ -1,0 +1,47 @@
+#include <string_view>
+
+#include <abut/method.hpp>
+
+#include "methods/broad_phase.hpp"
+#include "support/instantiate.hpp"
+
+// The table of methods: enumerator, name, and the factory that ABUT_DEFINE_METHOD defines.
+#define ABUT_METHODS(ROW)                                   \
+  ROW(automatic, "auto", make_brute_force)                  \
+  ROW(brute_force, "brute-force", make_brute_force)         \
+  ROW(spatial_hash, "spatial-hash", make_brute_force)       \
+  ROW(neighbor_grid, "neighbor-grid", make_brute_force)     \
+  ROW(sweep_and_prune, "sweep-and-prune", make_brute_force) \
+  ROW(quadtree, "quadtree", make_brute_force)               \
+  ROW(kd_tree, "kd-tree", make_brute_force)                 \
+  ROW(bvh, "bvh", make_brute_force)
+
+namespace abut {
+
+std::string_view name(Method method) noexcept {
+#define ABUT_NAME(METHOD, NAME, FACTORY) \
+  if (method == Method::METHOD) return NAME;
+  ABUT_METHODS(ABUT_NAME)
+  return "unknown";
+}
+
+namespace detail {
+
+#define ABUT_DECLARE(METHOD, NAME, FACTORY) \
+  template <std::size_t D, class T>         \
+  BroadPhasePtr<D, T> FACTORY();
+ABUT_METHODS(ABUT_DECLARE)
+
+template <std::size_t D, class T>
+BroadPhasePtr<D, T> make_broad_phase(Method method) {
+#define ABUT_MAKE(METHOD, NAME, FACTORY) \
+  if (method == Method::METHOD) return FACTORY<D, T>();
+  ABUT_METHODS(ABUT_MAKE)
+  return nullptr;
+}
+
+#define ABUT_INSTANTIATE(D, T) template BroadPhasePtr<D, T> make_broad_phase(Method);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace detail
+}  // namespace abut

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <type_traits>
+
+namespace abut::detail {
+
+/// Scratch memory that only grows. Unlike a vector it is never filled with zeros, so a kernel can be
+/// given generous room at no cost, and it starts on a cache line.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+public:
+  /// Makes room for `count` items, of which the first `keep` hold what they held.
+  T* reserve(std::size_t count, std::size_t keep = 0) {
+    if (count > capacity_) grow(count, keep);
+    return data();
+  }
+
+  [[nodiscard]] T* data() { return items_.get(); }
+  [[nodiscard]] const T* data() const { return items_.get(); }
+  T& operator[](std::size_t i) { return data()[i]; }
+  const T& operator[](std::size_t i) const { return data()[i]; }
+
+private:
+  static constexpr std::align_val_t cache_line{64};
+
+  struct Free {
+    void operator()(T* items) const { ::operator delete(items, cache_line); }
+  };
+
+  void grow(std::size_t count, std::size_t keep) {
+    // The extra eighth spares a scene whose needs wobble from allocating at every slightly higher peak.
+    const std::size_t capacity = std::max(count + count / 8, keep * 2);
+    std::unique_ptr<T, Free> larger(static_cast<T*>(::operator new(capacity * sizeof(T), cache_line)));
+    if (keep > 0) std::memcpy(larger.get(), data(), keep * sizeof(T));
+    items_ = std::move(larger);
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<T, Free> items_;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <abut/detail/function_ref.hpp>
+
+#include "support/pair_output.hpp"
+#include "support/workers.hpp"
+
+namespace abut::detail {
+
+/// Runs independent jobs on several threads, and outputs their pairs as one thread would have.
+class OrderedJobs {
+public:
+  /// `job(index, worker, output)`. No two jobs run at once with the same `worker`, which is below
+  /// Workers::count(), so it can pick scratch memory. While streaming, a job with too many pairs to hold
+  /// is cut short and run again: record its figures by assignment, under its index.
+  using Job = FunctionRef<void(std::size_t, std::size_t, PairOutput&)>;
+
+  void run(const Workers& workers, std::size_t jobs, PairOutput& output, Job job);
+
+private:
+  struct alignas(64) Worker {  // on cache lines of its own
+    PairOutput output;
+  };
+  struct Result {
+    bool finished;
+    std::size_t worker, begin, end;
+    std::size_t destination;
+  };
+
+  std::size_t run_wave(const Workers& workers, std::size_t first, const PairOutput& output, Job job);
+  std::span<const Pair> pairs_of(const Result& result);
+  void join(const Workers& workers, PairOutput& output);
+
+  std::vector<Worker> workers_;
+  std::vector<Result> results_;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+
+#include <abut/detail/function_ref.hpp>
+#include <abut/options.hpp>
+
+namespace abut::detail {
+
+/// The threads that a search may use: the caller's Executor, OpenMP, or the calling thread alone.
+class Workers {
+public:
+  Workers() = default;
+  explicit Workers(const Options& options);
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+  /// As many of these workers as `work` keeps busy, where less than `share` is not worth waking one for.
+  [[nodiscard]] Workers for_work(std::size_t work, std::size_t share) const;
+
+  /// Runs `task(i)` for every i below `tasks`. If some throw, the lowest one's exception is rethrown.
+  void run(std::size_t tasks, FunctionRef<void(std::size_t)> task) const;
+
+  /// Cuts [0, items) into one range for each worker, and runs `task(begin, end)` on each.
+  void split(std::size_t items, FunctionRef<void(std::size_t, std::size_t)> task) const;
+
+private:
+  Executor* executor_ = nullptr;
+  std::size_t count_ = 1;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+add_library(abut_test_support STATIC support/allocations.cpp support/machine.cpp)
+target_include_directories(abut_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(abut_test_support PUBLIC abut::abut abut_scenes GTest::gtest_main Threads::Threads
+                      PRIVATE hwy::hwy)
+abut_set_warnings(abut_test_support)
+
+# abut_add_test(<name> SOURCES <file>... [LIBRARIES <target>...]) builds <name>_tests, labelled <name>.
+function(abut_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE abut_test_support ${arg_LIBRARIES})
+  abut_set_warnings(${name}_tests)
+  abut_exact_arithmetic(${name}_tests)
+  # Optimising test code any further costs more time than it saves.
+  target_compile_options(${name}_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${name})
+endfunction()

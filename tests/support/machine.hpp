@@ -1,0 +1,32 @@
+// Ways to vary what the library runs on.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include <abut/executor.hpp>
+
+namespace abut::testing {
+
+/// Runs `test` once for every Highway target that this machine and build have, under a SCOPED_TRACE.
+void on_every_simd_target(const std::function<void()>& test);
+
+/// Runs `test` on a thread whose stack has only that many bytes.
+void on_small_stack(std::size_t bytes, const std::function<void()>& test);
+
+/// Runs each task on a thread of its own, the last one first, however few cores there are.
+class ThreadExecutor final : public Executor {
+public:
+  explicit ThreadExecutor(unsigned workers) : workers_(workers) {}
+
+  [[nodiscard]] unsigned workers() const override { return workers_; }
+  void run(std::size_t count, void (*task)(void*, std::size_t) noexcept, void* context) override;
+
+  [[nodiscard]] std::size_t runs() const { return runs_; }
+
+private:
+  unsigned workers_;
+  std::size_t runs_ = 0;
+};
+
+}  // namespace abut::testing
