@@ -41,6 +41,9 @@ target_link_libraries(abut PRIVATE hwy::hwy)
 if(ABUT_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
   if(OpenMP_CXX_FOUND)
-    target_link_libraries(abut PRIVATE OpenMP::OpenMP_CXX)
+    # One file uses OpenMP. The others compile the same without it, so such builds share a compiler cache.
+    set_source_files_properties(support/workers.cpp PROPERTIES
+      COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" INCLUDE_DIRECTORIES "${OpenMP_CXX_INCLUDE_DIRS}")
+    target_link_libraries(abut PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
   endif()
 endif()
