@@ -26,8 +26,14 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/CompilerFlags.cmake)
+include(cmake/RequireHighway.cmake)
 
 add_subdirectory(src)
+include(cmake/Exports.cmake)
+if(ABUT_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
