@@ -11,8 +11,12 @@ target_sources(abut PRIVATE
   geometry/overlaps.cpp
   geometry/validation.cpp
 
+  simd/wide_search.cpp
+
   methods/brute_force.cpp
   methods/registry.cpp
+  methods/wide_tree/curve_order.cpp
+  methods/wide_tree/wide_tree.cpp
 
   finder/finder.cpp
   finder/pair_finder.cpp
