@@ -13,6 +13,16 @@ target_sources(abut PRIVATE
 
   simd/wide_search.cpp
 
+  simd/all_pairs.cpp
+  simd/coarse.cpp
+  simd/search_boxes.cpp
+  simd/sweep.cpp
+
+  methods/automatic/automatic.cpp
+  methods/automatic/plan.cpp
+  methods/automatic/sample.cpp
+  methods/automatic/tile_bins.cpp
+  methods/automatic/tile_sweeper.cpp
   methods/brute_force.cpp
   methods/registry.cpp
   methods/wide_tree/curve_order.cpp
@@ -41,6 +51,9 @@ endif()
 
 find_package(hwy 1.0 CONFIG REQUIRED)
 target_link_libraries(abut PRIVATE hwy::hwy)
+# The kernels keep vectors in arrays, which the scalable instruction sets forbid. SSSE3 only costs build time.
+target_compile_definitions(abut PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(ABUT_OPENMP)
   find_package(OpenMP COMPONENTS CXX)

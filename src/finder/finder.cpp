@@ -3,6 +3,7 @@
 #include <string>
 
 #include "geometry/validation.hpp"
+#include "simd/search_boxes.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -126,10 +127,8 @@ std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& sha
   workers.for_work(shapes.size, shapes_per_worker)
       .split(shapes.size, [&](std::size_t begin, std::size_t end) {
         with_shapes(shapes, [&](const auto* items) {
-          for (std::size_t i = begin; i < end; ++i) {
-            require_valid(items[i], i, place);
-            if (made) made[i] = rule_.search_box(items[i]);
-          }
+          if (check_and_bound<D, T>({items + begin, end - begin}, rule_, made ? made + begin : nullptr)) return;
+          for (std::size_t i = begin; i < end; ++i) require_valid(items[i], i, place);
         });
       });
   return {made ? made : shapes.boxes, shapes.size};

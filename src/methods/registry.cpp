@@ -7,7 +7,7 @@
 
 // The table of methods: enumerator, name, and the factory that ABUT_DEFINE_METHOD defines.
 #define ABUT_METHODS(ROW)                                   \
-  ROW(automatic, "auto", make_brute_force)                  \
+  ROW(automatic, "auto", make_automatic)                    \
   ROW(brute_force, "brute-force", make_brute_force)         \
   ROW(spatial_hash, "spatial-hash", make_brute_force)       \
   ROW(neighbor_grid, "neighbor-grid", make_brute_force)     \

@@ -1,0 +1,140 @@
+#include "methods/automatic/plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <cstdlib>
+#include <cstdio>
+
+#include "methods/automatic/sample.hpp"
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+double knob(const char* name, double value) { const char* s = getenv(name); return s ? atof(s) : value; }
+
+// Rough costs in processor cycles. They steer the choice of a plan, and never its result.
+const double entry_cost = knob("ENTRY", 26);    // to place, sort and unpack a box in one tile, and test its first stride
+const double free_window = knob("FREE", 8);    // the mean window that mostly fits the first stride
+const double test_cost = knob("TEST", 0.7);    // for each test beyond that
+constexpr double tie_cost = 10;     // to settle a tie
+const double tile_cost = knob("TILE", 300);    // to start on a tile
+const double cached_entries = knob("CACHE", 1500);  // each this many in a tile make an entry a cycle dearer
+const double cached_tiles = knob("CTILES", 200);     // and so do each this many tiles being filled at once
+constexpr double tree_box_cost = 200, tree_pair_cost = 60;
+
+const double all_pairs_partners = knob("BRUTE", 80);
+constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16;
+constexpr int most_depth = 12, most_stalls = 2;
+
+/// What a grid would cost, supposing that within the sampled range the boxes are spread evenly.
+class Model {
+public:
+  template <std::size_t D, class T>
+  Model(const Region<D, T>& region, const Sample<D, T>& sample)
+      : dimensions_(D), boxes_(static_cast<double>(region.size())), partners_(region.partners()) {
+    std::ranges::copy(sample.mean_extents(), extents_.begin());
+    for (std::size_t d = 0; d < D; ++d) overlap_[d] = sample.overlap_share(d);
+    sweep_axis_ = static_cast<std::size_t>(std::ranges::min_element(overlap_) - overlap_.begin());
+  }
+
+  [[nodiscard]] std::size_t sweep_axis() const { return sweep_axis_; }
+
+  /// A box crosses extent * (bands - 1) edges on an axis; this is the mean product, multiplied out.
+  [[nodiscard]] double copies(const Grid& grid) const {
+    const double x = grid.bands[0] - 1, y = grid.bands[1] - 1, z = grid.bands[2] - 1;
+    const auto in_plane = [&](const double* e) { return e[0] + e[1] * x + (e[2] + e[3] * x) * y; };
+    return in_plane(extents_.data()) + in_plane(extents_.data() + 4) * z;
+  }
+
+  [[nodiscard]] double window(Grid grid) const {
+    grid.bands[sweep_axis_] = 1;  // cutting along the sweep makes tiles smaller, but windows no shorter
+    const double in_same_tile = copies(grid) / grid.tiles();
+    const double overlapping_anyway = overlap_[(sweep_axis_ + 1) % 3] * overlap_[(sweep_axis_ + 2) % 3];
+    return partners_ * overlap_[sweep_axis_] * std::max(in_same_tile, overlapping_anyway);
+  }
+
+  /// For each box.
+  [[nodiscard]] double sweep_cost(const Grid& grid) const {
+    const double tiles = grid.tiles(), entries = copies(grid);
+    const double cache_misses = boxes_ * entries / (tiles * cached_entries) + tiles / cached_tiles;
+    const double tests = std::max(window(grid) - free_window, 0.0);
+    return entries * (entry_cost + cache_misses + tests * test_cost) + tiles * tile_cost / boxes_;
+  }
+
+  [[nodiscard]] Grid grid_for_sweep() const {
+    return refine(most_sweep_copies, Grid::most_tiles, [&](const Grid& grid) { return sweep_cost(grid); });
+  }
+
+  /// Separates as many pairs as it can while copying few boxes.
+  [[nodiscard]] Grid grid_for_split() const {
+    return refine(most_split_copies, std::clamp(boxes_ / 256, 16.0, 512.0), [&](const Grid& grid) {
+      double together = copies(grid);
+      for (std::size_t d = 0; d < dimensions_; ++d) together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
+      return together;
+    });
+  }
+
+private:
+  /// Adds bands to whichever axis gains most, until none gains.
+  template <class Cost>
+  [[nodiscard]] Grid refine(double most_copies, double most_tiles, Cost cost_of) const {
+    Grid best;
+    double least = cost_of(best);
+    for (bool gained = true; gained;) {
+      gained = false;
+      const Grid current = best;
+      for (std::size_t d = 0; d < dimensions_; ++d) {
+        Grid finer = current;
+        finer.bands[d] += 1 + finer.bands[d] / 5;
+        if (finer.bands[d] > Grid::most_bands || finer.tiles() > most_tiles || copies(finer) > most_copies) continue;
+        if (const double cost = cost_of(finer); cost < least * 0.998) best = finer, least = cost, gained = true;
+      }
+    }
+    return best;
+  }
+
+  std::size_t dimensions_, sweep_axis_;
+  double boxes_, partners_;
+  std::array<double, 3> overlap_{1, 1, 1};
+  std::array<double, 8> extents_{};
+};
+
+template <std::size_t D, class T>
+Plan<D, T> make_plan0(const Region<D, T>& region) {
+  if (region.partners() <= all_pairs_partners) return {Tactic::all_pairs};
+  if (region.depth >= most_depth || region.stalls >= most_stalls || region.copies > most_nested_copies)
+    return {Tactic::tree};
+
+  const Sample<D, T> sample(region);
+  const Model model(region, sample);
+  const auto plan = [&](Tactic tactic, const Grid& grid) {
+    return Plan<D, T>{tactic, sample.quantizer(), grid, model.sweep_axis(), model.copies(grid), model.window(grid)};
+  };
+
+  const Grid sweep_grid = model.grid_for_sweep();
+  const Plan<D, T> sweep = plan(Tactic::sweep, sweep_grid);
+  const bool blurred = sample.is_blurred(sweep.sweep_axis);
+  const double cost = model.sweep_cost(sweep_grid) + (blurred ? sweep.copies * sweep.window * tie_cost : 0);
+  if (!blurred && cost <= tree_box_cost) return sweep;
+
+  // A sweep that is dear only because there are many pairs is still the best way to list them.
+  const auto beats_tree = [&] { return cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners(); };
+  if (!blurred && beats_tree()) return sweep;
+  if (const Grid grid = model.grid_for_split(); sample.share_left_by(grid) <= 0.4) return plan(Tactic::split, grid);
+  return blurred && beats_tree() ? sweep : Plan<D, T>{Tactic::tree};
+}
+}  // namespace
+
+template <std::size_t D, class T>
+Plan<D, T> make_plan(const Region<D, T>& region) {
+  static const int verbose = (int)knob("V", -1);
+  auto p = make_plan0(region);
+  if (region.depth <= verbose) fprintf(stderr, "%*s n=%zu tactic %d grid %d %d %d axis %zu copies %.2f window %.1f\n", region.depth*2, "", region.size(), (int)p.tactic, p.grid.bands[0], p.grid.bands[1], p.grid.bands[2], p.sweep_axis, p.copies, p.window);
+  return p;
+}
+
+#define ABUT_INSTANTIATE(D, T) template Plan<D, T> make_plan(const Region<D, T>&);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+
+#include "methods/automatic/region.hpp"
+#include "simd/coarse.hpp"
+
+namespace abut::detail {
+
+enum class Tactic {
+  all_pairs,  ///< Too few boxes to be worth any structure.
+  sweep,      ///< Cut into tiles and sweep each. A tile that proves crowded becomes a region.
+  split,      ///< Cut into tiles and make each a region: the boxes are too uneven for one grid.
+  tree,       ///< No cut helps.
+};
+
+template <std::size_t D, class T>
+struct Plan {
+  Tactic tactic;
+  Quantizer<D, T> quantizer{};
+  Grid grid{};
+  std::size_t sweep_axis = 0;
+  double copies = 1;  ///< the expected number of tiles that a box is in
+  double window = 0;  ///< the expected number of tests for each of those copies
+};
+
+/// Depends on the region alone: not on the machine, the threads or earlier searches.
+template <std::size_t D, class T>
+Plan<D, T> make_plan(const Region<D, T>& region);
+
+}  // namespace abut::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "methods/automatic/tile_bins.hpp"
+#include "simd/sweep.hpp"
+#include "support/buffer.hpp"
+#include "support/pair_output.hpp"
+
+namespace abut::detail {
+
+/// `boxes` is how many the tile holds.
+TileFrame frame_of_tile(const Grid& grid, std::size_t tile, std::size_t dimensions, std::size_t sweep_axis,
+                        std::size_t boxes);
+
+/// Sorts and sweeps one tile after another, in memory that stays in cache.
+class TileSweeper {
+public:
+  /// Sorts the tile's boxes, from one set's bins or two. Returns how many tests sweeping it would take.
+  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame);
+
+  void output_pairs(SettleTies settle_ties, PairOutput& output) const;
+  void output_candidates(PairOutput& output) const;
+
+private:
+  struct Side {
+    void sort(const TileBins& bins, std::size_t tile, const TileFrame& frame);
+    void lay_out_list();
+
+    Buffer<CoarseBox> sorted;
+    Buffer<std::int32_t> buckets, fields;
+    SweepList list{};
+  };
+
+  [[nodiscard]] Role role(std::size_t set) const {
+    return sets_ == 1 ? Role::alone : set == 0 ? Role::first_set : Role::second_set;
+  }
+  [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
+
+  std::array<Side, 2> sides_;
+  std::size_t sets_ = 1, dimensions_ = 2;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,85 @@
+// Coarse boxes: 16 bits a bound, whatever the scalar type.
+//
+// Quantising never reverses two numbers, so boxes that are apart when coarse are apart, and boxes that
+// overlap by a step or more when coarse do overlap. Only a tie needs the true coordinates.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <abut/shapes.hpp>
+
+namespace abut::detail {
+
+/// Bounds fall in [first_step, last_step]. Step 0 means "began before this region", and the last pads arrays.
+inline constexpr std::int32_t steps = 1 << 16, first_step = 1, last_step = steps - 2;
+
+/// A box along one axis: its min in the low 16 bits and its max in the high 16.
+using Interval = std::int32_t;
+
+constexpr std::int32_t low(Interval interval) { return interval & 0xFFFF; }
+constexpr std::int32_t high(Interval interval) { return interval >> 16 & 0xFFFF; }
+
+struct alignas(16) CoarseBox {
+  std::array<Interval, 3> along;  // the third is unused in 2D
+  std::int32_t id;
+};
+
+/// A coordinate's step is (x - origin) * scale, clamped and rounded down. Both are finite; scale is positive.
+template <std::size_t D, class T>
+struct Quantizer {
+  std::array<T, D> origin, scale;
+};
+
+/// Coarse boxes, few enough to stay in the fastest cache between one pass and the next.
+struct Block {
+  static constexpr std::size_t capacity = 256;
+
+  alignas(64) std::array<std::array<Interval, capacity>, 3> along;
+  alignas(64) std::array<std::int32_t, capacity> id;
+  std::size_t size;
+};
+
+/// Fills the intervals of `block` from `block.size` boxes.
+template <std::size_t D, class T>
+void quantize(const Box<D, T>* boxes, const Quantizer<D, T>& quantizer, Block& block);
+
+/// Cuts each axis into bands of equal width. A tile is one band of every axis.
+struct Grid {
+  static constexpr std::int32_t most_bands = 1023, most_tiles = 4096;
+
+  std::array<std::int32_t, 3> bands{1, 1, 1};
+
+  [[nodiscard]] std::int32_t tiles() const { return bands[0] * bands[1] * bands[2]; }
+  [[nodiscard]] std::int32_t stride(std::size_t axis) const {
+    return axis == 0 ? 1 : axis == 1 ? bands[0] : bands[0] * bands[1];
+  }
+  [[nodiscard]] std::int32_t band_of_step(std::size_t axis, std::int32_t step) const {
+    return step * bands[axis] / steps;
+  }
+  [[nodiscard]] std::int32_t band_of_tile(std::size_t axis, std::int32_t tile) const {
+    return tile / stride(axis) % bands[axis];
+  }
+  /// A box whose min is below this step began in an earlier band, or before the region.
+  [[nodiscard]] std::int32_t band_start(std::size_t axis, std::int32_t band) const {
+    return band == 0 ? first_step : (band * steps + bands[axis] - 1) / bands[axis];
+  }
+};
+
+/// Which tiles the boxes of a block go to.
+struct Placements {
+  /// A box that crosses more band edges than this is `large`. The others cover at most 3 * 3 * 2 tiles.
+  static constexpr std::int32_t most_crossings = 5;
+  static constexpr std::size_t capacity = Block::capacity * 18 + 16;
+
+  std::array<CoarseBox, Block::capacity> boxes;
+  alignas(64) std::array<std::int32_t, capacity> places;  // tile * Block::capacity + position in `boxes`
+  alignas(64) std::array<std::int32_t, capacity> crossings;
+  std::array<std::int32_t, Block::capacity + 16> large;  // positions in `boxes`; these have no places
+  std::size_t place_count, large_count;
+};
+
+void place(const Block& block, const Grid& grid, Placements& placements);
+
+}  // namespace abut::detail

@@ -1,0 +1,79 @@
+#include "simd/search_boxes.hpp"
+
+#include "geometry/validation.hpp"
+#include "simd/dispatch.hpp"
+#include "support/instantiate.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/search_boxes.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace abut::detail::HWY_NAMESPACE {
+namespace {
+
+/// A box is valid exactly where max - min >= 0, since infinity minus itself is NaN. The boxes are read as
+/// one run of numbers, in which a min's max stands D places on; the lanes that hold a max are ignored.
+template <std::size_t D, class T>
+bool all_valid(const Box<D, T>* boxes, std::size_t count) {
+  const Tag<T> tag;
+  constexpr std::size_t lanes = hn::MaxLanes(tag), stride = 2 * D * lanes;
+  alignas(64) static constexpr auto is_max = [] {
+    std::array<T, stride> pattern{};
+    for (std::size_t i = 0; i < stride; ++i) pattern[i] = i % (2 * D) < D ? 0 : 1;
+    return pattern;
+  }();
+
+  auto fine = hn::FirstN(tag, lanes);
+  std::size_t i = 0;
+  for (; i + lanes < count; i += lanes) {
+    const auto* const numbers = reinterpret_cast<const T*>(boxes + i);
+    for (std::size_t k = 0; k < stride; k += lanes) {
+      const auto extent = hn::Sub(hn::LoadU(tag, numbers + k + D), hn::LoadU(tag, numbers + k));
+      const auto ignored = hn::Gt(hn::Load(tag, is_max.data() + k), hn::Zero(tag));
+      fine = hn::And(fine, hn::Or(hn::Ge(extent, hn::Zero(tag)), ignored));
+    }
+  }
+  bool all = hn::AllTrue(tag, fine);
+  for (; i < count; ++i) all &= is_valid(boxes[i]);
+  return all;
+}
+
+template <std::size_t D, class T>
+bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* HWY_RESTRICT boxes) {
+  if (shapes.boxes) {
+    if (boxes)
+      for (std::size_t i = 0; i < shapes.size; ++i) boxes[i] = rule.search_box(shapes.boxes[i]);
+    return all_valid(shapes.boxes, shapes.size);
+  }
+  bool all = true;
+  for (std::size_t i = 0; i < shapes.size; ++i) {
+    all &= is_valid(shapes.spheres[i]);
+    boxes[i] = rule.search_box(shapes.spheres[i]);
+  }
+  return all;
+}
+
+ABUT_KERNEL_TABLE(check_and_bound)
+
+}  // namespace
+}  // namespace abut::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace abut::detail {
+
+HWY_EXPORT(check_and_bound_table);
+
+template <std::size_t D, class T>
+bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
+  return ABUT_DISPATCH(check_and_bound, D, T)(shapes, rule, boxes);
+}
+
+#define ABUT_INSTANTIATE(D, T) template bool check_and_bound(const ShapeSpan<D, T>&, OverlapRule, Box<D, T>*);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail
+#endif
