@@ -36,6 +36,10 @@ endif()
 
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
 
+if(ABUT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

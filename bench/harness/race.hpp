@@ -1,0 +1,41 @@
+// Times several things by turns, so that a machine whose speed drifts is equally unkind to all.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace abut::bench {
+
+inline constexpr double forever = std::numeric_limits<double>::infinity();
+
+/// Some frames that were timed as one.
+struct Lap {
+  std::size_t frames;
+  double seconds;
+};
+
+struct Entrant {
+  std::string name;
+  std::function<Lap()> run_lap;
+  std::size_t frames = 20;
+  double patience = forever;  ///< After this many seconds it stops, short of its frames.
+  std::string family = {};    ///< Of the entrants that share one, those that fall behind stop early.
+};
+
+struct Timing {
+  std::string name;
+  std::size_t frames = 0;
+  double seconds = 0;
+  double slowest = 0;  ///< Seconds a frame in the slowest lap.
+
+  [[nodiscard]] double mean() const { return seconds / static_cast<double>(frames); }
+  [[nodiscard]] double mean_ms() const { return mean() * 1e3; }
+};
+
+/// One timing for each entrant, in their order.
+std::vector<Timing> race(const std::vector<Entrant>& entrants);
+
+}  // namespace abut::bench

@@ -1,0 +1,144 @@
+// abut-bench: reads the command line and runs the suites that it names.
+#include <fmt/core.h>
+#include <getopt.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdio>
+#include <exception>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
+#include "suites/suites.hpp"
+
+namespace abut::bench {
+namespace {
+
+struct Suite {
+  std::string_view name, summary;
+  void (*run)(const Settings&, Report&);
+};
+
+constexpr std::array suites = {
+    Suite{"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick",
+          run_reference_cases},
+    Suite{"awkward", "layouts that break naive methods, against a uniform one", run_awkward},
+};
+
+constexpr std::string_view flags_help = R"(
+Flags:
+  -c, --case TEXT     only cases whose name contains TEXT, such as uniform-3d-100k; may be repeated
+  -o, --output DIR    where the tables and charts go (default: {})
+      --frames N      time N frames a case (default: 20, and more for small cases)
+      --quick         tiny sizes and few frames: shows that it works, and measures nothing useful
+      --no-peers      leave out the other libraries, but for the yardstick
+      --no-yardstick  leave out the CGAL yardstick, and so the estimated leads
+  -h, --help
+
+Examples:
+  abut-bench                                     everything
+  abut-bench find -c 100k                        the cases with 100,000 boxes
+  abut-bench step -c pile-3d --no-yardstick      one case, abut alone
+)";
+
+void print_help() {
+  fmt::print("Usage: abut-bench [SUITE...] [FLAG...]\n\nSuites (all of them by default):\n");
+  for (const Suite& suite : suites) fmt::print("  {:<12}{}\n", suite.name, suite.summary);
+  fmt::print(flags_help, ABUT_BENCH_OUTPUT);
+}
+
+std::size_t parse_frames(std::string_view text) {
+  std::size_t frames = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, frames).ptr != end || frames == 0)
+    throw std::invalid_argument(fmt::format("--frames takes a whole number above 0, not '{}'", text));
+  return frames;
+}
+
+/// Nothing after --help. Throws std::invalid_argument for bad usage.
+std::optional<Settings> parse(int argc, char** argv) {
+  constexpr std::array<option, 8> flags = {{{"case", required_argument, nullptr, 'c'},
+                                            {"output", required_argument, nullptr, 'o'},
+                                            {"frames", required_argument, nullptr, 'f'},
+                                            {"quick", no_argument, nullptr, 'q'},
+                                            {"no-peers", no_argument, nullptr, 'p'},
+                                            {"no-yardstick", no_argument, nullptr, 'y'},
+                                            {"help", no_argument, nullptr, 'h'},
+                                            {}}};
+  Settings settings;
+  settings.output = ABUT_BENCH_OUTPUT;
+  for (int flag = 0; (flag = getopt_long(argc, argv, "c:o:h", flags.data(), nullptr)) != -1;) {
+    switch (flag) {
+      case 'c':
+        settings.filters.emplace_back(optarg);
+        break;
+      case 'o':
+        settings.output = optarg;
+        break;
+      case 'f':
+        settings.frames = parse_frames(optarg);
+        break;
+      case 'q':
+        settings.quick = true;
+        break;
+      case 'p':
+        settings.peers = false;
+        break;
+      case 'y':
+        settings.yardstick = false;
+        break;
+      case 'h':
+        return std::nullopt;
+      default:
+        throw std::invalid_argument("bad usage");  // getopt_long has named the flag
+    }
+  }
+
+  settings.suites.assign(argv + optind, argv + argc);
+  for (const std::string& name : settings.suites)
+    if (std::ranges::find(suites, name, &Suite::name) == suites.end())
+      throw std::invalid_argument(fmt::format("there is no suite '{}'", name));
+  if (settings.suites.empty())
+    for (const Suite& suite : suites) settings.suites.emplace_back(suite.name);
+  return settings;
+}
+
+/// False if a suite failed. The others still run, since a whole run is long.
+bool run_suites(const Settings& settings) {
+  Report report(settings.output);
+  bool passed = true;
+  const Suite* previous = nullptr;
+  for (const Suite& suite : suites) {
+    const bool ran_with_previous = previous != nullptr && previous->run == suite.run;
+    if (!settings.wants_suite(suite.name) || ran_with_previous) continue;
+    previous = &suite;
+    try {
+      suite.run(settings, report);
+    } catch (const std::exception& error) {
+      report.heading(fmt::format("{} FAILED", suite.name), error.what());
+      passed = false;
+    }
+  }
+  report.finish();
+  return passed;
+}
+
+}  // namespace
+}  // namespace abut::bench
+
+int main(int argc, char** argv) {
+  try {
+    if (const auto settings = abut::bench::parse(argc, argv))
+      return abut::bench::run_suites(*settings) ? 0 : 1;
+    abut::bench::print_help();
+    return 0;
+  } catch (const std::invalid_argument& error) {
+    std::fprintf(stderr, "abut-bench: %s; see --help\n", error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "abut-bench: %s\n", error.what());
+    return 1;
+  }
+}

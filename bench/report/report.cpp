@@ -1,0 +1,95 @@
+#include "report/report.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+#include <utility>
+
+namespace abut::bench {
+
+Report::Report(std::filesystem::path folder) : folder_(std::move(folder)) {
+  std::filesystem::create_directories(folder_);
+}
+
+void Report::heading(const std::string& title, const std::string& explanation) {
+  print(fmt::format("{}## {}\n\n{}\n", printed_.empty() ? "" : "\n", title, explanation));
+}
+
+void Report::table(const std::string& file_stem, const Table& table) {
+  if (table.rows.empty()) return;
+  print('\n' + table.markdown() + '\n');
+  save(file_stem + ".csv", table.csv());
+}
+
+void Report::note(const std::string& text) { print("- " + text + '\n'); }
+
+void Report::chart(const std::string& file_stem, const std::string& svg) {
+  if (!svg.empty()) save(file_stem + ".svg", svg);
+}
+
+void Report::at_least(const std::string& what, double figure, double goal, const char* unit) {
+  add_goal(what, {figure, unit}, fmt::format("at least {:g}{}", goal, unit), figure >= goal);
+}
+
+void Report::at_most(const std::string& what, double figure, double goal, const char* unit) {
+  add_goal(what, {figure, unit}, fmt::format("at most {:g}{}", goal, unit), figure <= goal);
+}
+
+void Report::finish() {
+  if (!goals_.rows.empty()) {
+    heading("Goals", "Each figure above that has a goal.");
+    table("goals", goals_);
+  }
+  fmt::print("The tables and charts are in {}\n", folder_.string());
+}
+
+void Report::add_goal(const std::string& what, const Entry& figure, const std::string& goal, bool met) {
+  if (figure.stored.empty()) return;
+  const char* const result = met ? "met" : "MISSED";
+  note(fmt::format("{}: {} (goal: {}, {})", what, figure.shown, goal, result));
+  goals_.add({what, figure, goal, result});
+}
+
+void Report::print(const std::string& text) {
+  show_progress("");
+  fmt::print("{}", text);
+  std::fflush(stdout);
+  printed_ += text;
+  save("report.md", printed_);
+}
+
+void Report::save(const std::string& file_name, const std::string& content) const {
+  std::ofstream file(folder_ / file_name, std::ios::binary);
+  file << content << std::flush;
+  if (!file) throw std::runtime_error("cannot write " + (folder_ / file_name).string());
+}
+
+void show_progress(const std::string& text) {
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\x1b[K{}", text);
+}
+
+void Summary::add(const std::string& name, double value) {
+  if (std::isfinite(value)) figures_.push_back({name, value});
+}
+
+double Summary::geometric_mean() const {
+  if (figures_.empty()) return unmeasured;
+  double logarithms = 0;
+  for (const Figure& figure : figures_) logarithms += std::log(figure.value);
+  return std::exp(logarithms / static_cast<double>(figures_.size()));
+}
+
+Summary::Figure Summary::lowest() const {
+  return figures_.empty() ? Figure{"", unmeasured} : std::ranges::min(figures_, {}, &Figure::value);
+}
+
+Summary::Figure Summary::highest() const {
+  return figures_.empty() ? Figure{"", unmeasured} : std::ranges::max(figures_, {}, &Figure::value);
+}
+
+}  // namespace abut::bench
