@@ -35,6 +35,9 @@ if(ABUT_INSTALL)
 endif()
 
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
+if(ABUT_BUILD_CLI OR ABUT_BUILD_LAB)
+  add_subdirectory(apps/io EXCLUDE_FROM_ALL)
+endif()
 
 if(ABUT_BUILD_BENCH)
   add_subdirectory(bench)

@@ -1,0 +1,60 @@
+// What a file holds, whatever its format.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <abut/shapes.hpp>
+
+namespace abut::io {
+
+/// A file's shapes are all of one kind, and all valid. A point is a box of no size.
+using Shapes = std::variant<std::vector<Box<2, double>>, std::vector<Box<3, double>>,
+                            std::vector<Sphere<2, double>>, std::vector<Sphere<3, double>>>;
+
+/// A list of strings in one block of memory.
+class TextColumn {
+public:
+  void push_back(std::string_view text) {
+    bytes_ += text;
+    starts_.push_back(bytes_.size());
+  }
+
+  [[nodiscard]] std::string_view operator[](std::size_t i) const {
+    return {bytes_.data() + starts_[i], starts_[i + 1] - starts_[i]};
+  }
+  [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+private:
+  std::string bytes_;
+  std::vector<std::size_t> starts_{0};
+};
+
+/// A record is a row, a face or a feature. One without geometry has a number, but no place in these lists.
+struct Dataset {
+  Shapes shapes;
+  std::vector<std::uint32_t> numbers;  ///< Each shape's record number; empty if that is just its index.
+  TextColumn ids;                      ///< Each shape's id in UTF-8; empty if the file has none.
+  TextColumn groups;                   ///< Each shape's value of `ReadOptions::group_by`.
+  std::vector<std::string> notes;      ///< What the reader skipped or assumed: show these to the user.
+
+  [[nodiscard]] std::size_t size() const {
+    return std::visit([](const auto& list) { return list.size(); }, shapes);
+  }
+
+  [[nodiscard]] std::size_t dimensions() const { return shapes.index() % 2 == 0 ? 2 : 3; }
+  [[nodiscard]] bool has_spheres() const { return shapes.index() >= 2; }
+
+  /// What to call a shape: its id, or else its record's number.
+  [[nodiscard]] std::string name(std::size_t shape) const {
+    if (!ids.empty() && !ids[shape].empty()) return std::string(ids[shape]);
+    return std::to_string(numbers.empty() ? shape : numbers[shape]);
+  }
+};
+
+}  // namespace abut::io

@@ -1,0 +1,23 @@
+// One reader for each format, and how to tell the formats apart by a file's first window.
+#pragma once
+
+#include <string_view>
+
+#include "io/dataset.hpp"
+#include "io/input.hpp"
+#include "io/read.hpp"
+
+namespace abut::io {
+
+bool looks_like_json(std::string_view text);
+bool looks_like_obj(std::string_view text);
+bool looks_like_table(const Input& input, const ReadOptions& options);
+
+Dataset read_geojson(Input& input, const ReadOptions& options);
+Dataset read_obj(Input& input, const ReadOptions& options);
+Dataset read_table(Input& input, const ReadOptions& options);
+
+/// Whichever of them suits.
+Dataset read_any(Input& input, const ReadOptions& options);
+
+}  // namespace abut::io

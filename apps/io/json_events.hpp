@@ -1,0 +1,33 @@
+// JSON as a stream of events, so that no document is ever held in memory.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/input.hpp"
+
+namespace abut::io {
+
+struct JsonScalar {
+  enum class Kind { null, boolean, number, string };
+
+  Kind kind;
+  std::string_view text;  ///< as written, but a string is unescaped and null is empty
+  double number = 0;
+};
+
+/// While one of these runs, Input::line is the line of its token.
+class JsonHandler {
+public:
+  virtual ~JsonHandler() = default;
+
+  virtual void open(bool is_object) = 0;
+  virtual void close() = 0;
+  virtual void key(const std::string& name) = 0;
+  virtual void scalar(const JsonScalar& value) = 0;
+};
+
+/// Reads every document in `input`: one, one a line, or a JSON text sequence.
+void parse_json(Input& input, JsonHandler& handler);
+
+}  // namespace abut::io
