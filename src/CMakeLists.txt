@@ -17,6 +17,7 @@ target_sources(abut PRIVATE
   simd/coarse.cpp
   simd/search_boxes.cpp
   simd/sweep.cpp
+  simd/sweep_list.cpp
 
   methods/automatic/automatic.cpp
   methods/automatic/plan.cpp

@@ -62,54 +62,47 @@ void quantize(const Box<D, T>* boxes, Quantizer<D, T> quantizer, Block& block) {
 
 ABUT_KERNEL_TABLE(quantize)
 
-constexpr int crossing_bits = 10;  // a box's counts of band edges on the three axes share one word
+/// What to add to a place for one more band edge to cross, and to move it one band on.
+std::int32_t one_crossing(std::size_t axis) { return 1 << (Placements::position_bits + axis * Placements::crossing_bits); }
+std::int32_t one_band(const Grid& grid, std::size_t axis) { return grid.stride(axis) << Placements::tile_shift; }
 
 /// Places each box in the tile of its min corner, and notes how many band edges it crosses.
 void place_corners(const Block& block, const Grid grid, Placements& out) {
-  const IntTag tag;
   const std::size_t size = block.size;
   std::size_t placed = 0, large = 0;
   for (std::size_t i = 0; i < size; i += int_lanes) {
-    const Ints position = hn::Iota(tag, static_cast<std::int32_t>(i));
-    Ints place = position, crossings = splat(0), total = splat(0);
+    Ints place = positions(i), crossings = splat(0);
     for (std::size_t d = 0; d < 3; ++d) {
       if (grid.bands[d] == 1) continue;
-      const Ints interval = load(&block.along[d][i]);
-      const Ints first = high_half(hn::Mul(low_half(interval), splat(grid.bands[d])));
-      const Ints crossed = hn::Sub(high_half(hn::Mul(high_half(interval), splat(grid.bands[d]))), first);
-      place = hn::Add(place, hn::Mul(first, splat(grid.stride(d) * std::int32_t{Block::capacity})));
-      crossings = hn::Or(crossings, hn::ShiftLeftSame(crossed, static_cast<int>(d) * crossing_bits));
-      total = hn::Add(total, crossed);
+      const Ints interval = load(&block.along[d][i]), bands = splat(grid.bands[d]);
+      const Ints first = high_half(hn::Mul(low_half(interval), bands));
+      const Ints crossed = hn::Sub(high_half(hn::Mul(high_half(interval), bands)), first);
+      place = hn::Add(place, hn::Add(hn::Mul(first, splat(one_band(grid, d))), hn::Mul(crossed, splat(one_crossing(d)))));
+      crossings = hn::Add(crossings, crossed);
     }
     hn::StoreInterleaved4(load(&block.along[0][i]), load(&block.along[1][i]), load(&block.along[2][i]),
-                          load(&block.id[i]), tag, reinterpret_cast<std::int32_t*>(&out.boxes[i]));
+                          load(&block.id[i]), IntTag(), reinterpret_cast<std::int32_t*>(&out.boxes[i]));
 
-    const auto real = hn::Lt(position, splat(static_cast<std::int32_t>(size)));
-    const auto is_large = hn::And(real, hn::Gt(total, splat(Placements::most_crossings)));
-    const auto is_small = hn::AndNot(is_large, real);
-    large += append_chosen(position, is_large, &out.large[large]);
-    append_chosen(crossings, is_small, &out.crossings[placed]);
-    placed += append_chosen(place, is_small, &out.places[placed]);
+    const auto real = lanes_below(i, size);
+    const auto is_large = hn::And(real, hn::Gt(crossings, splat(Placements::most_crossings)));
+    if (!hn::AllFalse(IntTag(), is_large)) large += append_chosen(positions(i), is_large, &out.large[large]);
+    placed += append_chosen(place, hn::AndNot(is_large, real), &out.places[placed]);
   }
   out.place_count = placed;
   out.large_count = large;
 }
 
-/// Copies each placement that has an edge left to cross into the next band, then does so with the copies.
-/// A loop over each box's own bands would mispredict its length for one box in three.
+/// Copies each place that has an edge left to cross into the next band, then does so with the copies.
+/// A loop over each box's own bands would mispredict its length for up to one box in three.
 void spread_along(std::size_t axis, const Grid& grid, Placements& out) {
-  const IntTag tag;
-  const std::int32_t one_edge = 1 << (axis * crossing_bits);
-  const Ints edges = splat(one_edge * Grid::most_bands);
-  const Ints next_band = splat(grid.stride(axis) * std::int32_t{Block::capacity});
+  const Ints edges_left = splat(one_crossing(axis) * ((1 << Placements::crossing_bits) - 1));
+  const Ints cross = splat(one_band(grid, axis) - one_crossing(axis));
   std::size_t count = out.place_count;
   for (std::size_t begin = 0, end = count; begin < end; begin = end, end = count) {
     for (std::size_t i = begin; i < end; i += int_lanes) {
-      const Ints crossings = load(&out.crossings[i]), places = load(&out.places[i]);
-      const auto real = hn::Lt(hn::Iota(tag, 0), splat(static_cast<std::int32_t>(end - i)));
-      const auto goes_on = hn::And(real, hn::Gt(hn::And(crossings, edges), splat(0)));
-      append_chosen(hn::Sub(crossings, splat(one_edge)), goes_on, &out.crossings[count]);
-      count += append_chosen(hn::Add(places, next_band), goes_on, &out.places[count]);
+      const Ints places = load(&out.places[i]);
+      const auto goes_on = hn::And(lanes_below(i, end), hn::Gt(hn::And(places, edges_left), splat(0)));
+      count += append_chosen(hn::Add(places, cross), goes_on, &out.places[count]);
     }
   }
   out.place_count = count;

@@ -12,8 +12,10 @@
 
 namespace abut::detail {
 
-/// Bounds fall in [first_step, last_step]. Step 0 means "began before this region", and the last pads arrays.
-inline constexpr std::int32_t steps = 1 << 16, first_step = 1, last_step = steps - 2;
+/// Bounds fall in [first_step, last_step]. The step beyond each end is left for values that meet nothing.
+inline constexpr std::int32_t steps = 1 << 16, first_step = 2, last_step = steps - 2;
+/// The min of a box that began before the region being searched.
+inline constexpr std::int32_t earlier_step = 1;
 
 /// A box along one axis: its min in the low 16 bits and its max in the high 16.
 using Interval = std::int32_t;
@@ -47,7 +49,7 @@ void quantize(const Box<D, T>* boxes, const Quantizer<D, T>& quantizer, Block& b
 
 /// Cuts each axis into bands of equal width. A tile is one band of every axis.
 struct Grid {
-  static constexpr std::int32_t most_bands = 1023, most_tiles = 4096;
+  static constexpr std::int32_t most_tiles = 4096;
 
   std::array<std::int32_t, 3> bands{1, 1, 1};
 
@@ -73,9 +75,11 @@ struct Placements {
   static constexpr std::int32_t most_crossings = 5;
   static constexpr std::size_t capacity = Block::capacity * 18 + 16;
 
-  std::array<CoarseBox, Block::capacity> boxes;
-  alignas(64) std::array<std::int32_t, capacity> places;  // tile * Block::capacity + position in `boxes`
-  alignas(64) std::array<std::int32_t, capacity> crossings;
+  /// From its low bits up, a place holds a position in `boxes`, three counts of band edges, and a tile.
+  static constexpr int position_bits = 8, crossing_bits = 3, tile_shift = position_bits + 3 * crossing_bits;
+
+  alignas(64) std::array<CoarseBox, Block::capacity> boxes;
+  alignas(64) std::array<std::int32_t, capacity> places;
   std::array<std::int32_t, Block::capacity + 16> large;  // positions in `boxes`; these have no places
   std::size_t place_count, large_count;
 };

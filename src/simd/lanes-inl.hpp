@@ -30,39 +30,65 @@ HWY_INLINE Ints splat(std::int32_t value) { return hn::Set(IntTag(), value); }
 HWY_INLINE Ints load(const std::int32_t* from) { return hn::LoadU(IntTag(), from); }
 HWY_INLINE void store(Ints values, std::int32_t* to) { hn::StoreU(values, IntTag(), to); }
 
+/// i, i + 1, i + 2...
+HWY_INLINE Ints positions(std::size_t i) { return hn::Add(hn::Iota(IntTag(), 0), splat(static_cast<std::int32_t>(i))); }
+/// The lanes of a vector loaded from position `i` that come before position `end`.
+HWY_INLINE hn::Mask<IntTag> lanes_below(std::size_t i, std::size_t end) {
+  return hn::Lt(positions(i), splat(static_cast<std::int32_t>(end)));
+}
+
 HWY_INLINE Ints low_half(Ints values) { return hn::And(values, splat(0xFFFF)); }
 HWY_INLINE Ints high_half(Ints values) {
   return hn::BitCast(IntTag(), hn::ShiftRight<16>(hn::BitCast(Tag<std::uint32_t>(), values)));
 }
 
-/// One bit for each lane.
+/// One bit for each lane, of up to 32.
 template <class D>
-HWY_INLINE unsigned mask_bits(D tag, hn::Mask<D> mask) {
-  std::array<std::uint8_t, 8> bytes{};
+HWY_INLINE std::uint32_t mask_bits(D tag, hn::Mask<D> mask) {
+  std::array<std::uint8_t, 8> bytes;
   hn::StoreMaskBits(tag, mask, bytes.data());
-  return bytes[0] | unsigned{bytes[1]} << 8;
+  // Reading just the bytes that were written lets the compiler keep them in a register.
+  hwy::UnsignedFromSize<(hn::MaxLanes(D()) + 7) / 8> bits;
+  std::memcpy(&bits, bytes.data(), sizeof bits);
+  return bits;
 }
 
-/// Writes the chosen lanes side by side, then junk up to a whole vector. Returns how many were chosen.
+/// Some lanes, to be taken from one or more vectors.
 ///
-/// This is Highway's CompressStore, which on AVX-512 uses an instruction that AMD runs in microcode, and
-/// elsewhere uses a table that GCC copies to the stack at every call.
-HWY_INLINE std::size_t append_chosen(Ints values, hn::Mask<IntTag> chosen, std::int32_t* to) {
+/// It stands in for Highway's CompressStore, which on AVX-512 uses an instruction that AMD runs in
+/// microcode, and elsewhere uses a table that GCC copies to the stack at every call.
+class Choice {
+public:
+  HWY_INLINE explicit Choice(hn::Mask<IntTag> chosen) : chosen_(chosen), bits_(mask_bits(IntTag(), chosen)) {}
+
+  [[nodiscard]] HWY_INLINE std::size_t count() const { return hwy::PopCount(bits_); }
+
+  /// Writes the chosen lanes side by side, then junk up to a whole vector.
+  HWY_INLINE void write(Ints values, std::int32_t* to) const {
 #if HWY_TARGET <= HWY_AVX3 || HWY_TARGET == HWY_SCALAR
-  store(hn::Compress(values, chosen), to);
-  return hn::CountTrue(IntTag(), chosen);
+    store(hn::Compress(values, chosen_), to);
 #else
-  alignas(64) static constexpr auto shuffles = [] {
-    std::array<std::array<std::int32_t, int_lanes>, 1U << int_lanes> table{};
-    for (std::size_t bits = 0; bits < table.size(); ++bits)
-      for (std::size_t lane = 0, next = 0; lane < int_lanes; ++lane)
-        if (bits >> lane & 1) table[bits][next++] = static_cast<std::int32_t>(lane);
-    return table;
-  }();
-  const unsigned bits = mask_bits(IntTag(), chosen);
-  store(hn::TableLookupLanes(values, hn::SetTableIndices(IntTag(), shuffles[bits].data())), to);
-  return hwy::PopCount(bits);
+    alignas(64) static constexpr auto shuffles = [] {
+      std::array<std::array<std::int32_t, int_lanes>, 1U << int_lanes> table{};
+      for (std::size_t bits = 0; bits < table.size(); ++bits)
+        for (std::size_t lane = 0, next = 0; lane < int_lanes; ++lane)
+          if (bits >> lane & 1) table[bits][next++] = static_cast<std::int32_t>(lane);
+      return table;
+    }();
+    store(hn::TableLookupLanes(values, hn::SetTableIndices(IntTag(), shuffles[bits_].data())), to);
 #endif
+  }
+
+private:
+  hn::Mask<IntTag> chosen_;
+  std::uint32_t bits_;
+};
+
+/// Returns how many lanes were chosen.
+HWY_INLINE std::size_t append_chosen(Ints values, hn::Mask<IntTag> chosen, std::int32_t* to) {
+  const Choice choice(chosen);
+  choice.write(values, to);
+  return choice.count();
 }
 
 }  // namespace abut::detail::HWY_NAMESPACE

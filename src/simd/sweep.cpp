@@ -4,166 +4,180 @@
 #define HWY_TARGET_INCLUDE "simd/sweep.cpp"
 #include <hwy/foreach_target.h>
 
+#include "simd/hit_list-inl.hpp"
 #include "simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
-// A lane holds two signed 16-bit numbers.
-#if HWY_TARGET == HWY_SCALAR
-template <class Operation>
-Ints on_halves(Ints a, Ints b, Operation operation) {
-  const auto half = [&](int shift) {
-    const int result = operation(static_cast<std::int16_t>(a.raw >> shift), static_cast<std::int16_t>(b.raw >> shift));
-    return (std::clamp(result, -0x8000, 0x7FFF) & 0xFFFF) << shift;
-  };
-  return splat(half(0) | half(16));
-}
-Ints subtract_halves(Ints a, Ints b) {
-  return on_halves(a, b, [](int x, int y) { return x - y; });
-}
-Ints least_halves(Ints a, Ints b) {
-  return on_halves(a, b, [](int x, int y) { return std::min(x, y); });
-}
+// These decide the order of the pairs, so they are the same for every vector width.
+constexpr std::size_t stride = 32;  // the columns whose verdicts share a word
+constexpr std::size_t batch_rows = 256;
+
+using StepTag = hn::CappedTag<std::int16_t, stride>;
+using Steps = hn::Vec<StepTag>;
+using BitsTag = hn::RebindToUnsigned<StepTag>;
+constexpr std::size_t step_lanes = hn::MaxLanes(StepTag());
+
+/// The boxes in the lanes of some vectors: all different ones, or one in every lane.
+template <std::size_t D>
+struct Rows {
+  Steps min[D], max[D], start[D];
+
+  template <class Fetch>
+  HWY_INLINE Rows(const SweepList& list, std::size_t i, Fetch fetch) {
+    for (std::size_t d = 0; d < D; ++d) {
+      min[d] = fetch(list.min[d] + i);
+      max[d] = fetch(list.max[d] + i);
+      start[d] = hn::Set(StepTag(), list.start[d]);
+    }
+  }
+
+  /// How deeply each lane overlaps its column, from `j` on: 0 is a tie, and less is a miss or an earlier
+  /// tile's pair. Columns past a row's window need no mask, since they begin after it ends.
+  [[nodiscard]] HWY_INLINE Steps depth(const SweepList& columns, std::size_t j) const {
+    const StepTag tag;
+    Steps least = hn::Zero(tag), into_tile = hn::Zero(tag);
+    for (std::size_t d = 0; d < D; ++d) {
+      const Steps from = hn::Max(min[d], hn::LoadU(tag, columns.min[d] + j));
+      const Steps length = hn::SaturatedSub(hn::Min(max[d], hn::LoadU(tag, columns.max[d] + j)), from);
+      least = d == 0 ? length : hn::Min(least, length);
+      if (d > 0) into_tile = hn::Or(into_tile, hn::SaturatedSub(from, start[d]));
+    }
+    return hn::OrAnd(least, into_tile, hn::Set(tag, -0x8000));
+  }
+};
+
+/// A bit for each column of a stride.
+struct Verdict {
+  std::uint32_t overlap = 0, tie = 0;
+};
+
+template <std::size_t D>
+HWY_INLINE Verdict test_stride(const Rows<D>& row, const SweepList& columns, std::size_t j) {
+#if HWY_TARGET == HWY_AVX2  // it gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once
+  const hn::Repartition<std::int8_t, StepTag> tag;
+  const __m256i bytes = _mm256_packs_epi16(row.depth(columns, j).raw, row.depth(columns, j + 16).raw);
+  const hn::Vec<decltype(tag)> depths{_mm256_permute4x64_epi64(bytes, 0xD8)};
+  return {mask_bits(tag, hn::Gt(depths, hn::Zero(tag))), mask_bits(tag, hn::Eq(depths, hn::Zero(tag)))};
 #else
-using HalfTag = hn::Repartition<std::int16_t, IntTag>;
-HWY_INLINE Ints subtract_halves(Ints a, Ints b) {
-  return hn::BitCast(IntTag(), hn::SaturatedSub(hn::BitCast(HalfTag(), a), hn::BitCast(HalfTag(), b)));
-}
-HWY_INLINE Ints least_halves(Ints a, Ints b) {
-  return hn::BitCast(IntTag(), hn::Min(hn::BitCast(HalfTag(), a), hn::BitCast(HalfTag(), b)));
-}
+  const StepTag tag;
+  Verdict verdict;
+  for (std::size_t lane = 0; lane < stride; lane += step_lanes) {
+    const Steps depths = row.depth(columns, j + lane);
+    verdict.overlap |= mask_bits(tag, hn::Gt(depths, hn::Zero(tag))) << lane;
+    verdict.tie |= mask_bits(tag, hn::Eq(depths, hn::Zero(tag))) << lane;
+  }
+  return verdict;
 #endif
-
-constexpr std::int32_t to_front = 0x7FFF8000;  // (min, max) unsigned becomes (min, ~max) signed
-constexpr std::int32_t meets_nothing = 0x7FFF7FFF;
-
-HWY_INLINE Ints bucket_of(Ints step, const TileFrame& frame) {
-  return hn::ShiftRightSame(hn::Max(hn::Sub(step, splat(frame.bucket_origin())), splat(0)), frame.bucket_shift);
 }
 
-HWY_INLINE void find_windows(Ints interval, std::size_t i, const TileFrame& frame, Role role,
-                             const std::int32_t* bucket_start, const SweepList& list) {
-  const IntTag tag;
-  const Ints last_bucket = bucket_of(hn::Min(high_half(interval), splat(frame.last)), frame);
-  const Ints end = hn::GatherIndex(tag, bucket_start + 1, last_bucket);
-  Ints begin = hn::Iota(tag, static_cast<std::int32_t>(i + 1));
-  if (role != Role::alone)
-    begin = hn::GatherIndex(tag, bucket_start + (role == Role::second_set), bucket_of(low_half(interval), frame));
-  begin = hn::Max(begin, splat(bucket_start[1]));  // two boxes of bucket 0 have met in an earlier tile
-  store(begin, list.window_begin + i);
-  store(end, list.window_end + i);
+/// The verdicts of a batch's rows on up to 16 columns each.
+struct HalfVerdicts {
+  alignas(64) std::array<std::uint16_t, batch_rows> overlap, tie;
+};
+
+/// Tests every row i against the `count` columns from i + offset. Each lane has a row of its own and all
+/// step along together, so the verdicts pile up in the lanes and there is no work at all for a single row.
+template <std::size_t D>
+void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, std::size_t offset, std::size_t count,
+                    HalfVerdicts& verdicts) {
+  const BitsTag tag;
+  const auto shift_in_sign = [&](auto bits, Steps from) HWY_ATTR {  // the average of bits and 0 or 0xFFFF
+    return hn::AverageRound(bits, hn::BitCast(tag, hn::BroadcastSignBit(from)));
+  };
+  for (std::size_t i = first; i < last; i += step_lanes) {
+    const Rows<D> rows(list, i, [](const std::int16_t* at) HWY_ATTR { return hn::LoadU(StepTag(), at); });
+    auto miss = hn::Zero(tag), miss_or_tie = hn::Zero(tag);
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k < count; ++k) {
+      const Steps depth = rows.depth(list, i + offset + k);
+      miss = shift_in_sign(miss, depth);
+      miss_or_tie = shift_in_sign(miss_or_tie, hn::SaturatedSub(depth, hn::Set(StepTag(), 1)));
+    }
+    const int unused = static_cast<int>(16 - count);
+    hn::Store(hn::ShiftRightSame(hn::Not(miss_or_tie), unused), tag, &verdicts.overlap[i - first]);
+    hn::Store(hn::ShiftRightSame(hn::Xor(miss, miss_or_tie), unused), tag, &verdicts.tie[i - first]);
+  }
 }
 
 template <std::size_t D>
-std::uint64_t unpack_in(const CoarseBox* sorted, const TileFrame frame, Role role,
-                        const std::int32_t* bucket_start, const SweepList list) {
-  const IntTag tag;
-  for (std::size_t i = 0; i < list.size; i += int_lanes) {
-    Ints along[3], id, earlier = splat(0), swept = splat(0);
-    hn::LoadInterleaved4(tag, reinterpret_cast<const std::int32_t*>(sorted + i), along[0], along[1], along[2], id);
-    for (std::size_t d = 0; d < D; ++d) {
-      const Ints front = hn::Xor(along[d], splat(to_front));
-      store(front, list.front[d] + i);
-      store(hn::Not(hn::Or(high_half(front), hn::ShiftLeft<16>(front))), list.reach[d] + i);
-      if (d == frame.sweep_axis) {
-        swept = along[d];
-      } else {
-        const auto began_earlier = hn::Lt(low_half(along[d]), splat(frame.start[d]));
-        earlier = hn::Or(hn::ShiftLeft<16>(earlier), hn::IfThenElseZero(began_earlier, splat(0x8000)));
+class Sweep {
+public:
+  Sweep(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties, PairOutput& output)
+      : rows_(rows), columns_(columns), overlaps_(role, columns.id, {}, output), ties_(role, columns.id, settle_ties, output) {}
+
+  /// The first `reach` columns of each window are tested along diagonals, and the rest row by row.
+  void run(std::size_t begin, std::size_t end, std::size_t reach) {
+    for (std::size_t first = begin; first < end; first += batch_rows) {
+      const std::size_t last = std::min(end, first + batch_rows);
+      if (reach > 0) test_near(first, last, reach);
+      test_far(first, last, reach);
+      if (overlaps_.is_full()) overlaps_.write();
+      if (ties_.is_full()) ties_.write();
+    }
+  }
+
+  void finish() {
+    overlaps_.write();
+    ties_.write();
+  }
+
+private:
+  void test_near(std::size_t first, std::size_t last, std::size_t reach) {
+    std::array<HalfVerdicts, 2> halves;
+    for (std::size_t k = 0; k < reach; k += 16)
+      test_diagonals<D>(rows_, first, last, k + 1, std::min<std::size_t>(16, reach - k), halves[k / 16]);
+
+    const auto collect = [&](auto kind, HitList& hits) HWY_ATTR {
+      const auto widen = [](const std::uint16_t* at) HWY_ATTR {
+        return hn::PromoteTo(IntTag(), hn::Load(hn::Rebind<std::uint16_t, IntTag>(), at));
+      };
+      hits.add_rows(rows_.id, first, last, [&](std::size_t i) HWY_ATTR {
+        const Ints near = widen(&(halves[0].*kind)[i - first]);
+        return reach > 16 ? hn::Or(near, hn::ShiftLeft<16>(widen(&(halves[1].*kind)[i - first]))) : near;
+      });
+    };
+    collect(&HalfVerdicts::overlap, overlaps_);
+    collect(&HalfVerdicts::tie, ties_);
+  }
+
+  void test_far(std::size_t first, std::size_t last, std::size_t reach) {
+    std::array<std::int32_t, batch_rows + 16> unfinished;
+    std::size_t count = 0;
+    for (std::size_t i = first; i < last; i += int_lanes) {
+      const Ints length = hn::Sub(load(rows_.window_end + i), load(rows_.window_begin + i));
+      const auto longer = hn::Gt(length, splat(static_cast<std::int32_t>(reach)));
+      count += append_chosen(positions(i), hn::And(longer, lanes_below(i, last)), &unfinished[count]);
+    }
+
+    const SweepList columns = columns_;  // a copy, which can stay in registers
+    for (const std::int32_t i : std::span(unfinished.data(), count)) {
+      const Rows<D> row(rows_, static_cast<std::size_t>(i), [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
+      const std::int32_t id = rows_.id[i];
+      const auto end = static_cast<std::size_t>(rows_.window_end[i]);
+      for (std::size_t j = static_cast<std::size_t>(rows_.window_begin[i]) + reach; j < end; j += stride) {
+        const Verdict verdict = test_stride(row, columns, j);
+        overlaps_.add(verdict.overlap, id, j);
+        if (HWY_UNLIKELY(verdict.tie != 0)) ties_.add(verdict.tie, id, j);
       }
     }
-    store(id, list.id + i);
-    store(earlier, list.earlier + i);
-    find_windows(swept, i, frame, role, bucket_start, list);
-  }
-  for (std::size_t i = 0; i < SweepList::padding; i += int_lanes) store(splat(meets_nothing), list.front[0] + list.size + i);
-
-  std::uint64_t tests = 0;
-  for (std::size_t i = 0; i < list.size; ++i) tests += static_cast<std::uint32_t>(list.window_end[i] - list.window_begin[i]);
-  return tests;
-}
-
-std::uint64_t unpack_list(const CoarseBox* sorted, const TileFrame& frame, Role role,
-                          const std::int32_t* bucket_start, const SweepList& list) {
-  return (frame.dimensions == 2 ? unpack_in<2> : unpack_in<3>)(sorted, frame, role, bucket_start, list);
-}
-
-// These decide where batches end, and so the order of the pairs: they are the same for every vector width.
-constexpr std::size_t stride = 16;  // columns tested between two looks at the window's end
-constexpr std::size_t batch_size = 512;
-
-/// Pairs of ids that overlap when coarse. A column's id is inverted where the overlap is a tie.
-struct Hits {
-  alignas(64) std::array<std::int32_t, batch_size + 2 * stride> row, column;
-};
-
-HWY_NOINLINE void output_hits(const Hits& hits, std::size_t count, Role role, SettleTies settle_ties,
-                              PairOutput& output) {
-  const IntTag tag;
-  Pair* const pairs = output.room(count + stride);
-  std::array<std::int32_t, batch_size + 2 * stride> ties;
-  std::size_t tie_count = 0;
-  for (std::size_t i = 0; i < count; i += int_lanes) {
-    const Ints row = load(&hits.row[i]), marked = load(&hits.column[i]);
-    const Ints column = hn::Xor(marked, hn::BroadcastSignBit(marked));
-    const Ints a = role == Role::alone ? hn::Min(row, column) : role == Role::first_set ? row : column;
-    const Ints b = hn::Xor(a, hn::Xor(row, column));
-    hn::StoreInterleaved2(a, b, tag, reinterpret_cast<std::int32_t*>(pairs + i));
-
-    const Ints position = hn::Iota(tag, static_cast<std::int32_t>(i));
-    const auto real = hn::Lt(position, splat(static_cast<std::int32_t>(count)));
-    tie_count += append_chosen(position, hn::And(real, hn::Lt(marked, splat(0))), &ties[tie_count]);
-  }
-  output.commit(settle_ties({pairs, count}, {ties.data(), tie_count}));
-}
-
-/// One box, in every lane.
-template <std::size_t D>
-struct Row {
-  Ints reach[D], earlier, id;
-
-  HWY_INLINE Row(const SweepList& rows, std::size_t i) : earlier(splat(rows.earlier[i])), id(splat(rows.id[i])) {
-    for (std::size_t d = 0; d < D; ++d) reach[d] = splat(rows.reach[d][i]);
   }
 
-  /// The least overlap with each column on any side, in the high half: negative for a miss, 0 for a tie.
-  [[nodiscard]] HWY_INLINE Ints overlap(const SweepList& columns, std::size_t j) const {
-    Ints least = subtract_halves(reach[0], load(columns.front[0] + j));
-    for (std::size_t d = 1; d < D; ++d)
-      least = least_halves(least, subtract_halves(reach[d], load(columns.front[d] + j)));
-    least = hn::OrAnd(least, earlier, load(columns.earlier + j));
-    return least_halves(least, hn::ShiftLeft<16>(least));
-  }
-
-  /// Lanes past the window need no mask: those boxes begin after this one ends, and so they miss.
-  HWY_INLINE std::size_t test(const SweepList& columns, std::size_t j, Hits& hits, std::size_t count) const {
-    const Ints least = overlap(columns, j);
-    const Ints tie = hn::VecFromMask(IntTag(), hn::Lt(least, splat(1 << 16)));
-    store(id, &hits.row[count]);
-    return append_chosen(hn::Xor(load(columns.id + j), tie), hn::Gt(least, splat(-1)), &hits.column[count]);
-  }
+  const SweepList &rows_, &columns_;
+  HitList overlaps_, ties_;
 };
 
 template <std::size_t D>
-void sweep_in(Role role, const SweepList rows, const SweepList columns, SettleTies settle_ties, PairOutput& output) {
-  Hits hits;
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < rows.size; ++i) {
-    const Row<D> row(rows, i);
-    auto j = static_cast<std::size_t>(rows.window_begin[i]);
-    const auto end = static_cast<std::size_t>(rows.window_end[i]);
-    do {  // even for an empty window: most fit one stride, and then the branch is always predicted
-      for (std::size_t lane = 0; lane < stride; lane += int_lanes) count += row.test(columns, j + lane, hits, count);
-      if (HWY_UNLIKELY(count >= batch_size)) {
-        output_hits(hits, count, role, settle_ties, output);
-        count = 0;
-      }
-      j += stride;
-    } while (j < end);
-  }
-  if (count > 0) output_hits(hits, count, role, settle_ties, output);
+void sweep_in(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties, PairOutput& output) {
+  // Diagonals need each window to begin just after its row: not so for two sets, or in bucket 0.
+  const std::size_t regular = role == Role::alone ? static_cast<std::size_t>(rows.bucket_start[1]) : rows.size;
+  const std::size_t mean_window = static_cast<std::size_t>(rows.tests / rows.size);
+  Sweep<D> sweep(role, rows, columns, settle_ties, output);
+  sweep.run(0, regular, 0);
+  sweep.run(regular, rows.size, std::min(stride, (mean_window * 3 / 2 + 6) / 4 * 4));
+  sweep.finish();
 }
 
 void sweep_lists(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns,
@@ -178,13 +192,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(unpack_list);
 HWY_EXPORT(sweep_lists);
-
-std::uint64_t unpack(const CoarseBox* sorted, const TileFrame& frame, Role role,
-                     const std::int32_t* other_bucket_start, const SweepList& list) {
-  return HWY_DYNAMIC_DISPATCH(unpack_list)(sorted, frame, role, other_bucket_start, list);
-}
 
 void sweep(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns,
            SettleTies settle_ties, PairOutput& output) {

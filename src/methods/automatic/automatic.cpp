@@ -44,9 +44,12 @@ private:
       quantize(members.boxes.data() + first, plan.quantizer, block);
       if (!members.ids) return std::iota(block.id.begin(), block.id.begin() + block.size, static_cast<std::int32_t>(first));
       std::copy_n(members.ids + first, block.size, block.id.begin());
-      for (std::size_t d = 0; d < D; ++d)
-        for (std::size_t i = 0; i < block.size; ++i)  // those that began earlier begin at step 0
-          block.along[d][i] &= (members.earlier[first + i] >> d & 1) ? ~0xFFFF : ~0;
+      for (std::size_t d = 0; d < D; ++d) {
+        for (std::size_t i = 0; i < block.size; ++i) {
+          const Interval interval = block.along[d][i];
+          block.along[d][i] = (members.earlier[first + i] >> d & 1) ? (interval & ~0xFFFF) | earlier_step : interval;
+        }
+      }
     };
     return bins[set].fill(members.size(), plan.grid, plan.copies, workers.for_work(members.size(), boxes_per_worker), read);
   }
@@ -192,15 +195,13 @@ private:
 
   void sweep(PairOutput& output) const {
     if (search_->candidates) return sweeper_.output_candidates(output);
-    const auto settle_ties = [first = input(0), second = input(1)](std::span<Pair> pairs, std::span<const std::int32_t> ties) {
-      std::size_t size = pairs.size();
-      for (std::size_t i = ties.size(); i-- > 0;) {  // a pair that is apart gives its place to the last
-        const auto at = static_cast<std::size_t>(ties[i]);
-        const bool apart = !meet(first[pairs[at].a], second[pairs[at].b]);
-        size -= apart;
-        pairs[at] = pairs[apart ? size : at];
+    const auto settle_ties = [first = input(0), second = input(1)](std::span<Pair> ties) {
+      std::size_t kept = 0;
+      for (const Pair pair : ties) {
+        ties[kept] = pair;
+        kept += meet(first[pair.a], second[pair.b]);
       }
-      return size;
+      return kept;
     };
     sweeper_.output_pairs(settle_ties, output);
   }

@@ -15,8 +15,8 @@ double knob(const char* name, double value) { const char* s = getenv(name); retu
 
 // Rough costs in processor cycles. They steer the choice of a plan, and never its result.
 const double entry_cost = knob("ENTRY", 26);    // to place, sort and unpack a box in one tile, and test its first stride
-const double free_window = knob("FREE", 8);    // the mean window that mostly fits the first stride
-const double test_cost = knob("TEST", 0.7);    // for each test beyond that
+const double free_window = knob("FREE", 0);    // the mean window that mostly fits the first stride
+const double test_cost = knob("TEST", 0.6);    // for each test beyond that
 constexpr double tie_cost = 10;     // to settle a tie
 const double tile_cost = knob("TILE", 300);    // to start on a tile
 const double cached_entries = knob("CACHE", 1500);  // each this many in a tile make an entry a cycle dearer
@@ -87,7 +87,7 @@ private:
       for (std::size_t d = 0; d < dimensions_; ++d) {
         Grid finer = current;
         finer.bands[d] += 1 + finer.bands[d] / 5;
-        if (finer.bands[d] > Grid::most_bands || finer.tiles() > most_tiles || copies(finer) > most_copies) continue;
+        if (finer.tiles() > most_tiles || copies(finer) > most_copies) continue;
         if (const double cost = cost_of(finer); cost < least * 0.998) best = finer, least = cost, gained = true;
       }
     }

@@ -82,12 +82,13 @@ void TileBins::Stretch::add(const Placements& placements) {
   reserve_chunks(std::min(count, ends.size() + count / chunk_size) + 1);
   CoarseBox* const all = pool.data();
   std::size_t* const tile_ends = ends.data();
+  HWY_UNROLL(4)
   for (std::size_t i = 0; i < count; ++i) {
     const auto place = static_cast<std::uint32_t>(placements.places[i]);
-    const std::size_t tile = place / Block::capacity, end = tile_ends[tile];
+    const std::size_t tile = place >> Placements::tile_shift, end = tile_ends[tile];
     all[end] = placements.boxes[place % Block::capacity];
     hwy::Prefetch(all + end + 4);  // there are too many tiles for the processor to follow each
-    tile_ends[tile] = (end + 1) % chunk_size != 0 ? end + 1 : new_chunk(tile);
+    tile_ends[tile] = HWY_LIKELY((end + 1) % chunk_size != 0) ? end + 1 : new_chunk(tile);
   }
   entries += count;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
-#include <utility>
 
 namespace abut::detail {
 
@@ -25,12 +23,16 @@ std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile
   sets_ = bins.size();
   dimensions_ = frame.dimensions;
   for (std::size_t set = 0; set < sets_; ++set) {
-    sides_[set].sort(bins[set], tile, frame);
-    sides_[set].lay_out_list();
+    runs_.clear();
+    bins[set].for_each_run(tile, [&](std::span<const CoarseBox> run) { runs_.push_back(run); });
+    sides_[set].make_room(bins[set].size(tile), frame.buckets());
+    sort_by_bucket(runs_, frame, sides_[set].list, sides_[set].sorted.data());
   }
   std::uint64_t tests = 0;
-  for (std::size_t set = 0; set < sets_; ++set)
-    tests += unpack(sides_[set].sorted.data(), frame, role(set), opposite(set).bucket_start, sides_[set].list);
+  for (std::size_t set = 0; set < sets_; ++set) {
+    unpack(sides_[set].sorted.data(), frame, role(set), opposite(set).bucket_start, sides_[set].list);
+    tests += sides_[set].list.tests;
+  }
   return tests;
 }
 
@@ -44,7 +46,10 @@ void TileSweeper::output_candidates(PairOutput& output) const {
     const SweepList &rows = sides_[set].list, &columns = opposite(set);
     for (std::size_t i = 0; i < rows.size; ++i) {
       for (std::int32_t j = rows.window_begin[i]; j < rows.window_end[i]; ++j) {
-        if ((rows.earlier[i] & columns.earlier[j]) != 0) continue;
+        const auto met_earlier = [&](std::size_t axis) {
+          return axis < dimensions_ && std::max(rows.min[axis][i], columns.min[axis][j]) < rows.start[axis];
+        };
+        if (met_earlier(1) || met_earlier(2)) continue;
         const auto row = static_cast<std::uint32_t>(rows.id[i]), column = static_cast<std::uint32_t>(columns.id[j]);
         const bool row_first = sets_ == 1 ? row < column : set == 0;
         output.add(row_first ? Pair{row, column} : Pair{column, row});
@@ -53,35 +58,21 @@ void TileSweeper::output_candidates(PairOutput& output) const {
   }
 }
 
-/// A counting sort by bucket.
-void TileSweeper::Side::sort(const TileBins& bins, std::size_t tile, const TileFrame& tile_frame) {
-  const TileFrame frame = tile_frame;  // a copy, which the compiler knows that no store below can change
-  const auto bucket = [&](const CoarseBox& box) { return frame.bucket(low(box.along[frame.sweep_axis])); };
-  const auto bucket_count = static_cast<std::size_t>(frame.bucket(frame.last)) + 1;
-  list.size = bins.size(tile);
-  CoarseBox* const boxes = sorted.reserve(list.size + SweepList::padding);
-  std::int32_t* const start = buckets.reserve(bucket_count + 2);
-  list.bucket_start = start;
+void TileSweeper::Side::make_room(std::size_t size, std::size_t buckets) {
+  list.size = size;
+  list.bucket_start = bucket_starts.reserve(buckets + 2);
+  sorted.reserve(size + SweepList::padding);
 
-  // Bucket k is counted at start[k + 2], and filled from start[k + 1], which leaves start[k] at its start.
-  std::fill_n(start, bucket_count + 2, 0);
-  bins.for_each_run(tile, [&](std::span<const CoarseBox> run) {
-    for (const CoarseBox& box : run) ++start[bucket(box) + 2];
-  });
-  std::partial_sum(start, start + bucket_count + 1, start);
-  bins.for_each_run(tile, [&](std::span<const CoarseBox> run) {
-    for (const CoarseBox& box : run) boxes[start[bucket(box) + 1]++] = box;
-  });
-  std::fill_n(boxes + list.size, SweepList::padding, CoarseBox{});
-}
-
-void TileSweeper::Side::lay_out_list() {
-  const std::array arrays = {&list.front[0], &list.reach[0], &list.front[1], &list.reach[1],     &list.front[2],
-                             &list.reach[2], &list.id,       &list.earlier,  &list.window_begin, &list.window_end};
   // An odd number of cache lines each, so that the arrays do not compete for the same cache sets.
-  const std::size_t length = ((list.size + SweepList::padding + 15) / 16 | 1) * 16;
-  std::int32_t* next = fields.reserve(arrays.size() * length);
-  for (std::int32_t** const array : arrays) *array = std::exchange(next, next + length);
+  const std::size_t length = ((list.size + SweepList::padding + 31) / 32 | 1) * 32;
+  std::int16_t* const bounds = step_arrays.reserve(6 * length);
+  for (std::size_t d = 0; d < 3; ++d) {
+    list.min[d] = bounds + 2 * d * length;
+    list.max[d] = list.min[d] + length;
+  }
+  list.id = position_arrays.reserve(3 * length);
+  list.window_begin = list.id + length;
+  list.window_end = list.window_begin + length;
 }
 
 }  // namespace abut::detail

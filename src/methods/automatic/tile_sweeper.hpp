@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "methods/automatic/tile_bins.hpp"
 #include "simd/sweep.hpp"
@@ -27,11 +28,11 @@ public:
 
 private:
   struct Side {
-    void sort(const TileBins& bins, std::size_t tile, const TileFrame& frame);
-    void lay_out_list();
+    void make_room(std::size_t size, std::size_t buckets);
 
     Buffer<CoarseBox> sorted;
-    Buffer<std::int32_t> buckets, fields;
+    Buffer<std::int32_t> bucket_starts, position_arrays;
+    Buffer<std::int16_t> step_arrays;
     SweepList list{};
   };
 
@@ -41,6 +42,7 @@ private:
   [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
 
   std::array<Side, 2> sides_;
+  std::vector<std::span<const CoarseBox>> runs_;
   std::size_t sets_ = 1, dimensions_ = 2;
 };
 
