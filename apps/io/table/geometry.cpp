@@ -188,4 +188,13 @@ Geometry match_geometry(const std::vector<std::string>& names, std::size_t dimen
   return Matcher(names, dimensions).match();
 }
 
+std::optional<std::string> fault_in_columns(const std::vector<std::string>& names) {
+  try {
+    match_geometry(names, 2);
+    return std::nullopt;
+  } catch (const ColumnError& error) {
+    return error.what();
+  }
+}
+
 }  // namespace abut::io

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -37,5 +38,8 @@ public:
 
 /// `dimensions` is as in ReadOptions. Throws ColumnError.
 Geometry match_geometry(const std::vector<std::string>& names, std::size_t dimensions);
+
+/// Why the names describe no shape, neither with z nor without it; nothing if they do.
+std::optional<std::string> fault_in_columns(const std::vector<std::string>& names);
 
 }  // namespace abut::io

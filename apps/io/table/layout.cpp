@@ -215,14 +215,6 @@ Layout layout_from_list(Input& input, Top& top, const ReadOptions& options, Reco
   return layout;
 }
 
-bool is_complete(const Header& header, std::size_t dimensions) {
-  try {
-    return !match_geometry(header.roles, dimensions).columns.empty();
-  } catch (const ColumnError&) {
-    return false;
-  }
-}
-
 Layout find_columns(Input& input, const ReadOptions& options, Recorder& recorder) {
   Top top(input, options);
   if (!options.columns.empty()) {
@@ -232,8 +224,7 @@ Layout find_columns(Input& input, const ReadOptions& options, Recorder& recorder
   }
   const std::optional<Header> header = top.find_header(usual_roles);
   if (options.columns.empty() && !header) top.fail_without_header();
-  if (options.columns.empty() ||
-      (options.prefer_header && header && is_complete(*header, options.dimensions)))
+  if (options.columns.empty() || (options.prefer_header && header && !fault_in_columns(header->roles)))
     return layout_from_header(input, *header, options.dimensions);
   return layout_from_list(input, top, options, recorder);
 }

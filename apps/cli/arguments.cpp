@@ -1,0 +1,287 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/arguments.hpp"
+
+#include <charconv>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include <abut/version.h>
+
+#include "cli/help_text.hpp"
+#include "io/limits.hpp"
+#include "io/table/geometry.hpp"
+#include "io/table/numbers.hpp"
+#include "io/text.hpp"
+
+namespace abut::cli {
+namespace {
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+/// Declares a command's options. It reads their values itself: CLI11 would take 010 for eight, round a
+/// double twice, and let "nan" through a range check.
+class Flags {
+public:
+  Flags(CLI::App* command, std::string group) : command_(command), group_(std::move(group)) {}
+
+  CLI::Option* flag(const char* name, bool& target, const char* help) {
+    return command_->add_flag(name, target, help)->group(group_);
+  }
+
+  CLI::Option* text(const char* name, const char* kind, std::string& target, const char* help) {
+    return add(name, kind, help, "a name", [&target](const std::string& value) {
+      target = value;
+      return !value.empty();
+    });
+  }
+
+  template <class Integer>
+  CLI::Option* integer(const char* name, const char* kind, Integer& target, std::uint64_t least,
+                       std::uint64_t most, const char* help) {
+    const std::string wanted = fmt::format("a whole number from {} to {}", least, most);
+    return add(name, kind, help, wanted, [&target, least, most](const std::string& value) {
+      const auto [stop, error] = std::from_chars(value.data(), value.data() + value.size(), target);
+      return error == std::errc() && *stop == '\0' && target >= least && target <= most;
+    });
+  }
+
+  CLI::Option* amount(const char* name, const char* kind, double& target, const char* help) {
+    return add(name, kind, help, "a number, zero or more", [&target](const std::string& value) {
+      target = io::parse_plain_number(value, '.').value_or(-1);
+      return target >= 0;
+    });
+  }
+
+  template <class Value>
+  CLI::Option* choice(const char* name, const char* kind, Value& target, const Choices<Value>& choices,
+                      const char* help) {
+    std::string wanted;
+    for (const auto& choice : choices) wanted.append(wanted.empty() ? "one of: " : " ").append(choice.first);
+    return add(name, kind, help, wanted, [&target, choices](const std::string& value) {
+      const auto found = std::ranges::find(choices, value, &std::pair<std::string, Value>::first);
+      if (found != choices.end()) target = found->second;
+      return found != choices.end();
+    });
+  }
+
+  CLI::Option* columns(const char* name, std::vector<std::string>& target, const char* help) {
+    return add(name, "NAMES", help, "", [&target, name](const std::string& value) {
+      std::vector<std::string> roles;
+      std::istringstream list(value + ',');
+      for (std::string entry; std::getline(list, entry, ',');) {
+        target.emplace_back(io::trim(entry));
+        roles.push_back(entry.substr(0, entry.find('=')));
+      }
+      if (const std::optional<std::string> fault = io::fault_in_columns(roles))
+        throw UsageError(fmt::format("in {}, {}", name, *fault));
+      return true;
+    });
+  }
+
+private:
+  CLI::Option* add(const char* name, const char* kind, const char* help, const std::string& wanted,
+                   const std::function<bool(const std::string&)>& store) {
+    const auto store_or_throw = [=](const std::string& value) {
+      if (!store(value))
+        throw UsageError(fmt::format("{} needs {}, not {}", name, wanted, io::in_quotes(value)));
+    };
+    return command_->add_option_function<std::string>(name, store_or_throw, help)
+        ->type_name(kind)
+        ->group(group_);
+  }
+
+  CLI::App* command_;
+  std::string group_;
+};
+
+void add_overlap_flags(Flags& flags, Options& options) {
+  flags.flag("--no-touching{false}", options.touching, "Shapes that only touch are not a pair");
+  flags.amount("--margin", "X", options.margin, "Grow every shape by X, so that those up to 2X apart pair");
+}
+
+void add_tuning_flags(Flags& flags, Options& options, const char* threads_help) {
+  flags.amount("--cell-size", "X", options.cell_size, "For the two grid methods (default: chosen for you)");
+  flags.integer("--threads", "N", options.threads, 0, 65536, threads_help);
+}
+
+void add_format_flags(Flags& flags, io::ReadOptions& options) {
+  using enum io::Format;
+  flags.columns(
+      "--columns", options.columns,
+      "Name every column in order (_ to ignore one), or pick\nfrom the header with NAME or ROLE=NAME");
+  flags.choice("--format", "F", options.format,
+               {{"table", table}, {"csv", table}, {"obj", obj}, {"geojson", geojson}},
+               "table, obj or geojson (default: by content)");
+  flags.choice("--delimiter", "D", options.delimiter,
+               {{"comma", ','},
+                {"semicolon", ';'},
+                {"tab", '\t'},
+                {"space", ' '},
+                {"pipe", '|'},
+                {",", ','},
+                {";", ';'},
+                {"|", '|'}},
+               "comma, semicolon, tab, space or pipe (default: by content)");
+  flags.choice("--decimal", "MARK", options.decimal_mark,
+               {{"point", '.'}, {"comma", ','}, {".", '.'}, {",", ','}},
+               "point or comma: settles what 1,234 and 1.234 mean");
+}
+
+CLI::Option* add_dimensions_flag(Flags& flags, std::size_t& dimensions, const char* help) {
+  return flags.choice("--dim", "D", dimensions, {{"2", 2}, {"3", 3}}, help);
+}
+
+CLI::Option* add_scene_flags(Flags& flags, SceneChoice& scene) {
+  CLI::Option* const name =
+      flags.text("--scene", "NAME", scene.name, "A scene or a layout from the lists below");
+  flags.integer("-n", "N", scene.size, 0, io::limits::records, "How many boxes (default: 10000)")
+      ->needs(name);
+  flags
+      .integer("--seed", "S", scene.seed, 0, std::numeric_limits<std::uint64_t>::max(),
+               "Another seed gives another scene of the kind (default: 1)")
+      ->needs(name);
+  return name;
+}
+
+void add_output_flag(Flags& flags, std::string& path) {
+  flags.text("-o,--output", "OUT", path, "Write to this file, replacing it only on success");
+}
+
+CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
+  CLI::App* const pairs = app.add_subcommand("pairs", "List the overlapping pairs in a file, or between two");
+  pairs->footer(help::pairs);
+  pairs->add_option("FILE", command.file, "The shapes; - is standard input")->type_name("")->required();
+  const auto set_file2 = [&command](const std::string& path) { command.file2 = path; };
+  pairs->add_option_function<std::string>("FILE2", set_file2, "Pair each shape of FILE with these instead")
+      ->type_name("");
+
+  Flags what(pairs, "What counts as a pair");
+  add_overlap_flags(what, command.search);
+  what.text("--group-by", "NAME", command.read.group_by, "Pair only records that are equal in this column");
+
+  Flags output(pairs, "Output");
+  add_output_flag(output, command.output);
+  output.flag("--count", command.count, "Print only the number of pairs");
+  output.flag("--sorted", command.search.sorted, "In the order of the records in the file");
+  output.text("--id", "NAME", command.read.id, "The column or property that names records");
+  output.text("--id2", "NAME", command.id2, "The same for FILE2 (default: --id, if FILE2 has it)");
+  output.flag("--raw-ids", command.raw_ids, "Put no ' before ids that a spreadsheet would run, as =A1");
+
+  Flags input(pairs, "Input");
+  add_format_flags(input, command.read);
+  input.columns("--columns2", command.columns2, "--columns for FILE2 alone");
+  add_dimensions_flag(input, command.read.dimensions, "2 ignores z; 3 uses GeoJSON's altitudes");
+
+  Choices<Method> methods;
+  for (const Method method : all_methods) methods.emplace_back(name(method), method);
+  Flags speed(pairs, "Speed (the pairs stay the same)");
+  speed.choice(
+      "--method", "M", command.search.method, methods,
+      "auto (default), brute-force, spatial-hash, neighbor-grid,\nsweep-and-prune, quadtree, kd-tree or bvh");
+  add_tuning_flags(speed, command.search, "At most this many (default: 0, every core)");
+  return pairs;
+}
+
+CLI::App* add_compare(CLI::App& app, CompareCommand& command) {
+  CLI::App* const compare =
+      app.add_subcommand("compare", "Run every method on one input: tests, pairs and time");
+  compare->footer(describe_scenes() + '\n' + help::compare);
+  CLI::Option* const file =
+      compare->add_option("FILE", command.file, "Any file that abut pairs reads; or use --scene")
+          ->type_name("");
+
+  Flags scene(compare, "A scene in place of a file");
+  CLI::Option* const name = add_scene_flags(scene, command.scene)->excludes(file);
+  add_dimensions_flag(scene, command.scene.dimensions, "2 (default) or 3; for a file, as in abut pairs");
+  scene.integer("--frames", "N", command.frames, 1, 1'000'000, "How many frames of motion (default: 10)")
+      ->needs(name);
+
+  Flags search(compare, "Search");
+  add_overlap_flags(search, command.search);
+  add_tuning_flags(search, command.search, "At most this many; 0 is every core (default: 1)");
+  search.amount("--time-limit", "SECONDS", command.time_limit,
+                "Skip or cut short a method that needs more (default: 3)");
+
+  Flags output(compare, "Output");
+  add_output_flag(output, command.output);
+  output.flag("--csv", command.csv, "Write CSV, as is done anyway if OUT ends in .csv");
+
+  Flags input(compare, "Input");
+  add_format_flags(input, command.read);
+  return compare;
+}
+
+CLI::App* add_generate(CLI::App& app, GenerateCommand& command) {
+  CLI::App* const generate = app.add_subcommand("generate", "Write a reference scene as CSV");
+  generate->footer(describe_scenes() + '\n' + help::generate);
+  Flags flags(generate, "Options");
+  add_scene_flags(flags, command.scene);
+  add_dimensions_flag(flags, command.scene.dimensions, "2 (default) or 3");
+  add_output_flag(flags, command.output);
+  return generate;
+}
+
+/// Shows each option as it is typed, without CLI11's notes on what needs or excludes what.
+class HelpFormatter final : public CLI::Formatter {
+public:
+  HelpFormatter() { column_width(24); }
+
+  [[nodiscard]] std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    const std::string name = CLI::Formatter::make_option_name(option, is_positional);
+    return name.substr(0, name.find('{'));
+  }
+  [[nodiscard]] std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+  }
+};
+
+}  // namespace
+
+Command parse_arguments(int argc, const char* const* argv) {
+  CLI::App app("abut finds which of many boxes or spheres overlap.", "abut");
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("Positionals", "Arguments");
+  app.group("Commands");
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "abut " ABUT_VERSION, "Print the version");
+  app.require_subcommand(0, 1);
+  app.footer(help::overview);
+
+  PairsCommand pairs;
+  CompareCommand compare;
+  GenerateCommand generate;
+  const CLI::App* const pairs_app = add_pairs(app, pairs);
+  const CLI::App* const compare_app = add_compare(app, compare);
+  const CLI::App* const generate_app = add_generate(app, generate);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    return PrintCommand{text.str()};
+  } catch (const CLI::ExtrasError&) {
+    const std::string extra = io::in_quotes(app.remaining(true).front());
+    throw UsageError(app.get_subcommands().empty()
+                         ? extra + " is not a command: use pairs, compare or generate"
+                         : extra + " is an unknown option, or an argument too many");
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  if (pairs_app->parsed()) return pairs;
+  if (compare_app->parsed()) return compare;
+  if (generate_app->parsed()) return generate;
+  throw UsageError("a command is needed: pairs, compare or generate");
+}
+
+}  // namespace abut::cli

@@ -1,0 +1,55 @@
+// The commands, and what each is told.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <abut/options.hpp>
+
+#include "cli/scene_choice.hpp"
+#include "io/read.hpp"
+
+namespace abut::cli {
+
+/// A fault in the arguments, whatever the files hold: exit status 2. Any other exception gives 1.
+class UsageError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+struct PairsCommand {
+  std::string file;
+  std::optional<std::string> file2;
+  io::ReadOptions read;
+  std::string id2;
+  std::vector<std::string> columns2;
+  Options search{.threads = 0};
+  bool count = false;
+  bool raw_ids = false;
+  std::string output;
+};
+
+struct CompareCommand {
+  std::string file;  ///< if empty, `scene` is used
+  io::ReadOptions read;
+  SceneChoice scene;
+  std::size_t frames = 10;
+  Options search;
+  double time_limit = 3;  ///< seconds for each method
+  bool csv = false;
+  std::string output;
+};
+
+struct GenerateCommand {
+  SceneChoice scene;
+  std::string output;
+};
+
+void run(const PairsCommand& command);
+void run(const CompareCommand& command);
+void run(const GenerateCommand& command);
+
+}  // namespace abut::cli

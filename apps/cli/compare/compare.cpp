@@ -1,0 +1,76 @@
+// abut compare
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/compare/measure.hpp"
+#include "cli/compare/report.hpp"
+#include "cli/compare/workload.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+
+namespace abut::cli {
+namespace {
+
+Workload load(const CompareCommand& command, Progress& progress) {
+  if (command.file.empty()) {
+    progress.begin("Making the scene");
+    return scene_workload(command.scene);
+  }
+  io::ReadOptions options = command.read;
+  options.dimensions = command.scene.dimensions;
+  options.keep_ids = false;
+  return file_workload(command.file == "-" ? "standard input" : command.file,
+                       read_with_progress(command.file, options, progress));
+}
+
+std::string verdict(const std::vector<Measurement>& measurements) {
+  const auto ran = std::ranges::count(measurements, false, &Measurement::skipped);
+  if (ran < 2) return "Too few methods ran to check one against another.";
+  return fmt::format("All {} methods{} agree on every pair.", ran,
+                     ran == std::ssize(measurements) ? "" : " that ran");
+}
+
+}  // namespace
+
+void run(const CompareCommand& command) {
+  if (command.file.empty() && command.scene.name.empty())
+    throw UsageError("compare needs a FILE or --scene NAME");
+  if (command.time_limit == 0) throw UsageError("--time-limit must be above 0; inf runs every method");
+  Output output(command.output);
+  Progress progress;
+  const Workload workload = load(command, progress);
+  const std::size_t frames = workload.moves ? command.frames : 1;
+
+  std::vector<Measurement> measurements;
+  std::vector<std::string> advice;
+  for (const Method method : all_methods) {
+    progress.begin(fmt::format("Running {}", name(method)));
+    Options options = command.search;
+    options.method = method;
+    measurements.push_back(measure(workload, options, frames, command.time_limit));
+    if (const auto text = cell_size_advice(workload, options, measurements.back(), command.time_limit))
+      advice.push_back(*text);
+  }
+  progress.stop();
+  if (const std::optional<std::string> disagreement = find_disagreement(measurements))
+    throw std::runtime_error(*disagreement);
+
+  std::vector<std::string> remarks = explain_gaps(measurements, frames, command.time_limit);
+  remarks.insert(remarks.end(), advice.begin(), advice.end());
+  if (command.csv || command.output.ends_with(".csv")) {
+    output.write(format_csv(workload, measurements));
+    for (const std::string& remark : remarks) progress.note(remark);
+  } else {
+    output.write(format_table(workload, measurements) + verdict(measurements) + '\n');
+    for (const std::string& remark : remarks) output.write(remark + '\n');
+  }
+  output.commit();
+}
+
+}  // namespace abut::cli

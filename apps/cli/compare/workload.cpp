@@ -1,0 +1,108 @@
+#include "cli/compare/workload.hpp"
+
+#include <chrono>
+#include <memory>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <abut/pair_finder.hpp>
+
+#include "cli/progress.hpp"
+#include "scenes/random.hpp"
+
+namespace abut::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The time spent on the fingerprint is not the method's, and is left out.
+template <class Finder, class Shapes>
+Frame search(Finder& finder, const Shapes& shapes) {
+  Frame frame;
+  Clock::duration checking{};
+  const Clock::time_point start = Clock::now();
+  finder.stream(shapes, [&](std::span<const Pair> pairs) {
+    const Clock::time_point paused = Clock::now();
+    frame.pairs.add(pairs);
+    checking += Clock::now() - paused;
+    return true;
+  });
+  frame.seconds = std::chrono::duration<double>(Clock::now() - start - checking).count();
+  frame.stats = finder.stats();
+  return frame;
+}
+
+/// One shape at random from each of `count` equal stretches: a fixed stride could fall in step with a
+/// lattice.
+template <class Shape>
+std::vector<Shape> sample_of(const std::vector<Shape>& shapes, std::size_t count) {
+  scenes::Random random(count);
+  std::vector<Shape> sample(count);
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const std::uint64_t begin = i * shapes.size() / count, end = (i + 1) * shapes.size() / count;
+    sample[i] = shapes[begin + random.below(end - begin)];
+  }
+  return sample;
+}
+
+template <template <std::size_t, class> class Kind, std::size_t D, class T>
+Run still_run(const std::vector<Kind<D, T>>& shapes, const Options& options, std::size_t sample_size) {
+  const auto finder = std::make_shared<PairFinder<D, T>>(options);
+  return [finder, sample = sample_of(shapes, sample_size)] { return search(*finder, sample); };
+}
+
+template <std::size_t D>
+Run moving_run(const scenes::Scene<D>& first_frame, const Options& options) {
+  return [finder = std::make_shared<PairFinder<D>>(options), scene = first_frame]() mutable {
+    const Frame frame = search(*finder, scene.boxes);
+    scene.step();
+    return frame;
+  };
+}
+
+template <std::size_t D>
+Workload scene_workload_in(const SceneChoice& choice) {
+  scenes::Scene<D> scene = make_scene<D>(choice);
+  const bool moves = scene.moving > 0;
+  return {fmt::format("{}: {} boxes in {}D", choice.name, with_commas(choice.size), D), choice.size, moves,
+          [scene = std::move(scene)](const Options& options, std::size_t sample_size) {
+            return sample_size == scene.boxes.size() ? moving_run(scene, options)
+                                                     : still_run(scene.boxes, options, sample_size);
+          }};
+}
+
+}  // namespace
+
+void Fingerprint::add(std::span<const Pair> pairs) {
+  count += pairs.size();
+  for (const Pair pair : pairs) {
+    // SplitMix64's finaliser. A weaker mix would let two wrong pairs cancel.
+    std::uint64_t hash = std::uint64_t{pair.a} << 32 | pair.b;
+    hash = (hash ^ (hash >> 30)) * 0xBF58476D1CE4E5B9ULL;
+    hash = (hash ^ (hash >> 27)) * 0x94D049BB133111EBULL;
+    sum_of_hashes += hash ^ (hash >> 31);
+  }
+}
+
+Workload file_workload(const std::string& name, io::Dataset dataset) {
+  const std::size_t size = dataset.size();
+  const char* const kind = !dataset.has_spheres()      ? "boxes"
+                           : dataset.dimensions() == 2 ? "circles"
+                                                       : "spheres";
+  std::string description =
+      fmt::format("{}: {} {} in {}D", name, with_commas(size), kind, dataset.dimensions());
+  return {std::move(description), size, false,
+          [shapes = std::move(dataset.shapes)](const Options& options, std::size_t sample_size) {
+            return std::visit([&](const auto& list) { return still_run(list, options, sample_size); },
+                              shapes);
+          }};
+}
+
+Workload scene_workload(const SceneChoice& choice) {
+  return dimensions_of(choice) == 2 ? scene_workload_in<2>(choice) : scene_workload_in<3>(choice);
+}
+
+}  // namespace abut::cli
