@@ -31,6 +31,21 @@ target_sources(abut PRIVATE
 
   finder/finder.cpp
   finder/pair_finder.cpp
+
+  geometry/casts.cpp
+  simd/forest_walks.cpp
+  simd/pair_tests.cpp
+  world/event_finder.cpp
+  world/filtered_search.cpp
+  world/forest.cpp
+  world/index.cpp
+  world/near_pairs.cpp
+  world/objects.cpp
+  world/pair_set.cpp
+  world/queries.cpp
+  world/slot_batch.cpp
+  world/snapshot.cpp
+  world/world.cpp
 )
 
 target_compile_features(abut PUBLIC cxx_std_20)

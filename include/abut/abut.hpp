@@ -3,9 +3,12 @@
 
 #include <abut/version.h>
 #include <abut/bounds.hpp>
+#include <abut/contacts.hpp>
 #include <abut/error.hpp>
 #include <abut/executor.hpp>
+#include <abut/filter.hpp>
 #include <abut/find_pairs.hpp>
+#include <abut/id.hpp>
 #include <abut/method.hpp>
 #include <abut/options.hpp>
 #include <abut/overlaps.hpp>
@@ -13,3 +16,4 @@
 #include <abut/pair_finder.hpp>
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
+#include <abut/world.hpp>

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <abut/detail/export.h>
+#include <abut/contacts.hpp>
+#include <abut/detail/function_ref.hpp>
+#include <abut/detail/shape_span.hpp>
+#include <abut/filter.hpp>
+#include <abut/id.hpp>
+#include <abut/options.hpp>
+#include <abut/shapes.hpp>
+
+namespace abut {
+
+namespace detail {
+template <std::size_t D, class T>
+class WorldState;
+}
+
+/// Boxes and spheres that persist from frame to frame. `step` reports which began and stopped overlapping,
+/// at a cost that follows what changed; queries see every change at once.
+///
+/// A bad shape or a stale Id throws Error. After that, or after std::bad_alloc, the world is as it was.
+/// Const members may run concurrently. A copy behaves as the original would, future Ids included.
+template <std::size_t D, class T = float>
+class ABUT_API World {
+  static_assert(D == 2 || D == 3, "abut works in two or three dimensions");
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "abut works on float or double");
+
+public:
+  using Vec = std::array<T, D>;
+
+  struct Hit {
+    Id id;
+    std::uint64_t user;
+    T t;  ///< The share of `delta` travelled, in [0, 1].
+    /// Of unit length, out of the object that was hit. From a start inside it, the shortest way out.
+    Vec normal;
+
+    friend bool operator==(const Hit&, const Hit&) = default;
+  };
+
+  struct Neighbor {
+    Id id;
+    std::uint64_t user;
+    T distance;  ///< To the shape's surface; 0 inside it.
+
+    friend bool operator==(const Neighbor&, const Neighbor&) = default;
+  };
+
+  World() noexcept;
+  /// A world chooses its own structures, so `method` and `cell_size` must be the defaults.
+  explicit World(const Options& options);
+  World(const World& other);
+  /// Leaves `other` empty, with its options.
+  World(World&& other) noexcept;
+  /// Reuses this world's memory, so saving and restoring every frame does not allocate.
+  World& operator=(const World& other);
+  World& operator=(World&& other) noexcept;
+  ~World();
+
+  // Objects
+
+  Id add(const Box<D, T>& box, const Filter& filter = {}, std::uint64_t user = 0);
+  Id add(const Sphere<D, T>& sphere, const Filter& filter = {}, std::uint64_t user = 0);
+
+  /// Gives an object a new shape, of either kind.
+  void move(Id id, const Box<D, T>& box);
+  void move(Id id, const Sphere<D, T>& sphere);
+  /// Moves `ids[i]` to `shapes[i]` for every i, or throws and moves none.
+  void move(std::span<const Id> ids, const detail::ShapesOf<D, T> auto& shapes) { move_all(ids, shapes); }
+
+  void remove(Id id);
+  /// Removes every object. The next step ends their pairs.
+  void clear() noexcept;
+
+  [[nodiscard]] bool contains(Id id) const noexcept;
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  /// The object's box, or the box around its sphere, without the margin.
+  [[nodiscard]] Box<D, T> bounds(Id id) const;
+  [[nodiscard]] Filter filter(Id id) const;
+  void set_filter(Id id, const Filter& filter);
+  [[nodiscard]] std::uint64_t user(Id id) const;
+  void set_user(Id id, std::uint64_t user);
+
+  // Contacts. The three lists are in ascending (a, b), and stay as they are until the next step.
+
+  void step();
+
+  /// The pairs that overlapped at the last step.
+  [[nodiscard]] Contacts pairs() const noexcept;
+  /// Those that did not at the step before.
+  [[nodiscard]] Contacts began() const noexcept;
+  /// The pairs of the step before that are gone, through motion, a new filter or removal.
+  [[nodiscard]] Contacts ended() const noexcept;
+
+  /// The contacts whose sides share a bit with these categories, turned so that `a` matches `category_a`.
+  /// One that matches both ways appears once, with `a < b`.
+  [[nodiscard]] Contacts pairs(std::uint64_t category_a, std::uint64_t category_b) const noexcept {
+    return pairs().between(category_a, category_b);
+  }
+  [[nodiscard]] Contacts began(std::uint64_t category_a, std::uint64_t category_b) const noexcept {
+    return began().between(category_a, category_b);
+  }
+  /// Goes by the categories that the objects had when they last paired.
+  [[nodiscard]] Contacts ended(std::uint64_t category_a, std::uint64_t category_b) const noexcept {
+    return ended().between(category_a, category_b);
+  }
+
+  // Queries. They honour `touching` and ignore `margin`. Ties go to the lowest Id.
+
+  /// Calls `visitor(Id, user)` for each object that overlaps the shape, in ascending Id. The visitor may
+  /// return false to stop. It may query the world; if it changes the world, the query throws Error.
+  void query(const Box<D, T>& box, auto&& visitor, const QueryFilter& filter = {}) const {
+    visit(box, detail::until_false(visitor), filter);
+  }
+  void query(const Sphere<D, T>& sphere, auto&& visitor, const QueryFilter& filter = {}) const {
+    visit(sphere, detail::until_false(visitor), filter);
+  }
+
+  /// The first object on the way from `origin` to `origin + delta`. A start inside one hits at t = 0.
+  [[nodiscard]] std::optional<Hit> raycast(const Vec& origin, const Vec& delta,
+                                           const QueryFilter& filter = {}) const;
+  /// The first object that the shape meets as it travels by `delta`.
+  [[nodiscard]] std::optional<Hit> cast(const Box<D, T>& box, const Vec& delta,
+                                        const QueryFilter& filter = {}) const;
+  [[nodiscard]] std::optional<Hit> cast(const Sphere<D, T>& sphere, const Vec& delta,
+                                        const QueryFilter& filter = {}) const;
+
+  /// Every object on the way, in order of t.
+  [[nodiscard]] std::vector<Hit> raycast_all(const Vec& origin, const Vec& delta,
+                                             const QueryFilter& filter = {}) const;
+  [[nodiscard]] std::vector<Hit> cast_all(const Box<D, T>& box, const Vec& delta,
+                                          const QueryFilter& filter = {}) const;
+  [[nodiscard]] std::vector<Hit> cast_all(const Sphere<D, T>& sphere, const Vec& delta,
+                                          const QueryFilter& filter = {}) const;
+
+  /// The `k` objects nearest to `point`, or all if there are fewer, in order of distance.
+  [[nodiscard]] std::vector<Neighbor> nearest(const Vec& point, std::size_t k,
+                                              const QueryFilter& filter = {}) const;
+
+private:
+  using State = detail::WorldState<D, T>;
+  using Visitor = detail::FunctionRef<bool(Id, std::uint64_t)>;
+
+  void move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T>& shapes);
+  void visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const;
+  void visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const;
+  State& state();
+  [[nodiscard]] std::uint32_t slot_of(Id id) const;
+
+  Options options_;
+  std::unique_ptr<State> state_;  // made on first use, so a moved-from World works
+};
+
+}  // namespace abut

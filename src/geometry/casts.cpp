@@ -1,0 +1,272 @@
+// Every cast is one of two: a box against a box, or a ball against a box, which may be a single point.
+#include "geometry/casts.hpp"
+
+#include <utility>
+
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+template <std::size_t D>
+using Vector = std::array<double, D>;
+
+bool reaches(double low, double high, bool touching) { return touching ? low <= high : low < high; }
+
+template <std::size_t D>
+Vector<D> along_axis(std::size_t axis, bool positive) {
+  Vector<D> normal{};
+  normal[axis] = positive ? 1 : -1;
+  return normal;
+}
+
+template <std::size_t D>
+std::optional<Vector<D>> direction_of(Vector<D> vector) {
+  const double size = length(vector);
+  if (size == 0 || std::isinf(size)) return std::nullopt;
+  for (double& x : vector) x /= size;
+  return vector;
+}
+
+/// For boxes that overlap. Of ways that are equally short, the one most against `delta` wins.
+template <std::size_t D, class T>
+Vector<D> shortest_way_out(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target) {
+  std::pair best(infinity, infinity);
+  Vector<D> normal{};
+  for (std::size_t d = 0; d < D; ++d) {
+    const std::pair up(double{target.max[d]} - double{mover.min[d]}, delta[d]);
+    const std::pair down(double{mover.max[d]} - double{target.min[d]}, -delta[d]);
+    if (up < best) best = up, normal = along_axis<D>(d, true);
+    if (down < best) best = down, normal = along_axis<D>(d, false);
+  }
+  return normal;
+}
+
+/// The times between which two intervals overlap on one axis.
+struct Window {
+  double enter, exit;
+};
+
+/// For a mover at `speed`, which is not 0.
+Window window_of(double mover_min, double mover_max, double speed, double target_min, double target_max) {
+  const double to_min = (target_min - mover_max) / speed, to_max = (target_max - mover_min) / speed;
+  return speed > 0 ? Window{to_min, to_max} : Window{to_max, to_min};
+}
+
+template <std::size_t D, class T>
+std::optional<Impact<D>> cast_box(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target,
+                                  bool touching) {
+  if (OverlapRule{touching, 0}(mover, target)) return Impact<D>{0, shortest_way_out(mover, delta, target)};
+
+  std::array<Window, D> windows;
+  std::size_t last = 0;  // the axis on which they come to overlap last
+  for (std::size_t d = 0; d < D; ++d) {
+    // Decided on the coordinates, since a time that underflows would lose its sign.
+    if (delta[d] >= 0 && !reaches(mover.min[d], target.max[d], touching)) return std::nullopt;
+    if (delta[d] <= 0 && !reaches(target.min[d], mover.max[d], touching)) return std::nullopt;
+    if (delta[d] == 0) {
+      windows[d] = {-infinity, infinity};
+      continue;
+    }
+    if (!touching && mover.min[d] == mover.max[d] && target.min[d] == target.max[d]) return std::nullopt;
+    windows[d] = window_of(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
+    if (d == 0 || windows[d].enter > windows[last].enter) last = d;
+  }
+  const double t = std::max(0.0, windows[last].enter);
+  if (!reaches(t, 1, touching)) return std::nullopt;
+  // Its own window is left out: that of a thin wall can round to nothing.
+  for (std::size_t d = 0; d < D; ++d)
+    if (d != last && !reaches(t, windows[d].exit, touching)) return std::nullopt;
+  return Impact<D>{t, along_axis<D>(last, delta[last] < 0)};
+}
+
+/// A power of two that brings `size` near 1 if its fourth power could leave the range of a double.
+double scale_for(double size) {
+  if (size == 0 || (size > 1e-50 && size < 1e50)) return 1;
+  return std::ldexp(1.0, std::clamp(-std::ilogb(size), -1000, 1000));
+}
+
+/// When a point at `start + t * velocity` comes within `radius` of the origin, if it does and is still
+/// closing in at `from`.
+template <std::size_t D>
+std::optional<double> time_of_arrival(Vector<D> start, Vector<D> velocity, double radius, double from,
+                                      bool touching) {
+  double size = radius, speed = 0;
+  for (std::size_t d = 0; d < D; ++d)
+    size = std::max(size, std::abs(start[d])), speed = std::max(speed, std::abs(velocity[d]));
+  if (speed == 0 || std::isinf(size)) return std::nullopt;
+  const double space_scale = scale_for(size), speed_scale = scale_for(speed);
+  radius *= space_scale;
+
+  // The still axes are taken out first, so that sliding exactly along a face leaves exactly no room.
+  double still_squared = 0, start_squared = 0, speed_squared = 0, closing = 0, miss_squared = 0;
+  for (std::size_t d = 0; d < D; ++d) {
+    start[d] *= space_scale, velocity[d] *= speed_scale;
+    if (velocity[d] == 0) still_squared += start[d] * start[d], start[d] = 0;
+    start_squared += start[d] * start[d];
+    speed_squared += velocity[d] * velocity[d];
+    closing -= start[d] * velocity[d];
+    // A cross product, since the usual discriminant cancels to noise for a small ball far away.
+    for (std::size_t e = 0; e < d; ++e) {
+      const double cross = start[d] * velocity[e] - start[e] * velocity[d];
+      miss_squared += cross * cross;
+    }
+  }
+  const double room_squared = radius * radius - still_squared;
+  const double discriminant = room_squared * speed_squared - miss_squared;
+  const auto unscaled = [&](double time) {
+    return space_scale == speed_scale ? time
+                                      : std::ldexp(time, std::ilogb(speed_scale) - std::ilogb(space_scale));
+  };
+  if (closing <= 0 || !reaches(0, discriminant, touching)) return std::nullopt;
+  if (!reaches(from, unscaled(closing / speed_squared), touching)) return std::nullopt;
+
+  // Along one axis the plain form is exact wherever it can be.
+  const bool one_axis = std::ranges::count(velocity, 0.0) == D - 1;
+  const double time = one_axis ? (std::sqrt(start_squared) - std::sqrt(room_squared)) / (speed * speed_scale)
+                               : (closing - std::sqrt(discriminant)) / speed_squared;
+  return std::max(from, unscaled(time));
+}
+
+/// A ball's way past a box. While its centre stays on the same side of each of the box's slabs, the nearest
+/// point of the box stays on one face, edge or corner, and the squared distance is one quadratic in t.
+template <std::size_t D, class T>
+class BallPath {
+public:
+  BallPath(const std::array<T, D>& center, double radius, const Vector<D>& delta, const Box<D, T>& box)
+      : center_(center), radius_(radius), delta_(delta), box_(box) {
+    for (std::size_t d = 0; d < D; ++d)
+      if (delta[d] != 0) windows_[d] = window_of(center[d], center[d], delta[d], box.min[d], box.max[d]);
+  }
+
+  /// For a ball that does not overlap the box at the start.
+  [[nodiscard]] std::optional<Impact<D>> impact(bool touching) const {
+    for (double from = 0; from < 1;) {
+      const Stretch stretch = stretch_from(from);
+      const std::optional<double> t =
+          time_of_arrival(stretch.start, stretch.velocity, radius_, from, touching);
+      if (t && *t <= stretch.until && reaches(*t, 1, touching)) return Impact<D>{*t, normal_at(*t, stretch)};
+      // Rounding can put an arrival just past the end of its stretch, when the next has none to find.
+      if (from > 0 && !t && within(stretch, from, touching)) return Impact<D>{from, normal_at(from, stretch)};
+      from = stretch.until;
+    }
+    return std::nullopt;
+  }
+
+private:
+  /// The centre is `start + t * velocity` from the nearest point, until the time `until`.
+  struct Stretch {
+    Vector<D> start, velocity;
+    double until;
+
+    [[nodiscard]] Vector<D> at(double t) const {
+      Vector<D> result;
+      for (std::size_t d = 0; d < D; ++d) result[d] = start[d] + t * velocity[d];
+      return result;
+    }
+  };
+
+  [[nodiscard]] Stretch stretch_from(double from) const {
+    Stretch stretch{offset(center_, box_), {}, 1};
+    for (std::size_t d = 0; d < D; ++d) {
+      if (delta_[d] == 0) continue;
+      const bool before = from < windows_[d].enter, within = !before && from < windows_[d].exit;
+      const T face = before == (delta_[d] > 0) ? box_.min[d] : box_.max[d];
+      stretch.start[d] = within ? 0 : double{center_[d]} - double{face};
+      stretch.velocity[d] = within ? 0 : delta_[d];
+      if (before || within)
+        stretch.until = std::min(stretch.until, before ? windows_[d].enter : windows_[d].exit);
+    }
+    return stretch;
+  }
+
+  [[nodiscard]] bool within(const Stretch& stretch, double t, bool touching) const {
+    return reaches(length(stretch.at(t)), radius_, touching);
+  }
+
+  [[nodiscard]] Vector<D> normal_at(double t, const Stretch& stretch) const {
+    Vector<D> away = stretch.at(t);
+    double along = 0;
+    for (std::size_t d = 0; d < D; ++d) along += away[d] * stretch.velocity[d];
+    // With a radius lost in rounding, `away` is noise.
+    if (const auto normal = direction_of(away); normal && !(along > 0 && length(away) > 2 * radius_))
+      return *normal;
+    away = length(stretch.velocity) > 0 ? stretch.velocity : delta_;
+    for (double& x : away) x = 0 - x / 2;
+    return direction_of(away).value_or(along_axis<D>(0, true));
+  }
+
+  std::array<T, D> center_;
+  double radius_;
+  Vector<D> delta_;
+  Box<D, T> box_;
+  std::array<Window, D> windows_{};
+};
+
+/// `overlapping` is the verdict of the exact rule on the start.
+template <std::size_t D, class T>
+std::optional<Impact<D>> cast_ball(const std::array<T, D>& center, double radius, const Vector<D>& delta,
+                                   const Box<D, T>& box, bool overlapping, bool touching) {
+  const Box<D, T> point{center, center};
+  if (overlapping)
+    return Impact<D>{0, direction_of(offset(center, box)).value_or(shortest_way_out(point, delta, box))};
+  if (radius == 0) return touching ? cast_box(point, delta, box, true) : std::nullopt;
+  return BallPath<D, T>(center, radius, delta, box).impact(touching);
+}
+
+template <std::size_t D>
+Vector<D> negated(Vector<D> vector) {
+  for (double& x : vector) x = 0 - x;  // not -x, which would turn 0 into -0
+  return vector;
+}
+
+template <std::size_t D, class T>
+auto cast_shape(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target, bool touching) {
+  return cast_box(mover, delta, target, touching);
+}
+
+template <std::size_t D, class T>
+auto cast_shape(const Sphere<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target, bool touching) {
+  return cast_ball(mover.center, mover.radius, delta, target, OverlapRule{touching, 0}(mover, target),
+                   touching);
+}
+
+template <std::size_t D, class T>
+auto cast_shape(const Sphere<D, T>& mover, const Vector<D>& delta, const Sphere<D, T>& target,
+                bool touching) {
+  return cast_ball(mover.center, double{mover.radius} + double{target.radius}, delta,
+                   Box<D, T>{target.center, target.center}, OverlapRule{touching, 0}(mover, target),
+                   touching);
+}
+
+/// Seen from the box, the sphere comes the other way.
+template <std::size_t D, class T>
+auto cast_shape(const Box<D, T>& mover, const Vector<D>& delta, const Sphere<D, T>& target, bool touching) {
+  std::optional<Impact<D>> impact = cast_shape(target, negated(delta), mover, touching);
+  if (impact) impact->normal = negated(impact->normal);
+  return impact;
+}
+
+}  // namespace
+
+template <class Mover, class Target, std::size_t D, class T>
+std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
+                              bool touching) {
+  Vector<D> wide;
+  std::ranges::copy(delta, wide.begin());
+  return cast_shape(mover, wide, target, touching);
+}
+
+#define ABUT_INSTANTIATE_CAST(D, T, MOVER, TARGET)                                                         \
+  template std::optional<Impact<D>> cast(const MOVER<D, T>&, const std::array<T, D>&, const TARGET<D, T>&, \
+                                         bool);
+#define ABUT_INSTANTIATE(D, T)             \
+  ABUT_INSTANTIATE_CAST(D, T, Box, Box)    \
+  ABUT_INSTANTIATE_CAST(D, T, Box, Sphere) \
+  ABUT_INSTANTIATE_CAST(D, T, Sphere, Box) \
+  ABUT_INSTANTIATE_CAST(D, T, Sphere, Sphere)
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail

@@ -1,0 +1,79 @@
+// When a moving shape first overlaps a still one, and how far a point is from a shape. The shapes are valid,
+// the vectors finite, and the arithmetic is in double.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <optional>
+
+#include <abut/shapes.hpp>
+
+#include "geometry/predicates.hpp"
+
+namespace abut::detail {
+
+template <std::size_t D>
+struct Impact {
+  double t;                      ///< In [0, 1].
+  std::array<double, D> normal;  ///< Of unit length, from the target toward the mover.
+};
+
+/// The least t from which `mover + t * delta` overlaps `target`; each is a Box or a Sphere. If they overlap
+/// to begin with, t is 0 and the normal is the mover's shortest way out.
+template <class Mover, class Target, std::size_t D, class T>
+std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
+                              bool touching);
+
+/// A box that holds all of the shape, and meets whatever overlaps the shape by an OverlapRule.
+template <std::size_t D, class T>
+Box<D, T> enclosure(const Box<D, T>& box) {
+  return box;
+}
+
+template <std::size_t D, class T>
+Box<D, T> enclosure(const Sphere<D, T>& sphere, double margin = 0) {
+  // A search box is rounded to nearest, which can shave off a sliver that a ray would graze.
+  Box<D, T> box = OverlapRule{true, margin}.search_box(sphere);
+  const auto slack = [](T x) {
+    return std::abs(x) * std::numeric_limits<T>::epsilon() + std::numeric_limits<T>::min();
+  };
+  for (std::size_t d = 0; d < D; ++d) {
+    box.min[d] -= slack(box.min[d]);
+    box.max[d] += slack(box.max[d]);
+  }
+  return box;
+}
+
+template <std::size_t D>
+double length(const std::array<double, D>& vector) {
+  double squared = 0;
+  for (const double x : vector) squared += x * x;
+  if (squared > 1e-290 && squared < 1e290) return std::sqrt(squared);
+  double scaled = 0;  // slower, but it neither overflows nor underflows
+  for (const double x : vector) scaled = x == 0 ? scaled : std::hypot(scaled, x);
+  return scaled;
+}
+
+/// To `point` from the nearest point of `box`.
+template <std::size_t D, class T>
+std::array<double, D> offset(const std::array<T, D>& point, const Box<D, T>& box) {
+  std::array<double, D> result;
+  for (std::size_t d = 0; d < D; ++d)
+    result[d] = double{point[d]} - double{std::min(std::max(point[d], box.min[d]), box.max[d])};
+  return result;
+}
+
+template <std::size_t D, class T>
+double distance(const std::array<T, D>& point, const Box<D, T>& box) {
+  return length(offset(point, box));
+}
+
+template <std::size_t D, class T>
+double distance(const std::array<T, D>& point, const Sphere<D, T>& sphere) {
+  return std::max(0.0, distance(point, Box<D, T>{sphere.center, sphere.center}) - double{sphere.radius});
+}
+
+}  // namespace abut::detail

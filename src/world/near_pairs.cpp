@@ -1,0 +1,148 @@
+#include "world/near_pairs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "simd/pair_tests.hpp"
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// A cell reaches this share of its object's shortest side beyond it.
+constexpr double skin_share = 1.0 / 16;
+/// A list pays for its making if it serves this many steps.
+constexpr std::size_t steps_to_pay = 16;
+constexpr std::size_t longest_wait = 512;
+constexpr std::size_t fewest_objects = 256;
+/// With more than one stray in this many objects, searching everything is cheaper.
+constexpr std::size_t objects_per_stray = 16;
+
+template <std::size_t D, class T>
+double skin_of(const Box<D, T>& box) {
+  double shortest = std::numeric_limits<double>::infinity();
+  for (std::size_t d = 0; d < D; ++d) shortest = std::min(shortest, double{box.max[d]} - double{box.min[d]});
+  return std::isfinite(shortest) ? shortest * skin_share : 0;
+}
+
+/// False if either is `nowhere`.
+template <std::size_t D, class T>
+bool holds(const Box<D, T>& outer, const Box<D, T>& inner) {
+  bool all = true;
+  for (std::size_t d = 0; d < D; ++d) all &= (outer.min[d] <= inner.min[d]) & (inner.max[d] <= outer.max[d]);
+  return all;
+}
+
+/// Whether, by a sample, nearly all that changed would keep to a cell for long enough at its present speed.
+template <std::size_t D, class T>
+bool only_trembles(const Objects<D, T>& objects) {
+  constexpr std::size_t sample_size = 128;
+  const std::span<const Slot> changed = objects.changed();
+  std::size_t fast = 0;
+  for (std::size_t i = 0; i < sample_size && fast * 2 * objects_per_stray <= sample_size; ++i) {
+    const Slot slot = changed[i * changed.size() / sample_size];
+    const Box<D, T>& before = objects.before().boxes()[slot];
+    fast += !holds(grown(before, skin_of(before) / steps_to_pay), objects.now().boxes()[slot]);
+  }
+  return fast * 2 * objects_per_stray <= sample_size;
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+bool NearPairs<D, T>::prepare(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
+                              Nursery<D, T>& nursery, const Workers& workers) {
+  if (!in_use_) {
+    if (steps_to_wait_ > 0 && steps_to_wait_-- > 0) return false;
+    if (objects.size_before() < fewest_objects || !only_trembles(objects)) return false;
+    in_use_ = true;
+    steps_served_ = 0;
+    if (!list_pairs(objects, pairs, search, workers)) return drop(), false;
+    plant_cells(objects, nursery);
+  }
+  note_strays(objects);
+  if (strays_.size() * objects_per_stray > objects.ids().size()) return drop(), false;
+  ++steps_served_;
+  return true;
+}
+
+/// After a list that did not pay, the wait before the next one doubles.
+template <std::size_t D, class T>
+void NearPairs<D, T>::drop() noexcept {
+  if (!in_use_) return;
+  in_use_ = false;
+  last_wait_ = steps_served_ >= steps_to_pay ? 0 : std::clamp(2 * last_wait_, steps_to_pay, longest_wait);
+  steps_to_wait_ = last_wait_;
+}
+
+/// Lists the pairs near each other at the last step. False if they are far more than those that paired.
+template <std::size_t D, class T>
+bool NearPairs<D, T>::list_pairs(const Objects<D, T>& objects, std::size_t pairs,
+                                 FilteredSearch<D, T>& search, const Workers& workers) {
+  const Snapshot<D, T>& before = objects.before();
+  const Slot slots = objects.ids().slots();
+  cells_.clear();
+  cells_.reserve(objects.capacity());
+  for (const Box<D, T>& box : std::span(before.boxes(), slots)) cells_.push_back(grown(box, skin_of(box)));
+
+  const std::size_t most = 3 * pairs + 8 * std::size_t{slots};
+  const auto collect = [&](std::span<const Pair> found) {
+    pairs_.append(found);
+    return pairs_.size() <= most;
+  };
+  pairs_.clear();
+  try {
+    search.among_all(slots, objects.size_before(),
+                     {cells_.data(), before.picky_filters(), workers, {}, collect});
+  } catch (const Stopped&) {
+    return false;
+  }
+  before.judge(pairs_, false, paired_.reserve(words_for(pairs_.size())), workers);
+  paired_next_.reserve(words_for(pairs_.size()));
+  filters_changed_ = false;
+  return true;
+}
+
+template <std::size_t D, class T>
+void NearPairs<D, T>::plant_cells(const Objects<D, T>& objects, Nursery<D, T>& nursery) {
+  strays_.clear();
+  forest_.clear();
+  forest_.grow(objects.capacity());
+  for (Slot slot = 0; slot < cells_.size(); ++slot)
+    if (is_somewhere(cells_[slot])) forest_.insert(slot);
+  forest_.refresh(cells_.data(), objects.before().filters(), nursery);
+}
+
+template <std::size_t D, class T>
+void NearPairs<D, T>::note_strays(const Objects<D, T>& objects) {
+  strays_.grow(objects.capacity());
+  forest_.grow(objects.capacity());
+  const auto stray = [&](Slot slot) {
+    strays_.insert(slot);
+    forest_.erase(slot);
+  };
+  const Snapshot<D, T>& now = objects.now();
+  for (const Slot slot : objects.changed())
+    if (slot >= cells_.size() || !holds(cells_[slot], now.boxes()[slot])) stray(slot);
+  for (const Slot slot : objects.relabelled())
+    if (now.filters()[slot] != objects.before().filters()[slot]) stray(slot);
+  filters_changed_ |= objects.filters_changed();
+}
+
+template <std::size_t D, class T>
+void NearPairs<D, T>::add_events(const Objects<D, T>& objects, const Workers& workers, Events& events) {
+  objects.now().judge(pairs_, filters_changed_, paired_next_.data(), workers);
+  for_each_bit(
+      pairs_.size(), [&](std::size_t word) { return paired_[word] ^ paired_next_[word]; },
+      [&](std::size_t i) {
+        const bool was_paired = (paired_[i / word_bits] >> i % word_bits & 1) != 0;
+        (was_paired ? events.ended : events.began).push_back(pairs_[i]);
+      });
+  paired_.swap(paired_next_);
+}
+
+#define ABUT_INSTANTIATE(D, T) template class NearPairs<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "world/filtered_search.hpp"
+#include "world/forest.hpp"
+#include "world/ledger.hpp"
+#include "world/list.hpp"
+#include "world/objects.hpp"
+
+namespace abut::detail {
+
+/// For a world in which nearly everything only trembles, as in a settling heap. Each object gets a cell a
+/// little larger than itself, and the pairs whose cells meet are listed once (a Verlet list). While objects
+/// keep to their cells, a step tests that list and searches nothing. One that leaves its cell is a stray.
+template <std::size_t D, class T>
+class NearPairs {
+public:
+  /// Call it at each step that this might serve. If it returns true, call `add_events` next; if the step
+  /// then fails, or at a step without this call, call `drop`.
+  bool prepare(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
+               Nursery<D, T>& nursery, const Workers& workers);
+
+  /// Adds every event between two objects that are not strays, and perhaps some others.
+  void add_events(const Objects<D, T>& objects, const Workers& workers, Events& events);
+
+  void drop() noexcept;
+
+  [[nodiscard]] std::span<const Slot> strays() const { return strays_.members(); }
+  /// The cells of all the other objects.
+  [[nodiscard]] ForestView<D, T> cells() const { return forest_.view(); }
+
+private:
+  bool list_pairs(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
+                  const Workers& workers);
+  void plant_cells(const Objects<D, T>& objects, Nursery<D, T>& nursery);
+  void note_strays(const Objects<D, T>& objects);
+
+  List<Box<D, T>> cells_;  // by slot
+  Forest<D, T> forest_;
+  SlotSet strays_;
+  List<Pair> pairs_;
+  List<std::uint64_t> paired_, paired_next_;  // a bit for each of pairs_
+  bool in_use_ = false, filters_changed_ = false;
+  std::size_t steps_served_ = 0, steps_to_wait_ = 0, last_wait_ = 0;
+};
+
+}  // namespace abut::detail
