@@ -25,7 +25,16 @@ target_sources(abut PRIVATE
   methods/automatic/tile_bins.cpp
   methods/automatic/tile_sweeper.cpp
   methods/brute_force.cpp
+  methods/bvh.cpp
+  methods/kd_tree.cpp
+  methods/neighbor_grid.cpp
+  methods/quadtree.cpp
   methods/registry.cpp
+  methods/spatial_hash.cpp
+  methods/sweep_and_prune.cpp
+  methods/parts/grid.cpp
+  methods/parts/loose_tree.cpp
+  methods/parts/misfits.cpp
   methods/wide_tree/curve_order.cpp
   methods/wide_tree/wide_tree.cpp
 

@@ -6,15 +6,15 @@
 #include "support/instantiate.hpp"
 
 // The table of methods: enumerator, name, and the factory that ABUT_DEFINE_METHOD defines.
-#define ABUT_METHODS(ROW)                                   \
-  ROW(automatic, "auto", make_automatic)                    \
-  ROW(brute_force, "brute-force", make_brute_force)         \
-  ROW(spatial_hash, "spatial-hash", make_brute_force)       \
-  ROW(neighbor_grid, "neighbor-grid", make_brute_force)     \
-  ROW(sweep_and_prune, "sweep-and-prune", make_brute_force) \
-  ROW(quadtree, "quadtree", make_brute_force)               \
-  ROW(kd_tree, "kd-tree", make_brute_force)                 \
-  ROW(bvh, "bvh", make_brute_force)
+#define ABUT_METHODS(ROW)                                       \
+  ROW(automatic, "auto", make_automatic)                        \
+  ROW(brute_force, "brute-force", make_brute_force)             \
+  ROW(spatial_hash, "spatial-hash", make_spatial_hash)          \
+  ROW(neighbor_grid, "neighbor-grid", make_neighbor_grid)       \
+  ROW(sweep_and_prune, "sweep-and-prune", make_sweep_and_prune) \
+  ROW(quadtree, "quadtree", make_quadtree)                      \
+  ROW(kd_tree, "kd-tree", make_kd_tree)                         \
+  ROW(bvh, "bvh", make_bvh)
 
 namespace abut {
 

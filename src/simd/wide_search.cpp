@@ -6,17 +6,20 @@
 #include <array>
 #include <bit>
 
+#include "simd/dispatch.hpp"
+#include "support/instantiate.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/wide_search.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
+#include "simd/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 /// One bit for each slot of a node.
 using Slots = std::uint32_t;
@@ -27,7 +30,7 @@ HWY_INLINE Slots after(std::size_t slot) { return ~Slots{1} << slot; }
 /// The occupied slots of `node` whose boxes meet `box`.
 template <std::size_t D, class T>
 HWY_INLINE Slots slots_meeting(const WideNode<D, T>& node, const Box<D, T>& box) {
-  const hn::CappedTag<T, WideNode<D, T>::width> tag;
+  const Tag<T> tag;
   Slots slots = 0;
   for (std::size_t first = 0; first < node.width; first += hn::Lanes(tag)) {
     auto meets = hn::FirstN(tag, node.width);
@@ -35,9 +38,7 @@ HWY_INLINE Slots slots_meeting(const WideNode<D, T>& node, const Box<D, T>& box)
       meets = hn::And(meets, hn::Le(hn::Load(tag, &node.min[d][first]), hn::Set(tag, box.max[d])));
       meets = hn::And(meets, hn::Ge(hn::Load(tag, &node.max[d][first]), hn::Set(tag, box.min[d])));
     }
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(tag, meets, bytes.data());
-    slots |= (Slots{bytes[0]} | Slots{bytes[1]} << 8) << first;
+    slots |= mask_bits(tag, meets) << first;
   }
   return slots & node.occupied;
 }
@@ -129,12 +130,16 @@ private:
 
   HWY_INLINE void enter(const Node& leaf, const Node& node) {
     // Asking the leaf's boxes, not only its bounds, keeps a leaf of scattered boxes cheap.
-    Slots reaching = slots_meeting(leaf, node.bounds);
-    if (!node.is_leaf()) {
-      if (reaching != 0) descend(leaf, node, slots_meeting(node, leaf.bounds));
-      return;
-    }
-    for (; reaching != 0; reaching &= reaching - 1) test(leaf, lowest(reaching), node, node.occupied);
+    const Slots ours = slots_meeting(leaf, node.bounds), theirs = slots_meeting(node, leaf.bounds);
+    if (ours == 0 || theirs == 0) return;
+    if (!node.is_leaf()) return descend(leaf, node, theirs);
+
+    // One box against many costs the same as against one, so the side with fewer takes the turns. Between
+    // two trees the sides cannot be exchanged.
+    const bool exchange = search_.own_leaves & (hwy::PopCount(theirs) < hwy::PopCount(ours));
+    const Node &few = exchange ? node : leaf, &many = exchange ? leaf : node;
+    for (Slots rest = exchange ? theirs : ours; rest != 0; rest &= rest - 1)
+      test(few, lowest(rest), many, exchange ? ours : theirs);
   }
 
   HWY_INLINE void test_within(const Node& leaf) {
@@ -157,12 +162,11 @@ private:
   std::uint64_t tests_ = 0;
 };
 
-// Highway dispatches plain functions, not templates.
-#define ABUT_DEFINE_WALK(D, T)                                                    \
-  std::uint64_t walk_##D##T(const WideSearch<D, T>& search, PairOutput& output) { \
-    return Walk<D, T>(search, output).run();                                      \
-  }
-ABUT_FOR_EACH_SPACE(ABUT_DEFINE_WALK)
+template <std::size_t D, class T>
+std::uint64_t walk(const WideSearch<D, T>& search, PairOutput& output) {
+  return Walk<D, T>(search, output).run();
+}
+ABUT_KERNEL_TABLE(walk)
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -171,12 +175,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-#define ABUT_DISPATCH_WALK(D, T)                                                      \
-  HWY_EXPORT(walk_##D##T);                                                            \
-  std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output) { \
-    return HWY_DYNAMIC_DISPATCH(walk_##D##T)(search, output);                         \
-  }
-ABUT_FOR_EACH_SPACE(ABUT_DISPATCH_WALK)
+HWY_EXPORT(walk_table);
+
+template <std::size_t D, class T>
+std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output) {
+  return ABUT_DISPATCH(walk, D, T)(search, output);
+}
+
+#define ABUT_INSTANTIATE(D, T) template std::uint64_t run_wide_search(const WideSearch<D, T>&, PairOutput&);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 
 }  // namespace abut::detail
 #endif

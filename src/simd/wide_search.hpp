@@ -5,7 +5,6 @@
 #include <span>
 
 #include "simd/wide_node.hpp"
-#include "support/instantiate.hpp"
 #include "support/pair_output.hpp"
 
 namespace abut::detail {
@@ -23,8 +22,7 @@ struct WideSearch {
 };
 
 /// Outputs the pairs, and returns the number of pairs of boxes that it tested.
-#define ABUT_DECLARE_WIDE_SEARCH(D, T) \
-  std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output);
-ABUT_FOR_EACH_SPACE(ABUT_DECLARE_WIDE_SEARCH)
+template <std::size_t D, class T>
+std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output);
 
 }  // namespace abut::detail

@@ -1,0 +1,121 @@
+// The bounding volume hierarchy: boxes are grouped, not space, sixteen to a node, and one SIMD test covers a
+// whole node. The tree is in wide_tree/. This file keeps it from one search to the next, and only refits its
+// bounds for as long as the boxes stay near where they were when it was built.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "methods/broad_phase.hpp"
+#include "methods/parts/batches.hpp"
+#include "methods/wide_tree/wide_tree.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// A tree that follows one set of boxes from frame to frame.
+template <std::size_t D, class T>
+class FollowingTree {
+public:
+  void update(std::span<const Box<D, T>> boxes) {
+    if (boxes.size() == anchors_.size() && drift(boxes) <= most_drift * static_cast<double>(boxes.size())) {
+      tree_.refit(boxes);
+    } else {
+      rebuild(boxes);
+    }
+  }
+
+  [[nodiscard]] const WideTree<D, T>& tree() const { return tree_; }
+
+private:
+  /// How far the average bound may move, as a share of its leaf's width. Beyond it, leaves overlap enough
+  /// that the extra tests cost more than a rebuild.
+  static constexpr double most_drift = 0.06;
+
+  /// A box as it was when the tree was built.
+  struct Anchor {
+    Box<D, T> box;
+    T per_leaf_width;
+  };
+
+  /// Measured before the search, so that a frame in which everything jumps never meets a ruined tree.
+  [[nodiscard]] double drift(std::span<const Box<D, T>> boxes) const {
+    const auto distance = [](T now, T then) { return now == then ? 0 : std::abs(now - then); };  // inf - inf
+    double total = 0;
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      const Anchor& anchor = anchors_[i];
+      T moved = 0;
+      for (std::size_t d = 0; d < D; ++d)
+        moved += distance(boxes[i].min[d], anchor.box.min[d]) + distance(boxes[i].max[d], anchor.box.max[d]);
+      total += moved * anchor.per_leaf_width;
+    }
+    return total / (2 * D);
+  }
+
+  /// The shortest side that is not flat, kept to where its inverse is neither zero nor infinite.
+  static T width_of(const Box<D, T>& bounds) {
+    constexpr T least = std::numeric_limits<T>::min();
+    T width = 0;
+    for (std::size_t d = 0; d < D; ++d) {
+      const T side = bounds.max[d] - bounds.min[d];
+      if (width == 0 || (side > 0 && side < width)) width = side;
+    }
+    return std::clamp(width, least, 1 / least);
+  }
+
+  void rebuild(std::span<const Box<D, T>> boxes) {
+    try {
+      anchors_.resize(boxes.size());
+      tree_.build(boxes);
+    } catch (...) {
+      anchors_.clear();
+      tree_.clear();
+      throw;
+    }
+    for (const auto& leaf : tree_.leaves()) {
+      const T per_width = 1 / width_of(leaf.bounds);
+      for (int slot = 0; slot < std::popcount(leaf.occupied); ++slot)
+        anchors_[leaf.child[slot]] = {leaf.box(slot), per_width};
+    }
+  }
+
+  WideTree<D, T> tree_;
+  std::vector<Anchor> anchors_;
+};
+
+template <std::size_t D, class T>
+class Bvh final : public BroadPhase<D, T> {
+public:
+  Stats search(const Search<D, T>& search, PairOutput& output) override {
+    sets_[0].update(search.first);
+    sets_[1].update(search.second);
+    const WideTree<D, T>&first = sets_[0].tree(), &second = sets_[1].tree();
+    const auto test_leaves = [&](std::size_t begin, std::size_t end, PairOutput& own) {
+      const auto part = first.leaves().subspan(begin, end - begin);
+      return search.two_sets ? WideTree<D, T>::pairs_with(part, second, own, search.candidates)
+                             : first.self_pairs(part, own, search.candidates);
+    };
+    return {.tests = batches_.run(search, first.leaves().size(), output, test_leaves)};
+  }
+
+  [[nodiscard]] std::vector<Cell<D, T>> cells() const override {
+    std::vector<Cell<D, T>> result;
+    for (const FollowingTree<D, T>& set : sets_)
+      for (const auto& node : set.tree().nodes())
+        result.push_back({node.bounds, static_cast<int>(set.tree().root().height - node.height)});
+    return result;
+  }
+
+private:
+  std::array<FollowingTree<D, T>, 2> sets_;
+  Batches batches_;
+};
+
+}  // namespace
+
+ABUT_DEFINE_METHOD(make_bvh, Bvh)
+
+}  // namespace abut::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "methods/broad_phase.hpp"
+#include "methods/wide_tree/wide_tree.hpp"
+
+namespace abut::detail {
+
+/// The boxes that a grid turns away, because they cover too many cells or lie beyond its last one. They wait
+/// in a wide tree, so that thousands of them cost no more than they must.
+template <std::size_t D, class T>
+class Misfits {
+public:
+  void clear() { numbers_.clear(); }
+  /// Takes a number of BothSets. They must come in ascending order.
+  void add(std::uint32_t number) { numbers_.push_back(number); }
+
+  /// Outputs the pairs in which one box or both are misfits, and returns the number of tests.
+  std::uint64_t search(const Search<D, T>& search, PairOutput& output);
+
+private:
+  /// Some of the boxes of one set.
+  struct Group {
+    std::vector<Box<D, T>> boxes;
+    std::vector<std::uint32_t> indices;
+    WideTree<D, T> tree;
+  };
+
+  void sort_out(const Search<D, T>& search);
+  std::uint64_t test(const Group& first, const Group& second, const Search<D, T>& search, PairOutput& output);
+
+  std::vector<std::uint32_t> numbers_;
+  std::array<Group, 2> misfits_, others_;  // for each set
+  PairOutput tree_output_;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,193 @@
+// The spatial hash: an unbounded grid, of which only the occupied cells are stored. A box goes in every cell
+// that it covers, and the boxes in a cell are tested against each other. After Teschner, Heidelberger,
+// Müller, Pomeranets and Gross, "Optimized Spatial Hashing for Collision Detection of Deformable Objects"
+// (2003).
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "geometry/predicates.hpp"
+#include "methods/broad_phase.hpp"
+#include "methods/parts/batches.hpp"
+#include "methods/parts/both_sets.hpp"
+#include "methods/parts/grid.hpp"
+#include "methods/parts/misfits.hpp"
+#include "support/buffer.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// One box in one cell.
+struct Entry {
+  /// The cell's whole hash. Cells near enough for two boxes to share them never have the same one.
+  std::uint64_t hash;
+  std::uint32_t box;
+  /// Bit d is set if the box began in an earlier cell on axis d. Where two entries share a bit, their boxes
+  /// also met in that earlier cell, so only the first cell that they share tests them.
+  std::uint32_t began_earlier;
+};
+
+/// The block of cells that a box covers.
+template <std::size_t D>
+struct Footprint {
+  CellNumbers<D> first;
+  std::uint32_t box;
+  std::array<std::uint16_t, 3> cells = {1, 1, 1};
+
+  /// Calls `visit(entry, steps from the first cell)` for each cell.
+  template <class Visitor>
+  void for_each_entry(Visitor visit) const {
+    const std::uint64_t corner = hash_of(first);
+    for (std::uint32_t z = 0; z < (D == 3 ? cells[2] : 1U); ++z)
+      for (std::uint32_t y = 0; y < cells[1]; ++y)
+        for (std::uint32_t x = 0; x < cells[0]; ++x)
+          visit(Entry{corner + x * hash_steps[0] + y * hash_steps[1] + z * hash_steps[2], box,
+                      (x > 0 ? 1U : 0U) | (y > 0 ? 2U : 0U) | (z > 0 ? 4U : 0U)},
+                std::array{x, y, z});
+  }
+};
+
+template <std::size_t D, class T>
+class SpatialHash final : public BroadPhase<D, T> {
+public:
+  Stats search(const Search<D, T>& search, PairOutput& output) override {
+    const BothSets<D, T> boxes(search);
+    const double most_cells = most_cells_for_a_box(search.cell_size, boxes.size());
+    // The least cell size still lets a typical box in, wherever it lies.
+    const double least = search.cell_size == 0 ? 0 : 1 / (std::pow(most_cells, 1.0 / D) - 1.5);
+    grid_ = choose_grid(boxes, search.cell_size, {.best = 2, .least = least});
+
+    const std::size_t entries = find_footprints(boxes, most_cells);
+    const std::size_t buckets = fill_buckets(entries);
+    std::uint64_t tests =
+        batches_.run(search, buckets, output, [&](std::size_t begin, std::size_t end, PairOutput& own) {
+          return test_buckets(search, begin, end, own);
+        });
+    tests += misfits_.search(search, output);
+    return {.tests = tests, .entries = entries, .cell_size = grid_.cell_size()};
+  }
+
+  [[nodiscard]] std::vector<Cell<D, T>> cells() const override {
+    std::vector<CellNumbers<D>> occupied;
+    for (const Footprint<D>& footprint : footprints_) {
+      footprint.for_each_entry([&](Entry, std::array<std::uint32_t, 3> steps) {
+        CellNumbers<D>& cell = occupied.emplace_back(footprint.first);
+        for (std::size_t d = 0; d < D; ++d) cell[d] += steps[d];
+      });
+    }
+    std::ranges::sort(occupied);
+    occupied.erase(std::unique(occupied.begin(), occupied.end()), occupied.end());
+    std::vector<Cell<D, T>> result;
+    result.reserve(occupied.size());
+    for (const CellNumbers<D>& cell : occupied) result.push_back({grid_.bounds_of<T>(cell), 0});
+    return result;
+  }
+
+private:
+  /// Keeps memory in proportion to the boxes. A cell size that the caller gave is followed further.
+  static double most_cells_for_a_box(double given_size, std::uint32_t boxes) {
+    return given_size == 0 ? 64 : std::clamp(0x1p22 / boxes, 64.0, 4096.0);
+  }
+
+  /// Returns how many entries the boxes need.
+  std::size_t find_footprints(const BothSets<D, T>& boxes, double most_cells) {
+    footprints_.clear();
+    footprints_.reserve(boxes.size());
+    misfits_.clear();
+    std::size_t entries = 0;
+    for (std::uint32_t box = 0; box < boxes.size(); ++box) {
+      Footprint<D> footprint{grid_.cell_of(boxes[box].min), box};
+      const CellNumbers<D> last = grid_.cell_of(boxes[box].max);
+      double cells = 1;
+      bool in_range = true;
+      for (std::size_t d = 0; d < D; ++d) {
+        const std::int64_t across = last[d] - footprint.first[d] + 1;
+        footprint.cells[d] = static_cast<std::uint16_t>(across);
+        cells *= static_cast<double>(across);
+        in_range &= (footprint.first[d] > -Grid::last_cell) & (last[d] < Grid::last_cell);
+      }
+      if (in_range && cells <= most_cells) {
+        footprints_.push_back(footprint);
+        entries += static_cast<std::size_t>(static_cast<std::int64_t>(cells));
+      } else {
+        misfits_.add(box);
+      }
+    }
+    return entries;
+  }
+
+  /// A counting sort by the top bits of the hash: no lists and no probing. Returns the number of buckets.
+  std::size_t fill_buckets(std::size_t entries) {
+    const int bits = std::max(static_cast<int>(std::bit_width(entries / 4)), 1), shift = 64 - bits;
+    const std::size_t buckets = std::size_t{1} << bits;
+    Entry* const sorted = entries_.reserve(entries);
+    // Bucket b ends up running from starts[b] to starts[b + 1], with its boxes in ascending order.
+    std::size_t* const starts = starts_.reserve(buckets + 1);
+    std::size_t* const next = starts + 1;
+    std::fill_n(starts, buckets + 1, 0);
+    for (const Footprint<D>& footprint : footprints_)
+      footprint.for_each_entry([&](Entry entry, auto) { ++next[entry.hash >> shift]; });
+    std::exclusive_scan(next, next + buckets, next, std::size_t{0});
+    for (const Footprint<D>& footprint : footprints_)
+      footprint.for_each_entry([&](Entry entry, auto) { sorted[next[entry.hash >> shift]++] = entry; });
+    return buckets;
+  }
+
+  std::uint64_t test_buckets(const Search<D, T>& search, std::size_t begin, std::size_t end,
+                             PairOutput& output) const {
+    const BothSets<D, T> boxes(search);
+    std::uint64_t tests = 0;
+    for (std::size_t b = begin; b < end; ++b) {
+      const std::span bucket(entries_.data() + starts_[b], entries_.data() + starts_[b + 1]);
+      if (!search.two_sets) {
+        for (std::size_t i = 0; i + 1 < bucket.size(); ++i)
+          tests += test(search, bucket[i], bucket.subspan(i + 1), output);
+        continue;
+      }
+      const auto second =
+          std::ranges::partition_point(bucket, [&](Entry e) { return boxes.set_of(e.box) == 0; });
+      if (second == bucket.end()) continue;
+      for (const Entry entry : std::span(bucket.begin(), second))
+        tests += test(search, entry, {second, bucket.end()}, output);
+    }
+    return tests;
+  }
+
+  /// Tests `entry` against those of `others` that it first meets in its cell, and returns their number.
+  static std::size_t test(const Search<D, T>& search, Entry entry, std::span<const Entry> others,
+                          PairOutput& output) {
+    const Box<D, T>* const other_boxes = (search.two_sets ? search.second : search.first).data();
+    const auto skipped = static_cast<std::uint32_t>(search.two_sets ? search.first.size() : 0);
+    // Both loops write always and keep sometimes: a branch would be mispredicted too often.
+    Pair* const pairs = output.room(others.size());
+    std::size_t tests = 0, kept = 0;
+    for (const Entry other : others) {
+      pairs[tests].b = other.box - skipped;
+      tests += (other.hash == entry.hash) & ((other.began_earlier & entry.began_earlier) == 0);
+    }
+    const Box<D, T> box = search.first[entry.box];
+    for (std::size_t i = 0; i < tests; ++i) {
+      const std::uint32_t other = pairs[i].b;
+      pairs[kept] = {entry.box, other};
+      kept += search.candidates | meet(box, other_boxes[other]);
+    }
+    output.commit(kept);
+    return tests;
+  }
+
+  Grid grid_;
+  std::vector<Footprint<D>> footprints_;
+  Buffer<Entry> entries_;
+  Buffer<std::size_t> starts_;
+  Misfits<D, T> misfits_;
+  Batches batches_;
+};
+
+}  // namespace
+
+ABUT_DEFINE_METHOD(make_spatial_hash, SpatialHash)
+
+}  // namespace abut::detail
