@@ -55,6 +55,11 @@ target_sources(abut PRIVATE
   world/slot_batch.cpp
   world/snapshot.cpp
   world/world.cpp
+
+  c_api/boundary.cpp
+  c_api/finder.cpp
+  c_api/options.cpp
+  c_api/world.cpp
 )
 
 target_compile_features(abut PUBLIC cxx_std_20)

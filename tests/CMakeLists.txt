@@ -22,4 +22,5 @@ function(abut_add_test name)
                        PROPERTIES LABELS ${name})
 endfunction()
 
+add_subdirectory(c_api)
 add_subdirectory(finder)

@@ -1,0 +1,246 @@
+/* abut for C99, and for any language that can call C: the pair finder and the world, in float.
+ *
+ * A function that can fail returns a status, and describes a failure in its last argument, which may be
+ * NULL. The handle is then as usable as before. No exception leaves these functions, and no callback may
+ * throw or jump out of one. One thread may use a handle at a time, except that any number may call
+ * functions that take a const world. */
+#ifndef ABUT_ABUT_H
+#define ABUT_ABUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <abut/detail/export.h>
+#include <abut/version.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The ABUT_VERSION of the library that is running. */
+ABUT_API const char* abut_version(void);
+
+/* ---- Errors ---- */
+
+typedef int abut_status;
+enum {
+  ABUT_OK = 0,
+  ABUT_BAD_SHAPE = 1,    /* a NaN, min > max, a negative radius, or a value out of range */
+  ABUT_BAD_ARGUMENT = 2, /* such as a null pointer or a negative margin */
+  ABUT_STALE_ID = 3,     /* null, removed, or never issued */
+  ABUT_OUT_OF_MEMORY = 4,
+  ABUT_FAILED = 5 /* anything else, such as a callback that threw */
+};
+
+#define ABUT_NO_INDEX SIZE_MAX
+
+/* Written only on failure. */
+typedef struct abut_error {
+  size_t index;      /* the bad item's position in its list, or ABUT_NO_INDEX */
+  char message[248]; /* such as "box 7: min.x is NaN" */
+} abut_error;
+
+/* ---- Shapes and options ---- */
+
+typedef int abut_kind;
+enum {
+  ABUT_BOX = 0,   /* 4 or 6 floats: the mins, then the maxes */
+  ABUT_SPHERE = 1 /* 3 or 4 floats: the centre, then the radius */
+};
+
+/* A list of shapes, which may be a member of each of your own structs. */
+typedef struct abut_shapes {
+  abut_kind kind;
+  const float* data; /* the first shape */
+  size_t count;
+  size_t stride; /* bytes from one shape to the next; 0 if they are back to back */
+} abut_shapes;
+
+typedef int abut_method;
+enum {
+  ABUT_METHOD_AUTOMATIC = 0,
+  ABUT_METHOD_BRUTE_FORCE = 1,
+  ABUT_METHOD_SPATIAL_HASH = 2,
+  ABUT_METHOD_NEIGHBOR_GRID = 3,
+  ABUT_METHOD_SWEEP_AND_PRUNE = 4,
+  ABUT_METHOD_QUADTREE = 5,
+  ABUT_METHOD_KD_TREE = 6,
+  ABUT_METHOD_BVH = 7
+};
+
+typedef void (*abut_task)(void* task_context, size_t index);
+
+/* Your job system. `run` calls task(task_context, i) for every i below `count`, in any order and on any
+ * threads, and returns when all have finished. Tasks never wait on each other. */
+typedef struct abut_jobs {
+  void (*run)(void* context, size_t count, abut_task task, void* task_context);
+  void* context;
+  unsigned workers; /* how many tasks can usefully run at once */
+} abut_jobs;
+
+/* Start from abut_default_options(). Where options are asked for, NULL gives the defaults too. */
+typedef struct abut_options {
+  abut_method method;
+  bool touching;    /* whether shapes that only touch overlap; true by default */
+  bool sorted;      /* pairs in ascending (a, b) */
+  double margin;    /* grows every shape, so that shapes up to twice this far apart pair */
+  double cell_size; /* for the grid methods; 0 chooses one */
+  unsigned threads; /* at most this many; 1 by default, and 0 is every core */
+  abut_jobs jobs;   /* overrides `threads` if jobs.run is set */
+} abut_options;
+
+ABUT_API abut_options abut_default_options(void);
+
+/* ---- The finder: overlapping pairs in lists that you keep ---- */
+
+typedef struct abut_finder abut_finder;
+
+/* Indices. Within one list a < b; with two, `a` indexes the first. */
+typedef struct abut_pair {
+  uint32_t a, b;
+} abut_pair;
+
+/* Receives a batch of pairs on the calling thread, and returns false to stop. It must not use the finder. */
+typedef bool (*abut_pair_sink)(void* context, const abut_pair* pairs, size_t count);
+
+/* `dimensions` is 2 or 3. */
+ABUT_API abut_status abut_finder_create(int dimensions, const abut_options* options, abut_finder** finder,
+                                        abut_error* error);
+ABUT_API void abut_finder_destroy(abut_finder* finder);
+
+/* Searches `first` against `second`, or against itself if `second` is NULL.
+ * The pairs belong to the finder, and last until its next search. */
+ABUT_API abut_status abut_finder_find(abut_finder* finder, const abut_shapes* first,
+                                      const abut_shapes* second, const abut_pair** pairs, size_t* count,
+                                      abut_error* error);
+/* Stores no pairs. */
+ABUT_API abut_status abut_finder_count(abut_finder* finder, const abut_shapes* first,
+                                       const abut_shapes* second, uint64_t* count, abut_error* error);
+/* Unless `sorted` is set, memory does not grow with the pairs. */
+ABUT_API abut_status abut_finder_stream(abut_finder* finder, const abut_shapes* first,
+                                        const abut_shapes* second, abut_pair_sink sink, void* context,
+                                        abut_error* error);
+
+/* ---- The world: objects that persist, and their contacts ---- */
+
+typedef struct abut_world abut_world;
+
+/* Never 0, and never reissued. */
+typedef uint64_t abut_id;
+
+#define ABUT_ALL_CATEGORIES UINT64_MAX
+
+/* A pair needs each side's category to share a bit with the other's mask. A non-zero group never pairs with
+ * itself. NULL stands for {1, ABUT_ALL_CATEGORIES, 0}. */
+typedef struct abut_filter {
+  uint64_t category, mask;
+  uint32_t group;
+} abut_filter;
+
+typedef struct abut_object {
+  float min[3], max[3]; /* its bounds; z is 0 in 2D */
+  abut_filter filter;
+  uint64_t user;
+} abut_object;
+
+typedef struct abut_contact {
+  abut_id a, b;
+  uint64_t user_a, user_b;
+} abut_contact;
+
+typedef int abut_contact_list;
+enum {
+  ABUT_PAIRS = 0, /* all contacts at the last step */
+  ABUT_BEGAN = 1, /* those that the step before did not have */
+  ABUT_ENDED = 2  /* those that the last step lost */
+};
+
+/* `method` and `cell_size` must be the defaults. */
+ABUT_API abut_status abut_world_create(int dimensions, const abut_options* options, abut_world** world,
+                                       abut_error* error);
+/* The copy behaves as the original would, future ids included. */
+ABUT_API abut_status abut_world_copy(const abut_world* world, abut_world** copy, abut_error* error);
+ABUT_API void abut_world_destroy(abut_world* world);
+
+/* `user` is any number of yours, and comes back with the id. `id` may be NULL. */
+ABUT_API abut_status abut_world_add(abut_world* world, abut_kind kind, const float* shape,
+                                    const abut_filter* filter, uint64_t user, abut_id* id, abut_error* error);
+/* There is an id for each shape. If one is bad, nothing moves. */
+ABUT_API abut_status abut_world_move(abut_world* world, const abut_id* ids, const abut_shapes* shapes,
+                                     abut_error* error);
+ABUT_API abut_status abut_world_remove(abut_world* world, abut_id id, abut_error* error);
+ABUT_API abut_status abut_world_clear(abut_world* world, abut_error* error);
+ABUT_API abut_status abut_world_set_filter(abut_world* world, abut_id id, const abut_filter* filter,
+                                           abut_error* error);
+ABUT_API abut_status abut_world_set_user(abut_world* world, abut_id id, uint64_t user, abut_error* error);
+ABUT_API abut_status abut_world_get(const abut_world* world, abut_id id, abut_object* object,
+                                    abut_error* error);
+ABUT_API bool abut_world_contains(const abut_world* world, abut_id id);
+ABUT_API size_t abut_world_size(const abut_world* world);
+
+/* Finds the contacts. The three lists then stay as they are until the next step. */
+ABUT_API abut_status abut_world_step(abut_world* world, abut_error* error);
+
+/* Writes up to `capacity` contacts, and sets `count` to how many there are, which may be more.
+ * `categories` is NULL for the whole list, with a < b. Or it points to two values: then come the contacts
+ * whose sides share a bit with them, turned so that `a` matches the first. */
+ABUT_API abut_status abut_world_contacts(const abut_world* world, abut_contact_list list,
+                                         const uint64_t* categories, abut_contact* contacts, size_t capacity,
+                                         size_t* count, abut_error* error);
+
+/* ---- Queries: they see every change at once, with no step, and ignore `margin` ---- */
+
+/* NULL stands for {ABUT_ALL_CATEGORIES, 0}. */
+typedef struct abut_query_filter {
+  uint64_t mask;  /* the categories to look for */
+  abut_id ignore; /* an object to skip, or 0 */
+} abut_query_filter;
+
+typedef struct abut_hit {
+  abut_id id;
+  uint64_t user;
+  float t;         /* from 0 to 1 along `delta` */
+  float normal[3]; /* z is 0 in 2D */
+} abut_hit;
+
+typedef struct abut_neighbor {
+  abut_id id;
+  uint64_t user;
+  float distance; /* to the shape; 0 inside it */
+} abut_neighbor;
+
+/* Returns false to stop. It may query the world, but not change it. */
+typedef bool (*abut_visitor)(void* context, abut_id id, uint64_t user);
+
+/* Visits the objects that overlap `shape`. */
+ABUT_API abut_status abut_world_query(const abut_world* world, abut_kind kind, const float* shape,
+                                      const abut_query_filter* filter, abut_visitor visitor, void* context,
+                                      abut_error* error);
+
+/* The first object from `origin` to `origin + delta`, or the first that `shape` meets as it moves by
+ * `delta`. If there is none, hit->id is 0. */
+ABUT_API abut_status abut_world_raycast(const abut_world* world, const float* origin, const float* delta,
+                                        const abut_query_filter* filter, abut_hit* hit, abut_error* error);
+ABUT_API abut_status abut_world_cast(const abut_world* world, abut_kind kind, const float* shape,
+                                     const float* delta, const abut_query_filter* filter, abut_hit* hit,
+                                     abut_error* error);
+
+/* Every such object, in order of t. `capacity` and `count` work as in abut_world_contacts. */
+ABUT_API abut_status abut_world_raycast_all(const abut_world* world, const float* origin, const float* delta,
+                                            const abut_query_filter* filter, abut_hit* hits, size_t capacity,
+                                            size_t* count, abut_error* error);
+ABUT_API abut_status abut_world_cast_all(const abut_world* world, abut_kind kind, const float* shape,
+                                         const float* delta, const abut_query_filter* filter, abut_hit* hits,
+                                         size_t capacity, size_t* count, abut_error* error);
+
+/* Writes up to `k` objects, the nearest first, and sets `count` to how many. */
+ABUT_API abut_status abut_world_nearest(const abut_world* world, const float* point,
+                                        const abut_query_filter* filter, abut_neighbor* neighbors, size_t k,
+                                        size_t* count, abut_error* error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

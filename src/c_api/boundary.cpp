@@ -1,0 +1,61 @@
+#include "c_api/boundary.hpp"
+
+#include <exception>
+#include <new>
+
+#include <abut/error.hpp>
+
+namespace abut::c_api {
+namespace {
+
+static_assert(ABUT_NO_INDEX == Error::no_index);
+
+abut_status status_of(Error::Cause cause) {
+  switch (cause) {
+    case Error::Cause::not_a_number:
+    case Error::Cause::inverted_box:
+    case Error::Cause::out_of_range:
+    case Error::Cause::negative_radius:
+      return ABUT_BAD_SHAPE;
+    case Error::Cause::stale_id:
+      return ABUT_STALE_ID;
+    default:
+      return ABUT_BAD_ARGUMENT;
+  }
+}
+
+abut_status report(abut_error* error, abut_status status, std::string_view message,
+                   std::size_t index = ABUT_NO_INDEX) {
+  if (error) {
+    error->index = index;
+    error->message[message.copy(error->message, sizeof error->message - 1)] = '\0';
+  }
+  return status;
+}
+
+}  // namespace
+
+abut_status guarded(abut_error* error, detail::FunctionRef<void()> action) noexcept {
+  try {
+    action();
+    return ABUT_OK;
+  } catch (const Error& failure) {
+    return report(error, status_of(failure.cause()), failure.what(), failure.index());
+  } catch (const std::bad_alloc&) {
+    return report(error, ABUT_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& failure) {
+    return report(error, ABUT_FAILED, failure.what());
+  } catch (...) {
+    return report(error, ABUT_FAILED, "a callback threw an exception");
+  }
+}
+
+void reject_argument(const std::string& message) {
+  throw Error(Error::Cause::bad_argument, Error::no_index, message);
+}
+
+void reject_null(std::string_view name) { reject_argument(std::string(name) + " must not be NULL"); }
+
+}  // namespace abut::c_api
+
+const char* abut_version(void) { return ABUT_VERSION; }

@@ -1,0 +1,123 @@
+#include <abut/abut.h>
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "scenes/scenes.hpp"
+#include "support/allocations.hpp"
+#include "support/machine.hpp"
+#include "support/reference.hpp"
+
+namespace abut::testing {
+namespace {
+
+using FinderHandle = std::unique_ptr<abut_finder, decltype(&abut_finder_destroy)>;
+
+FinderHandle make_finder(int dimensions, const abut_options& options = abut_default_options()) {
+  abut_finder* finder = nullptr;
+  EXPECT_EQ(abut_finder_create(dimensions, &options, &finder, nullptr), ABUT_OK);
+  return {finder, abut_finder_destroy};
+}
+
+/// Every `step`th box.
+template <std::size_t D>
+abut_shapes list_of(const std::vector<Box<D>>& boxes, std::size_t step = 1) {
+  return {ABUT_BOX, boxes[0].min.data(), boxes.size() / step, step * sizeof(Box<D>)};
+}
+
+std::vector<Pair> find(const FinderHandle& finder, const abut_shapes& first,
+                       const abut_shapes* second = nullptr) {
+  const abut_pair* pairs = nullptr;
+  std::size_t count = 0;
+  EXPECT_EQ(abut_finder_find(finder.get(), &first, second, &pairs, &count, nullptr), ABUT_OK);
+  std::vector<Pair> found(count);
+  for (std::size_t i = 0; i < count; ++i) found[i] = {pairs[i].a, pairs[i].b};
+  return found;
+}
+
+TEST(CApi, EveryMethodAndOptionMatchesTheReference) {
+  const auto boxes = scenes::make<3>("uniform", 600).boxes;
+  std::vector<Box<3>> even;
+  for (std::size_t i = 0; i < boxes.size(); i += 2) even.push_back(boxes[i]);
+  const Options expected{.touching = false, .margin = 0.25};
+
+  for (abut_method method = ABUT_METHOD_AUTOMATIC; method <= ABUT_METHOD_BVH; ++method) {
+    abut_options options = abut_default_options();
+    options.method = method;
+    options.touching = expected.touching;
+    options.margin = expected.margin;
+    options.sorted = true;
+    const FinderHandle finder = make_finder(3, options);
+    const abut_shapes strided = list_of(boxes, 2);
+    EXPECT_EQ(find(finder, list_of(boxes)), reference::pairs(boxes, expected)) << method;
+    EXPECT_EQ(find(finder, list_of(boxes), &strided), reference::pairs(boxes, even, expected)) << method;
+  }
+}
+
+TEST(CApi, TheCallersThreadsGiveTheSameOrder) {
+  const auto boxes = scenes::make<2>("uniform", 40000).boxes;
+  ThreadExecutor threads(3);
+  abut_options options = abut_default_options();
+  options.jobs.context = &threads;
+  options.jobs.workers = threads.workers();
+  options.jobs.run = [](void* context, std::size_t count, abut_task task, void* task_context) {
+    auto call = [&](std::size_t i) { task(task_context, i); };
+    static_cast<ThreadExecutor*>(context)->run(
+        count, [](void* erased, std::size_t i) noexcept { (*static_cast<decltype(call)*>(erased))(i); },
+        &call);
+  };
+  EXPECT_EQ(find(make_finder(2, options), list_of(boxes)), find(make_finder(2), list_of(boxes)));
+  EXPECT_GT(threads.runs(), 0U);
+}
+
+TEST(CApi, AnExceptionFromACallbackBecomesAStatus) {
+  const std::vector<Box<2>> boxes(2);
+  const abut_shapes shapes = list_of(boxes);
+  const FinderHandle finder = make_finder(2);
+  const abut_pair_sink throws_text = [](void*, const abut_pair*, std::size_t) -> bool {
+    throw std::runtime_error(std::string(1000, 'x'));
+  };
+  const abut_pair_sink throws_number = [](void*, const abut_pair*, std::size_t) -> bool { throw 7; };
+
+  abut_error error{};
+  EXPECT_EQ(abut_finder_stream(finder.get(), &shapes, nullptr, throws_text, nullptr, &error), ABUT_FAILED);
+  EXPECT_EQ(error.message, std::string(sizeof error.message - 1, 'x'));
+  EXPECT_EQ(abut_finder_stream(finder.get(), &shapes, nullptr, throws_number, nullptr, &error), ABUT_FAILED);
+  EXPECT_EQ(find(finder, shapes).size(), 1U);
+}
+
+TEST(CApi, RunningOutOfMemoryBecomesAStatusAndTheFinderRecovers) {
+  const auto boxes = scenes::make<2>("uniform", 400).boxes;
+  const abut_shapes shapes = list_of(boxes, 2);
+  const std::vector<Pair> expected = find(make_finder(2), shapes);
+
+  std::size_t nth = 0;
+  for (abut_status status = ABUT_OUT_OF_MEMORY; status == ABUT_OUT_OF_MEMORY; ++nth) {
+    const FinderHandle finder = make_finder(2);
+    std::uint64_t count = 0;
+    EXPECT_FALSE(fails_at_allocation(
+        nth, [&] { status = abut_finder_count(finder.get(), &shapes, nullptr, &count, nullptr); }));
+    EXPECT_EQ(count, status == ABUT_OUT_OF_MEMORY ? 0 : expected.size());
+    EXPECT_EQ(find(finder, shapes), expected);
+  }
+  EXPECT_GT(nth, 1U);
+}
+
+TEST(CApi, AWarmFinderDoesNotAllocateForStridedShapes) {
+  const auto boxes = scenes::make<2>("uniform", 400).boxes;
+  const abut_shapes shapes = list_of(boxes, 2);
+  const FinderHandle finder = make_finder(2);
+  std::uint64_t count = 0;
+  const auto search = [&] { abut_finder_count(finder.get(), &shapes, nullptr, &count, nullptr); };
+  search();
+  EXPECT_EQ(allocations_in(search), 0U);
+  EXPECT_GT(count, 0U);
+}
+
+}  // namespace
+}  // namespace abut::testing
