@@ -1,0 +1,42 @@
+# The compiled part of the Python package. `pip install .` builds it, with the settings in pyproject.toml.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS native/module.cpp)
+target_link_libraries(_core PRIVATE abut::abut Threads::Threads)
+abut_set_warnings(_core)
+install(TARGETS _core LIBRARY DESTINATION abut COMPONENT python)
+
+# A static Highway is linked in. A shared one is copied next to the module.
+set(shared_highway)
+get_target_property(linked abut LINK_LIBRARIES)
+foreach(library hwy::hwy hwy::hwy_contrib)
+  if(library STREQUAL hwy::hwy OR library IN_LIST linked)
+    get_target_property(type ${library} TYPE)
+    if(type STREQUAL SHARED_LIBRARY)
+      list(APPEND shared_highway ${library})
+    endif()
+  endif()
+endforeach()
+
+function(abut_run_at_install script)
+  list(JOIN ARGN "\" \"" arguments)
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
+                  COMMAND \"${Python_EXECUTABLE}\" \"${CMAKE_CURRENT_SOURCE_DIR}/tools/${script}\" \"${arguments}\")"
+          COMPONENT python)
+endfunction()
+
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN)
+  target_link_options(_core PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map")
+  list(TRANSFORM shared_highway REPLACE ".+" "$<TARGET_SONAME_FILE:\\0>")
+  abut_run_at_install(bundle_libraries.py "\${CMAKE_INSTALL_PREFIX}/abut/$<TARGET_FILE_NAME:_core>"
+                      ${shared_highway})
+elseif(WIN32)
+  install(FILES $<TARGET_RUNTIME_DLLS:_core> DESTINATION abut COMPONENT python)
+endif()
+
+if(SKBUILD_METADATA_DIR)
+  abut_run_at_install(collect_licenses.py ${SKBUILD_METADATA_DIR}/licenses ${NB_DIR})
+endif()

@@ -1,0 +1,145 @@
+"""Turns whatever the user has into arrays of floats or of 64-bit words, without changing a value."""
+
+import math
+import numbers
+import operator
+from collections.abc import Sized
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Words: TypeAlias = NDArray[np.uint64]
+
+# Every integer below this in magnitude is a float64.
+_EXACT_INTEGERS = 2**53
+
+
+def reject(index: tuple[int, ...], name: str, cause: str) -> NoReturn:
+    """Raises the error for the element at `index`, which is empty if the argument is a single number."""
+    raise ValueError(f"row {index[0]} of {name}: {cause}" if index else f"{name}: {cause}")
+
+
+def first_index(flags: NDArray[np.bool_]) -> tuple[int, ...]:
+    return tuple(int(i) for i in np.unravel_index(flags.argmax(), flags.shape))
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    """The values as float32 or float64. An array that is one of those already is not copied."""
+    array = _as_array(values, name)
+    kind, size = array.dtype.kind, array.dtype.itemsize
+    if kind == "f" and size > 8:
+        return narrowed(array, np.dtype(np.float64), name)
+    if kind == "f" and size <= 4:
+        return array.astype(np.float32, copy=False)
+    if kind in "fiu":
+        floats = array.astype(np.float64, copy=False)
+        # NumPy has already rounded the integers of a list or data frame that holds floats too.
+        if kind != "f" or not isinstance(values, np.ndarray):
+            _require_exact_integers(values, floats, name)
+        return floats
+    if kind in "OUST":
+        return _floats_one_by_one(values, name)
+    raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+
+
+def narrowed(values: Floats, dtype: np.dtype[Any], name: str) -> Floats:
+    """The values in a narrower type, which must hold each of them exactly."""
+    result, changed = try_narrowing(values, dtype)
+    if changed.any():
+        index = first_index(changed)
+        reject(index, name, _inexact(values[index], dtype.name))
+    return result
+
+
+def try_narrowing(values: Floats, dtype: np.dtype[Any]) -> tuple[Floats, NDArray[np.bool_]]:
+    """The values in a narrower type, and which of them that changed."""
+    with np.errstate(all="ignore"):
+        result = values.astype(dtype)
+    return result, (result != values) & ~np.isnan(values)
+
+
+def as_words(values: ArrayLike, name: str, *, bits: int = 64, signed: bool = False) -> Words:
+    """Integers of `bits` bits as uint64. With `signed`, a negative one stands for its bits, as ~4 does."""
+    array = _as_array(values, name)
+    if array.dtype.kind not in "iu":
+        # NumPy makes floats of a list that holds integers from both sides of 2**63.
+        array = np.array(values, dtype=object)
+        for index, value in np.ndenumerate(array):
+            if not isinstance(value, numbers.Integral):
+                reject(index, name, f"{value!r} is not an integer")
+            array[index] = int(value)
+    lowest, highest = -(2 ** (bits - 1)) if signed else 0, 2**bits - 1
+    if array.size and not lowest <= int(array.min()) <= int(array.max()) <= highest:
+        index = next(i for i, value in np.ndenumerate(array) if not lowest <= int(value) <= highest)
+        reject(index, name, f"{array[index]} is not between {lowest} and {highest}")
+    if array.dtype == object:
+        array = np.asarray(array & highest, dtype=object)
+    return array.astype(np.uint64, copy=False)
+
+
+def as_count(value: int, name: str, lowest: int) -> int:
+    """An integer argument that counts something. No list is longer than an intp can count."""
+    count = operator.index(value)
+    if count < lowest:
+        raise ValueError(f"{name} ({count}) must be {lowest} or more")
+    return min(count, np.iinfo(np.intp).max)
+
+
+def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    # A masked array is known by its attribute, because importing numpy.ma is slow.
+    if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
+        reject(first_index(np.ma.getmaskarray(values)), name, "a value is masked")
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        if isinstance(values, list | tuple):
+            lengths = [len(row) if isinstance(row, Sized) else 1 for row in values]
+            for row, length in enumerate(lengths):
+                if length != lengths[0]:
+                    reject((row,), name, f"its length is {length}, but that of row 0 is {lengths[0]}")
+        raise ValueError(f"{name} is not a table of numbers: {error}") from None
+
+
+def _as_objects(values: Any) -> NDArray[np.object_]:
+    # A data frame must be asked for objects, or it goes through a common float type first.
+    return np.asarray(values.astype(object) if hasattr(values, "astype") else values, dtype=object)
+
+
+def _require_exact_integers(values: ArrayLike, floats: Floats, name: str) -> None:
+    if floats.size == 0 or -_EXACT_INTEGERS < floats.min() <= floats.max() < _EXACT_INTEGERS:
+        return
+    suspects = np.argwhere(np.isfinite(floats) & (np.abs(floats) >= _EXACT_INTEGERS))
+    if len(suspects):
+        objects = _as_objects(values)
+        for index in map(tuple, suspects.tolist()):
+            _as_float(objects[index], index, name)
+
+
+def _floats_one_by_one(values: ArrayLike, name: str) -> Floats:
+    objects = _as_objects(values)
+    floats = np.empty(objects.shape)
+    for index, value in np.ndenumerate(objects):
+        floats[index] = _as_float(value, index, name)
+    return floats
+
+
+def _as_float(value: Any, index: tuple[int, ...], name: str) -> float:
+    if isinstance(value, float):
+        return value
+    if not isinstance(value, numbers.Number) or isinstance(value, complex | np.complexfloating):
+        reject(index, name, f"{value!r} is not a real number")
+    try:
+        rounded = float(value)  # type: ignore[arg-type]
+    except OverflowError:
+        reject(index, name, "a value is too large for float64")
+    # A Decimal or a Fraction rounds as the literal 0.1 does, but the other types are meant exactly.
+    exact = int(value) if isinstance(value, numbers.Integral) else value
+    if isinstance(exact, int | np.floating) and rounded != exact and not math.isnan(rounded):
+        reject(index, name, _inexact(value, "float64"))
+    return rounded
+
+
+def _inexact(value: object, dtype: str) -> str:
+    return f"{value!s} is not exactly a {dtype}; to accept rounding, convert with astype('{dtype}') first"

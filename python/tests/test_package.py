@@ -1,0 +1,86 @@
+"""The installed wheel: what it holds, what it loads, and that its documentation is true."""
+
+import doctest
+import re
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+import abut
+
+ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = Path(abut.__file__).resolve().parent
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files")
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_there_is_one_version():
+    assert f'ABUT_VERSION "{abut.__version__}"' in (ROOT / "include/abut/version.h").read_text()
+    assert metadata.version("abut") == abut.__version__
+
+
+def test_the_wheel_holds_the_package_and_its_licences_alone():
+    files = metadata.files("abut")
+    assert {file.parts[0] for file in files} == {"abut", f"abut-{abut.__version__}.dist-info"}
+    assert {"py.typed", "_core.pyi", "LICENSE", "NOTICE"} <= {file.name for file in files}
+    texts = {file.name: file.read_text() for file in files if file.suffix == ".txt"}
+    assert "Apache License" in texts["Highway.txt"]
+    assert "Redistribution and use" in texts["nanobind.txt"]
+    assert "Permission is hereby granted" in texts["robin-map.txt"]
+
+
+@on_linux
+def test_the_module_needs_only_the_runtime_and_what_the_wheel_carries():
+    runtime = re.compile(r"lib(c|m|dl|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi)\.so")
+    for name, path in re.findall(r"(\S+) => (.*?)(?: \(0x|$)", output_of("ldd", abut._core.__file__), re.M):
+        assert runtime.match(name) or Path(path).resolve().parent == PACKAGE, f"{name} comes from {path}"
+
+
+@on_linux
+def test_no_other_highway_is_loaded():
+    program = "import abut; abut.find_pairs([[0, 0, 1, 1]] * 99); print(open('/proc/self/maps').read())"
+    loaded = re.findall(r"/.*hwy.*\.so.*", output_of(sys.executable, "-c", program))
+    assert {Path(path) for path in loaded} == set(PACKAGE.glob("*hwy*"))
+
+
+@on_linux
+def test_the_module_exports_its_entry_point_alone():
+    assert output_of("nm", "-D", "--defined-only", abut._core.__file__).split()[2::3] == ["PyInit__core"]
+
+
+def test_the_stub_lists_what_the_module_has():
+    stub = (PACKAGE / "_core.pyi").read_text()
+    owners = [abut._core, abut._core.Search, abut._core.Chunks, abut._core.World2f]
+    compiled = {name for owner in owners for name in vars(owner) if not name.startswith("_")}
+    assert set(re.findall(r"^(?:class |    def |)([A-Za-z]\w*)[(:]", stub, re.M)) == compiled
+
+
+def test_everything_public_has_a_docstring():
+    members = [getattr(abut.World, name) for name in vars(abut.World) if not name.startswith("_")]
+    assert all(each.__doc__ for each in [*members, *(getattr(abut, name) for name in abut.__all__)])
+
+
+@pytest.mark.parametrize("module", [abut, abut._pairs, abut._world])
+def test_the_docstrings_examples(module):
+    failed, attempted = doctest.testmod(module, verbose=False)
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_the_manuals_examples():
+    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_the_benchmark_agrees_with_its_peers():
+    table = output_of(sys.executable, ROOT / "bench/python/compare.py", "-n", "2000", "--runs", "1")
+    assert table.count("x |\n") == 5

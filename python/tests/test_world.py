@@ -1,0 +1,208 @@
+"""The World's batches, events, queries, copies and lock."""
+
+import copy
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import reference
+from scipy.spatial import cKDTree
+
+import abut
+
+spaces = pytest.mark.parametrize(("dimensions", "dtype"), [(2, "f4"), (3, "f4"), (2, "f8"), (3, "f8")])
+UNIT = [0, 0, 1, 1]
+
+
+def as_set(contacts):
+    return {tuple(sorted(row)) for row in np.asarray(contacts).tolist()}
+
+
+@spaces
+def test_events_match_the_double_loop(dimensions, dtype):
+    rng = np.random.default_rng(5)
+    world = abut.World(dimensions, dtype, touching=False, margin=0.25)
+    boxes = reference.random_boxes(200, dimensions, dtype)
+    ids = world.add_boxes(boxes)
+    before = set()
+    for seed in range(1, 8):
+        world.step()
+        now = as_set(ids[reference.box_pairs(boxes, touching=False, margin=0.25)])
+        assert as_set(world.pairs()) == now
+        assert world.began().tolist() == sorted(map(list, now - before))
+        assert world.ended().tolist() == sorted(map(list, before - now))
+        before = now
+
+        moved, replaced = rng.permutation(200)[:60].reshape(2, 30)
+        fresh = reference.random_boxes(200, dimensions, dtype, seed)
+        boxes[moved], boxes[replaced] = fresh[moved], fresh[replaced]
+        world.move_boxes(ids[moved], boxes[moved])
+        world.remove(ids[replaced])
+        assert not world.contains(ids[replaced]).any()
+        ids[replaced] = world.add_boxes(boxes[replaced])
+        assert np.array_equal(world.bounds(ids), boxes)
+
+
+@spaces
+def test_queries_match_the_double_loop(dimensions, dtype):
+    world = abut.World(dimensions, dtype)
+    boxes, probes = (reference.random_boxes(200, dimensions, dtype, seed) for seed in (1, 2))
+    ids = world.add_boxes(boxes, user=np.arange(200))
+
+    found = world.query_boxes(probes)
+    assert sorted(map(list, found[["row", "user"]].tolist())) == reference.box_pairs(probes, boxes)
+    assert np.array_equal(found["id"], ids[found["user"]])
+
+    centers, radii = probes[:, :dimensions], np.arange(200) % 3 / 2
+    found = world.query_spheres(centers, radii)
+    assert sorted(map(list, found[["row", "user"]].tolist())) == reference.sphere_box_pairs(
+        centers, radii, boxes
+    )
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_spheres_and_nearest_match_scipy(dimensions):
+    start, points, probes = np.random.default_rng(6).random((3, 500, dimensions))
+    world, tree = abut.World(dimensions, margin=0.04), cKDTree(points)
+    ids = world.add_spheres(start, 1, user=range(500))
+    world.move_spheres(ids, points, 0)
+    world.step()
+    assert as_set(world.pairs(users=True)) == tree.query_pairs(0.08)
+
+    distances, indices = tree.query(probes, k=3)
+    nearest = world.nearest(probes, 3).reshape(-1, 3)
+    assert np.array_equal(nearest["user"], indices)
+    assert np.allclose(nearest["distance"], distances)
+    assert np.array_equal(world.nearest(points, ignore=ids)["user"], tree.query(points, k=2)[1][:, 1])
+    assert len(world.nearest(probes[0], 10**30)) == 500
+
+
+def test_rays_and_casts():
+    world = abut.World()
+    trigger, wall = world.add_boxes([[20, -1, 21, 1], [50, -1, 50.125, 1]], category=[1, 2], user=[7, 8])
+
+    hits = world.raycast([0, 0], [[0, 100], [100, 0]])
+    assert hits[["row", "id", "user", "t"]].tolist() == [(1, trigger, 7, 0.2)]
+    assert hits["normal"].tolist() == [[-1, 0]]
+    assert world.raycast([[0, 0], [30, 0]], [100, 0], all_hits=True)["user"].tolist() == [7, 8, 8]
+    assert world.raycast([0, 0], [[100, 0]] * 2, mask=[~1, 1])["id"].tolist() == [wall, trigger]
+    assert world.cast_spheres([0, 0], 0.125, [100, 0], all_hits=True)["t"] == pytest.approx(
+        [0.19875, 0.49875]
+    )
+    assert world.cast_boxes([-1, -1, 10, 1], [100, 0], ignore=trigger)["t"] == pytest.approx([0.4])
+
+    deep = abut.World(3, np.float32)
+    deep.add_spheres([0, 0, 5], 1)
+    assert deep.raycast([0, 0, 0], [0, 0, 8])["normal"].tolist() == [[0, 0, -1]]
+
+
+def test_filters_and_categories():
+    world = abut.World()
+    a, b = world.add_boxes([UNIT, UNIT], category=[1, 4], mask=[2, 1], user=[2**64 - 1, 1])
+    world.step()
+    assert len(world.pairs()) == 0
+
+    world.set_attributes(b, category=2)
+    world.step()
+    assert world.began(2, 1).tolist() == world.began(2).tolist() == [[b, a]]
+    assert world.pairs(category_b=2, users=True).tolist() == [[2**64 - 1, 1]]
+    assert world.began(4).shape == (0, 2)
+
+    world.set_attributes([a, b], group=9, user=[5, 6])
+    world.step()
+    assert world.ended().tolist() == [[a, b]]
+    assert world.attributes([a, b]).tolist() == [(1, 2, 9, 5), (2, 1, 9, 6)]
+
+
+def test_a_column_of_contacts_can_be_removed():
+    world = abut.World()
+    ids = world.add_boxes([UNIT] * 3)
+    world.step()
+    world.remove(world.began()[:, 0])
+    assert [each in world for each in [*ids, 0, -1]] == [False, False, True, False, False]
+    world.clear()
+    assert len(world) == 0
+
+
+def test_empty_batches():
+    world = abut.World(3)
+    ids = world.add_boxes([])
+    world.move_spheres(ids, [], 1)
+    world.remove([])
+    world.set_attributes([], user=1)
+    assert world.bounds([]).shape == (0, 6)
+    assert len(world.raycast([], [])) == len(world.nearest([0, 0, 0])) == len(world.query_boxes([])) == 0
+
+
+BAD_CALLS = [
+    (lambda w, ids: w.add_boxes([UNIT, [0, 0, np.nan, 1]]), "row 1 of boxes: max.x is NaN"),
+    (lambda w, ids: w.add_boxes([UNIT, [0, 0, 0.1, 1]]), "row 1 of boxes: 0.1 is not exactly a float32"),
+    (lambda w, ids: w.add_boxes([[0, 0, 0, 1, 1, 1]]), "boxes must be 2D here, not 3D"),
+    (lambda w, ids: w.add_boxes([UNIT] * 2, group=[0, 2**32]), "row 1 of group: 4294967296 is not between"),
+    (lambda w, ids: w.add_boxes([UNIT] * 2, user=[1, -1]), "row 1 of user: -1 is not between"),
+    (lambda w, ids: w.add_boxes([UNIT] * 2, user=[1, 2, 3]), "user must be one integer or have shape (2,)"),
+    (lambda w, ids: w.add_spheres([[0, 0], [1, 1]], [1, -1]), "row 1 of centers and radii: radius (-1)"),
+    (lambda w, ids: w.move_boxes(ids, [[5, 5, 6, 6], [1, 0, 0, 1]]), "row 1 of boxes: min.x (1) is above"),
+    (lambda w, ids: w.move_boxes([ids[0], 0], [[5, 5, 6, 6]] * 2), "row 1 of ids: 0 was removed, or never"),
+    (lambda w, ids: w.move_boxes(ids, [UNIT]), "there are 2 ids for 1 rows of boxes"),
+    (lambda w, ids: w.remove([ids[0], 2**64 - 1]), "row 1 of ids"),
+    (lambda w, ids: w.remove([ids[0], 1.5]), "row 1 of ids: 1.5 is not an integer"),
+    (lambda w, ids: w.remove([ids]), "ids must be one id or a list of them"),
+    (lambda w, ids: w.set_attributes([ids[0], 0], mask=0), "row 1 of ids"),
+    (lambda w, ids: w.query_boxes([UNIT, [np.nan] * 4]), "row 1 of boxes"),
+    (lambda w, ids: w.raycast([[0, 0], [np.nan, 0]], [1, 1]), "row 1 of the queries"),
+    (lambda w, ids: w.raycast([[0, 0]] * 2, [[1, 1]] * 3), "deltas must have 1 row or 2, not 3"),
+    (lambda w, ids: w.nearest([0, 0, 0]), "points must have shape (n, 2)"),
+    (lambda w, ids: abut.World(4), "a world is 2D or 3D"),
+    (lambda w, ids: abut.World(margin=-1), "margin (-1)"),
+]
+
+
+@pytest.mark.parametrize(("call", "message"), BAD_CALLS)
+def test_a_bad_batch_changes_nothing(call, message):
+    world = abut.World(2, np.float32)
+    ids = world.add_boxes([UNIT, UNIT])
+    world.step()
+    with pytest.raises(ValueError, match=re.escape(message)):
+        call(world, ids)
+    world.step()
+    assert (len(world), len(world.pairs()), len(world.began()), len(world.ended())) == (2, 1, 0, 0)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_independent_and_behaves_alike(duplicate):
+    def play(world):
+        world.remove(ids[:50])
+        added = world.add_boxes(reference.random_boxes(300, seed=9))
+        world.step()
+        return [each.tolist() for each in (added, world.pairs(), world.began(), world.ended())]
+
+    original = abut.World(threads=2)
+    ids = original.add_boxes(reference.random_boxes(300))
+    original.step()
+    twin = duplicate(original)
+    expected = play(original)
+    del original
+    assert len(twin) == 300
+    assert play(twin) == expected
+
+
+def test_threads_may_share_a_world():
+    world = abut.World()
+
+    def churn(seed):
+        boxes = reference.random_boxes(400, seed=seed)
+        for _ in range(20):
+            ids = world.add_boxes(boxes + 1)
+            world.move_boxes(ids, boxes)
+            world.step()
+            assert np.isin(ids, world.query_boxes([-99, -99, 99, 99])["id"]).all()
+            assert len(copy.copy(world)) % 400 == 0
+            world.remove(ids)
+        return world.add_boxes(boxes), boxes
+
+    with ThreadPoolExecutor(4) as pool:
+        ids, boxes = map(np.concatenate, zip(*pool.map(churn, range(4)), strict=True))
+    world.step()
+    assert as_set(world.pairs()) == as_set(ids[reference.box_pairs(boxes)])
