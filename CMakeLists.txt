@@ -36,7 +36,7 @@ if(ABUT_INSTALL)
 endif()
 
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
-if(ABUT_BUILD_CLI OR ABUT_BUILD_LAB)
+if(ABUT_BUILD_CLI OR ABUT_BUILD_LAB OR ABUT_BUILD_BENCH)
   add_subdirectory(apps/io EXCLUDE_FROM_ALL)
 endif()
 if(ABUT_BUILD_CLI)

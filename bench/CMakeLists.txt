@@ -1,35 +1,67 @@
 # abut-bench. It is never installed, and each peer is raced only if it is found.
 find_package(fmt CONFIG REQUIRED)
+find_package(hwy 1.0 CONFIG REQUIRED)
 
-add_executable(abut-bench
-  main.cpp
-
+add_library(abut_bench_harness STATIC
   harness/clock.cpp
+  harness/machine.cpp
   harness/race.cpp
   harness/referee.cpp
 
+  report/chart.cpp
   report/report.cpp
+  report/svg.cpp
   report/table.cpp
+)
+target_include_directories(abut_bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(abut_bench_harness PUBLIC abut_scenes fmt::fmt hwy::hwy)
+target_compile_definitions(abut_bench_harness PRIVATE
+  ABUT_BUILD="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} in $<CONFIG>")
+abut_set_warnings(abut_bench_harness)
+
+add_executable(abut-bench
+  main.cpp
+  harness/memory.cpp  # replaces operator new, so it stays out of the library
 
   contestants/peers.cpp
+  contestants/world.cpp
 
   suites/awkward.cpp
+  suites/command_line.cpp
+  suites/growth.cpp
+  suites/heat.cpp
+  suites/methods.cpp
+  suites/peer_tables.cpp
+  suites/queries.cpp
+  suites/real_files.cpp
   suites/reference_cases.cpp
+  suites/small_game.cpp
+  suites/variants.cpp
 )
-target_include_directories(abut-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(abut-bench PRIVATE abut_scenes fmt::fmt)
-target_compile_definitions(abut-bench PRIVATE ABUT_BENCH_OUTPUT="${PROJECT_SOURCE_DIR}/build/bench-results")
+target_link_libraries(abut-bench PRIVATE abut_bench_harness abut_io)
+set(command "")
+if(TARGET abut_cli)
+  add_dependencies(abut-bench abut_cli)
+  set(command $<TARGET_FILE:abut_cli>)
+endif()
+target_compile_definitions(abut-bench PRIVATE
+  ABUT_BENCH_OUTPUT="${PROJECT_SOURCE_DIR}/build/bench-results"
+  ABUT_COMMAND="${command}")
 abut_set_warnings(abut-bench)
 
-# Adds contestants/<name>.cpp, if `header` and every library after it are found.
-function(abut_add_peer name header)
+# Adds contestants/<name>.cpp if one of the HEADERS is found, and each of the LIBRARIES, whose other names
+# follow a comma.
+function(abut_add_peer name)
+  cmake_parse_arguments(PARSE_ARGV 1 peer "" "" "HEADERS;LIBRARIES")
   string(TOUPPER ${name} id)
-  find_path(ABUT_${id}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name})
+  find_path(ABUT_${id}_INCLUDE_DIR NAMES ${peer_HEADERS} PATH_SUFFIXES ${name})
   set(needed ${ABUT_${id}_INCLUDE_DIR})
   set(libraries "")
-  foreach(library IN LISTS ARGN)
-    find_library(ABUT_${library}_LIBRARY ${library})
-    list(APPEND libraries ${ABUT_${library}_LIBRARY})
+  foreach(library IN LISTS peer_LIBRARIES)
+    string(REPLACE "," ";" names ${library})
+    string(MAKE_C_IDENTIFIER ABUT_${library}_LIBRARY found)
+    find_library(${found} NAMES ${names})
+    list(APPEND libraries ${${found}})
   endforeach()
   if("${needed};${libraries}" MATCHES "NOTFOUND")
     message(STATUS "abut-bench: ${name} was not found, and is left out")
@@ -41,4 +73,8 @@ function(abut_add_peer name header)
   set_property(SOURCE contestants/peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS ABUT_HAVE_${id})
 endfunction()
 
-abut_add_peer(cgal CGAL/box_intersection_d.h)
+abut_add_peer(cgal HEADERS CGAL/box_intersection_d.h)
+abut_add_peer(box2d HEADERS box2d/b2_dynamic_tree.h LIBRARIES box2d)
+abut_add_peer(bullet HEADERS btBulletCollisionCommon.h LIBRARIES BulletCollision LinearMath)
+abut_add_peer(boost HEADERS boost/geometry/index/rtree.hpp)
+abut_add_peer(embree HEADERS embree4/rtcore.h embree3/rtcore.h LIBRARIES embree4,embree3)

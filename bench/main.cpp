@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "harness/machine.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
@@ -18,14 +19,19 @@ namespace {
 
 struct Suite {
   std::string_view name, summary;
-  void (*run)(const Settings&, Report&);
 };
 
-constexpr std::array suites = {
-    Suite{"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick",
-          run_reference_cases},
-    Suite{"awkward", "layouts that break naive methods, against a uniform one", run_awkward},
-};
+constexpr std::array<Suite, 9> suites = {{
+    {"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick"},
+    {"step", "World::step on the same cases, and with objects coming and going"},
+    {"peers", "both against CGAL, Box2D, Bullet, Boost and Embree; the files in ABUT_DATA_DIR too"},
+    {"awkward", "layouts that break naive methods, against a uniform one"},
+    {"methods", "every method against the yardstick"},
+    {"small-game", "10 to 5,000 sprites: when a broad phase begins to pay"},
+    {"growth", "up to ten million boxes: time, memory, threads, shapes and instruction sets"},
+    {"queries", "World's box queries, rays and nearest neighbours, against other trees"},
+    {"cli", "abut pairs --count on a million-box CSV, against wc -w"},
+}};
 
 constexpr std::string_view flags_help = R"(
 Flags:
@@ -102,25 +108,39 @@ std::optional<Settings> parse(int argc, char** argv) {
       throw std::invalid_argument(fmt::format("there is no suite '{}'", name));
   if (settings.suites.empty())
     for (const Suite& suite : suites) settings.suites.emplace_back(suite.name);
+  if (!settings.peers) std::erase(settings.suites, "peers");
   return settings;
 }
 
 /// False if a suite failed. The others still run, since a whole run is long.
 bool run_suites(const Settings& settings) {
   Report report(settings.output);
+  report.heading("abut-bench",
+                 describe_machine() + (settings.quick ? " With --quick, the figures mean nothing." : ""));
   bool passed = true;
-  const Suite* previous = nullptr;
-  for (const Suite& suite : suites) {
-    const bool ran_with_previous = previous != nullptr && previous->run == suite.run;
-    if (!settings.wants_suite(suite.name) || ran_with_previous) continue;
-    previous = &suite;
+  const auto run = [&](std::initializer_list<std::string_view> names,
+                       void (*part)(const Settings&, Report&)) {
+    if (std::ranges::none_of(names, [&](std::string_view name) { return settings.wants_suite(name); }))
+      return;
     try {
-      suite.run(settings, report);
+      part(settings, report);
     } catch (const std::exception& error) {
-      report.heading(fmt::format("{} FAILED", suite.name), error.what());
+      report.heading("FAILED", error.what());
       passed = false;
     }
-  }
+  };
+
+  run({"find", "step", "peers"}, run_reference_cases);
+  run({"peers"}, run_real_files);
+  run({"awkward"}, run_awkward);
+  run({"methods"}, run_methods);
+  run({"small-game"}, run_small_game);
+  run({"growth"}, run_growth);
+  run({"growth"}, run_variants);
+  run({"queries"}, run_queries);
+  run({"cli"}, run_command_line);
+  if (passed && !report.has_tables() && !settings.filters.empty())
+    throw std::invalid_argument("no case in those suites matches --case");
   report.finish();
   return passed;
 }

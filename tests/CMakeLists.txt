@@ -24,3 +24,6 @@ endfunction()
 
 add_subdirectory(c_api)
 add_subdirectory(finder)
+if(ABUT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,4 +1,4 @@
-// CGAL's box_self_intersection_d: a streamed segment tree that scans below a cutoff.
+// CGAL's box intersection: a streamed segment tree that scans below a cutoff.
 #include <CGAL/Box_intersection_d/Box_with_info_d.h>
 #include <CGAL/box_intersection_d.h>
 
@@ -8,30 +8,40 @@ namespace abut::bench {
 namespace {
 
 template <std::size_t D>
-class Cgal final : public Peer<D> {
+class Cgal final : public RebuildingPeer<D> {
 public:
   explicit Cgal(std::ptrdiff_t cutoff) : cutoff_(cutoff) {}
-
-  void play(std::span<const Box<D>> boxes) override {
-    items_.clear();
-    for (std::uint32_t i = 0; i < boxes.size(); ++i) {
-      Box<D> box = boxes[i];  // CGAL wants pointers to mutable corners
-      items_.emplace_back(box.min.data(), box.max.data(), i);
-    }
-    this->pairs_.clear();
-    const auto collect = [this](const Item& a, const Item& b) {
-      this->pairs_.push_back({a.info(), b.info()});
-    };
-    CGAL::box_self_intersection_d(items_.begin(), items_.end(), collect, cutoff_);
-  }
-
-  [[nodiscard]] bool remembers() const override { return false; }
 
 private:
   using Item = CGAL::Box_intersection_d::Box_with_info_d<float, int{D}, std::uint32_t>;
 
+  struct Collect {
+    std::vector<Pair>* pairs;
+    void operator()(const Item& a, const Item& b) const { pairs->push_back({a.info(), b.info()}); }
+  };
+
+  void add_resting_pairs(std::span<const Box<D>> boxes) override {
+    search(resting_items_, boxes, this->moving_);
+  }
+
+  void add_moving_pairs(std::span<const Box<D>> boxes) override {
+    search(moving_items_, boxes.first(this->moving_), 0);
+    if (resting_items_.empty()) return;
+    CGAL::box_intersection_d(moving_items_.begin(), moving_items_.end(), resting_items_.begin(),
+                             resting_items_.end(), Collect{&this->pairs_}, cutoff_);
+  }
+
+  void search(std::vector<Item>& items, std::span<const Box<D>> boxes, std::uint32_t first) {
+    items.clear();
+    for (std::uint32_t i = first; i < boxes.size(); ++i) {
+      Box<D> box = boxes[i];  // CGAL wants pointers to mutable corners
+      items.emplace_back(box.min.data(), box.max.data(), i);
+    }
+    CGAL::box_self_intersection_d(items.begin(), items.end(), Collect{&this->pairs_}, cutoff_);
+  }
+
   std::ptrdiff_t cutoff_;
-  std::vector<Item> items_;
+  std::vector<Item> moving_items_, resting_items_;
 };
 
 }  // namespace

@@ -2,12 +2,30 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
+#include "contestants/index.hpp"
 #include "contestants/peer.hpp"
 
 namespace abut::bench {
 
 template <std::size_t D>
 BoxContestant<D> make_cgal(std::ptrdiff_t cutoff);
+
+void add_box2d(PeerSettings<2>& settings);
+std::unique_ptr<Index<2>> make_box2d_index(std::span<const Box<2>> boxes);
+
+template <std::size_t D>
+void add_bullet(PeerSettings<D>& settings);
+template <std::size_t D>
+std::unique_ptr<Index<D>> make_bullet_index(std::span<const Box<D>> boxes);
+
+template <std::size_t D>
+BoxContestant<D> make_boost();
+template <std::size_t D>
+std::unique_ptr<Index<D>> make_boost_index(std::span<const Box<D>> boxes);
+
+template <std::size_t D>
+void add_embree(PeerSettings<D>& settings);
 
 }  // namespace abut::bench

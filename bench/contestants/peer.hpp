@@ -1,6 +1,7 @@
 // What the other libraries' contestants have in common.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -20,6 +21,27 @@ bool meet(const Box<D>& a, const Box<D>& b) {
   return apart == 0;
 }
 
+/// The median of the boxes' shortest sides.
+template <std::size_t D>
+float typical_side(std::span<const Box<D>> boxes) {
+  std::vector<float> sides;
+  for (const Box<D>& box : boxes) {
+    sides.push_back(box.max[0] - box.min[0]);
+    for (std::size_t d = 1; d < D; ++d) sides.back() = std::min(sides.back(), box.max[d] - box.min[d]);
+  }
+  const auto middle = sides.begin() + std::ssize(sides) / 2;
+  std::nth_element(sides.begin(), middle, sides.end());
+  return *middle;
+}
+
+// The libraries keep a pointer of the caller's with each box. Here it holds the box's index.
+inline void* to_user_data(std::uintptr_t index) {
+  return reinterpret_cast<void*>(index);  // NOLINT(performance-no-int-to-ptr)
+}
+inline std::uint32_t from_user_data(const void* data) {
+  return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(data));
+}
+
 template <std::size_t D>
 class Peer : public Contestant<Box<D>> {
 public:
@@ -29,11 +51,42 @@ protected:
   std::vector<Pair> pairs_;
 };
 
-/// What a setting is timed for.
+/// A peer that indexes the moving boxes afresh each frame, and the resting ones, with their pairs, only once.
+template <std::size_t D>
+class RebuildingPeer : public Peer<D> {
+public:
+  using Boxes = std::span<const Box<D>>;
+
+  void start(Boxes boxes, std::size_t moving) final {
+    moving_ = static_cast<std::uint32_t>(moving);
+    if (moving < boxes.size()) add_resting_pairs(boxes);
+    resting_pairs_ = this->pairs_.size();
+  }
+
+  void play(Boxes boxes) final {
+    this->pairs_.resize(resting_pairs_);
+    add_moving_pairs(boxes);
+  }
+
+  [[nodiscard]] bool remembers() const override { return false; }
+
+protected:
+  /// Among the boxes from `moving_` on.
+  virtual void add_resting_pairs(Boxes boxes) = 0;
+
+  /// Among the first `moving_` boxes, and between them and the rest.
+  virtual void add_moving_pairs(Boxes boxes) = 0;
+
+  std::uint32_t moving_ = 0;
+
+private:
+  std::size_t resting_pairs_ = 0;
+};
+
 enum class Use {
-  find,     ///< It starts afresh each frame. That is one way to take a step, too.
-  step,     ///< It keeps its structure, and updates what moved.
-  resting,  ///< It steps by indexing the resting boxes once, and is tried only where most boxes rest.
+  find,  ///< It starts afresh each frame, which is one way to take a step, too.
+  step,  ///< It keeps its structure, and updates what moved.
+  both,  ///< A RebuildingPeer: as `find`, but for a step it may leave the resting boxes out.
 };
 
 /// One way to use a peer. Each is raced, and the peer is credited with its fastest.

@@ -12,7 +12,51 @@ BoxContestant<D> make_yardstick([[maybe_unused]] const Settings& settings) {
   return nullptr;
 }
 
+template <std::size_t D>
+PeerSettings<D> peer_settings() {
+  PeerSettings<D> all;
+#ifdef ABUT_HAVE_CGAL
+  for (const int cutoff : {100, 500, 2000})
+    all.push_back(
+        {"CGAL", "cutoff " + std::to_string(cutoff), Use::both, [=] { return make_cgal<D>(cutoff); }});
+#endif
+#ifdef ABUT_HAVE_BOX2D
+  if constexpr (D == 2) add_box2d(all);
+#endif
+#ifdef ABUT_HAVE_BULLET
+  add_bullet(all);
+#endif
+#ifdef ABUT_HAVE_BOOST
+  all.push_back({"Boost", "packed", Use::both, make_boost<D>});
+#endif
+#ifdef ABUT_HAVE_EMBREE
+  add_embree(all);
+#endif
+  return all;
+}
+
+template <std::size_t D>
+std::unique_ptr<Index<D>> make_peer_index([[maybe_unused]] std::string_view peer,
+                                          [[maybe_unused]] std::span<const Box<D>> boxes) {
+#ifdef ABUT_HAVE_BOX2D
+  if constexpr (D == 2) {
+    if (peer == "Box2D 2.4") return make_box2d_index(boxes);
+  }
+#endif
+#ifdef ABUT_HAVE_BULLET
+  if (peer == "Bullet") return make_bullet_index(boxes);
+#endif
+#ifdef ABUT_HAVE_BOOST
+  if (peer == "Boost") return make_boost_index(boxes);
+#endif
+  return nullptr;
+}
+
 template BoxContestant<2> make_yardstick<2>(const Settings&);
 template BoxContestant<3> make_yardstick<3>(const Settings&);
+template PeerSettings<2> peer_settings<2>();
+template PeerSettings<3> peer_settings<3>();
+template std::unique_ptr<Index<2>> make_peer_index(std::string_view, std::span<const Box<2>>);
+template std::unique_ptr<Index<3>> make_peer_index(std::string_view, std::span<const Box<3>>);
 
 }  // namespace abut::bench

@@ -19,8 +19,9 @@ namespace abut::bench {
 struct Rules {
   std::size_t frames = 20;
   std::size_t warm_up = 10;
-  double patience = forever;   ///< Seconds for the timed frames. The warm-up gets half as many.
-  bool single_frames = false;  ///< Times even tiny frames one by one, to learn the slowest.
+  double patience = forever;     ///< Seconds for the timed frames. The warm-up gets half as many.
+  bool single_frames = false;    ///< Times even tiny frames one by one, to learn the slowest.
+  bool tell_what_rests = false;  ///< For step. For find, any box may have moved.
   Clock clock = Clock::thread;
 };
 
@@ -73,8 +74,9 @@ private:
   static constexpr std::size_t shapes_per_lap = 4096;
 
   void warm_up(const Rules& rules) {
-    double spent = seconds_in(clock_, [&] { contestant_->start(lap_.front(), scene_.moving); });
-    spent += play_lap();
+    const std::size_t moving = rules.tell_what_rests ? scene_.moving : scene_.boxes.size();
+    contestant_->start(lap_.front(), moving);
+    double spent = play_lap();
     if (contestant_->remembers()) {
       while (frame_ < rules.warm_up && spent < rules.patience / 2) spent += run_lap().seconds;
     } else {

@@ -21,8 +21,8 @@ struct Entrant {
   std::string name;
   std::function<Lap()> run_lap;
   std::size_t frames = 20;
-  double patience = forever;  ///< After this many seconds it stops, short of its frames.
-  std::string family = {};    ///< Of the entrants that share one, those that fall behind stop early.
+  double patience = forever;               ///< After this many seconds it stops, short of its frames.
+  std::vector<std::string> contests = {};  ///< If it falls well behind in each of these, it stops early.
 };
 
 struct Timing {
@@ -31,7 +31,7 @@ struct Timing {
   double seconds = 0;
   double slowest = 0;  ///< Seconds a frame in the slowest lap.
 
-  [[nodiscard]] double mean() const { return seconds / static_cast<double>(frames); }
+  [[nodiscard]] double mean() const { return seconds / static_cast<double>(frames); }  ///< NaN with no frames
   [[nodiscard]] double mean_ms() const { return mean() * 1e3; }
 };
 

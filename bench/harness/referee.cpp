@@ -29,10 +29,4 @@ void Referee::check(std::size_t frame, const std::string& contestant, Answer ans
       contestant, answer.count, answer.hash, first.contestant, first.answer.count, first.answer.hash));
 }
 
-void Referee::require_first_count(std::uint64_t expected) const {
-  if (first_count() == expected) return;
-  throw std::runtime_error(fmt::format("{}: the first frame has {} pairs, but {} found {}", case_name_,
-                                       expected, claims_.at(0).contestant, first_count()));
-}
-
 }  // namespace abut::bench

@@ -29,9 +29,6 @@ public:
   /// Throws std::runtime_error if another contestant gave another answer.
   void check(std::size_t frame, const std::string& contestant, Answer answer);
 
-  /// Throws std::runtime_error unless the first frame had this many pairs.
-  void require_first_count(std::uint64_t expected) const;
-
   [[nodiscard]] std::uint64_t first_count() const { return claims_.at(0).answer.count; }
 
 private:

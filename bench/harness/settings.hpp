@@ -30,7 +30,7 @@ struct Settings {
   }
 
   /// How many boxes a case that calls for `n` really gets.
-  [[nodiscard]] std::size_t size(std::size_t n) const { return quick && n > 10'000 ? n / 200 : n; }
+  [[nodiscard]] std::size_t size(std::size_t n) const { return quick && n > 1000 ? n / 200 : n; }
 
   /// At least 20, and for small cases enough that one interruption does not show in the mean.
   [[nodiscard]] std::size_t frames_for(std::size_t n) const {

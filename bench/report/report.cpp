@@ -11,20 +11,38 @@
 #include <utility>
 
 namespace abut::bench {
+namespace {
+
+std::string wrapped(std::string text) {
+  constexpr std::size_t width = 110;
+  for (std::size_t line = 0; line + width < text.size();) {
+    const std::size_t space = text.rfind(' ', line + width);
+    if (space == std::string::npos || space < line) break;
+    text[space] = '\n';
+    line = space + 1;
+  }
+  return text;
+}
+
+}  // namespace
 
 Report::Report(std::filesystem::path folder) : folder_(std::move(folder)) {
   std::filesystem::create_directories(folder_);
 }
 
 void Report::heading(const std::string& title, const std::string& explanation) {
-  print(fmt::format("{}## {}\n\n{}\n", printed_.empty() ? "" : "\n", title, explanation));
+  const bool has_gap = printed_.empty() || printed_.ends_with("\n\n");
+  print(fmt::format("{}## {}\n\n{}\n\n", has_gap ? "" : "\n", title, wrapped(explanation)));
 }
 
 void Report::table(const std::string& file_stem, const Table& table) {
   if (table.rows.empty()) return;
-  print('\n' + table.markdown() + '\n');
-  save(file_stem + ".csv", table.csv());
+  has_tables_ = true;
+  print(table.markdown() + '\n');
+  csv(file_stem, table);
 }
+
+void Report::csv(const std::string& file_stem, const Table& table) { save(file_stem + ".csv", table.csv()); }
 
 void Report::note(const std::string& text) { print("- " + text + '\n'); }
 

@@ -15,12 +15,15 @@ public:
 
   void heading(const std::string& title, const std::string& explanation);
   void table(const std::string& file_stem, const Table& table);
+  void csv(const std::string& file_stem, const Table& table);  ///< Saved, but not printed.
   void note(const std::string& text);
   void chart(const std::string& file_stem, const std::string& svg);
 
   /// A figure beside its goal.
   void at_least(const std::string& what, double figure, double goal, const char* unit = "x");
   void at_most(const std::string& what, double figure, double goal, const char* unit = "x");
+
+  [[nodiscard]] bool has_tables() const { return has_tables_; }
 
   /// Lists all the goals once more.
   void finish();
@@ -32,6 +35,7 @@ private:
 
   std::filesystem::path folder_;
   std::string printed_;
+  bool has_tables_ = false;
   Table goals_{{"goal", "measured", "wanted", "result"}};
 };
 

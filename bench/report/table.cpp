@@ -44,6 +44,12 @@ Entry Entry::count(std::uint64_t value) {
   return entry;
 }
 
+void Table::drop(const std::string& column) {
+  const std::ptrdiff_t place = std::ranges::find(columns, column) - columns.begin();
+  columns.erase(columns.begin() + place);
+  for (std::vector<Entry>& row : rows) row.erase(row.begin() + place);
+}
+
 std::string Table::markdown() const {
   const auto lines = with_header(*this);
   std::vector<std::string> printed(lines.size(), "|");

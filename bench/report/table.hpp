@@ -32,6 +32,7 @@ struct Table {
   std::vector<std::vector<Entry>> rows = {};
 
   void add(std::vector<Entry> row) { rows.push_back(std::move(row)); }
+  void drop(const std::string& column);
 
   /// Aligned, so that it reads as well in a terminal as in a document.
   [[nodiscard]] std::string markdown() const;

@@ -7,13 +7,14 @@
 #include "contestants/peers.hpp"
 #include "harness/cases.hpp"
 #include "harness/player.hpp"
+#include "report/chart.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
 namespace {
 
 template <std::size_t D>
-void race_layouts(const Settings& settings, Table& table, Summary& costs) {
+void race_layouts(const Settings& settings, Table& table, RowChart& chart, Summary& costs) {
   const std::size_t n = settings.size(100'000);
   const Rules rules{.frames = settings.frames_for(n), .warm_up = 2, .patience = 3};
   std::deque<Referee> referees;
@@ -24,6 +25,7 @@ void race_layouts(const Settings& settings, Table& table, Summary& costs) {
     Referee& referee = referees.emplace_back(name);
     entrants.push_back(enter("abut", make_finder<D>(), still(boxes), referee, rules));
     if (const auto yardstick = make_yardstick<D>(settings)) {
+      yardstick->start(boxes, n);
       yardstick->play(boxes);
       referee.check(0, "CGAL", yardstick->answer());
     }
@@ -43,7 +45,9 @@ void race_layouts(const Settings& settings, Table& table, Summary& costs) {
     const double cost = nanoseconds_each(i) / nanoseconds_each(timings.size() - 1);
     table.add({timings[i].name, Entry::count(referees[i].first_count()), Entry::count(timings[i].frames),
                timings[i].mean_ms(), nanoseconds_each(i), Entry::ratio(cost)});
-    if (i + 1 < timings.size()) costs.add(timings[i].name, cost);
+    if (i + 1 == timings.size()) break;
+    chart.set(timings[i].name.substr(0, timings[i].name.find('-')), D - 2, cost);
+    costs.add(timings[i].name, cost);
   }
 }
 
@@ -51,13 +55,17 @@ void race_layouts(const Settings& settings, Table& table, Summary& costs) {
 
 void run_awkward(const Settings& settings, Report& report) {
   Table table{{"case", "pairs", "frames", "abut ms", "ns per box + pair", "against uniform"}};
+  RowChart chart{.title = "awkward: layouts that break naive methods",
+                 .subtitle = "Time for each box and pair, as a multiple of that on the uniform scene",
+                 .series = {"2D", "3D"}};
   Summary costs;
-  race_layouts<2>(settings, table, costs);
-  race_layouts<3>(settings, table, costs);
+  race_layouts<2>(settings, table, chart, costs);
+  race_layouts<3>(settings, table, chart, costs);
   if (table.rows.empty()) return;
 
   report.heading("awkward", "PairFinder::find on layouts that break naive methods, against `uniform`.");
   report.table("awkward", table);
+  report.chart("awkward", dot_chart(chart));
   report.at_most("awkward layouts against uniform, worst (" + costs.highest().name + ")",
                  costs.highest().value, 8);
 }

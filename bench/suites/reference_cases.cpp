@@ -1,49 +1,110 @@
-// The reference cases against the yardstick.
+// The reference cases: abut against the yardstick, and from that an estimate of its lead.
 #include <fmt/core.h>
 
-#include "contestants/finder.hpp"
-#include "contestants/peers.hpp"
+#include <stdexcept>
+
 #include "harness/cases.hpp"
-#include "harness/player.hpp"
+#include "report/chart.hpp"
+#include "suites/heat.hpp"
+#include "suites/peer_tables.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
 namespace {
 
+/// Find or step.
+struct Measure {
+  const char *name, *explanation;
+  Standings Heat::* standings;
+  double Case::* peer_factor;
+  double mean_goal, worst_goal;
+};
+
+constexpr Measure find{"find", "PairFinder::find on each frame's boxes.", &Heat::find, &Case::peer_find, 7,
+                       2};
+constexpr Measure step{"step",      "World::move for every moving box, then step(), events included.",
+                       &Heat::step, &Case::peer_step,
+                       3,           1};
+
 template <std::size_t D>
-std::vector<Timing> race_case(const Case& c, const Settings& settings, Referee& referee) {
-  const auto scene = scenes::make<D>(c.scene, settings.size(c.n));
-  const Rules rules{.frames = settings.frames_for(c.n)};
-  std::vector<Entrant> entrants = {enter("abut", make_finder<D>(), scene, referee, rules)};
-  if (settings.size(c.n) == c.n) referee.require_first_count(c.pairs);
-  if (auto yardstick = make_yardstick<D>(settings))
-    entrants.push_back(enter("CGAL", std::move(yardstick), scene, referee, rules));
-  return race(entrants);
+Heat run_case(const Case& c, const std::string& name, const Settings& settings) {
+  const bool peers = settings.wants_suite("peers");
+  const Lineup lineup{.find = peers || settings.wants_suite("find"),
+                      .step = peers || settings.wants_suite("step"),
+                      .churn = settings.wants_suite("step") && c.scene == "uniform" && c.n == 100'000,
+                      .peers = peers};
+  const std::size_t n = settings.size(c.n);
+  Heat heat = run_heat(name, scenes::make<D>(c.scene, n), lineup, settings);
+  if (n == c.n && heat.first_pairs != c.pairs)
+    throw std::runtime_error(
+        fmt::format("{} has {} pairs, but {} were found", name, c.pairs, heat.first_pairs));
+  return heat;
+}
+
+void report_leads(const Measure& measure, const std::vector<Case>& cases, const std::vector<Heat>& heats,
+                  Report& report) {
+  Table table{{"case", "pairs", "frames", "abut ms", "slowest ms", "yardstick ms", "against yardstick",
+               "peer factor", "estimated lead"}};
+  RowChart chart{
+      .title = fmt::format("{}: estimated lead over the fastest peer", measure.name),
+      .subtitle = "An estimate: CGAL's time over abut's, divided by a surveyed factor for that peer",
+      .series = {"estimated lead"}};
+  Summary leads;
+  for (std::size_t i = 0; i < heats.size(); ++i) {
+    const Heat& heat = heats[i];
+    const Timing& abut = (heat.*measure.standings).abut;
+    const double ratio = heat.yardstick.mean() / abut.mean(), factor = cases[i].*measure.peer_factor;
+    table.add({heat.name, Entry::count(heat.first_pairs), Entry::count(abut.frames), abut.mean_ms(),
+               abut.slowest * 1e3, heat.yardstick.mean_ms(), Entry::ratio(ratio), Entry::ratio(factor),
+               Entry::ratio(ratio / factor)});
+    chart.rows.push_back({heat.name, {ratio / factor}});
+    leads.add(heat.name, ratio / factor);
+  }
+  if (&measure == &find) table.drop("slowest ms");  // its small frames are timed in batches
+
+  report.heading(
+      measure.name,
+      fmt::format("{} One thread. The lead is an estimate: the ratio to the CGAL yardstick, divided "
+                  "by the factor by which the fastest peer beat that yardstick in a survey.",
+                  measure.explanation));
+  report.table(measure.name, table);
+  report.chart(measure.name, bar_chart(chart));
+  report.at_least(fmt::format("estimated {} lead, geometric mean of {} cases", measure.name, leads.size()),
+                  leads.geometric_mean(), measure.mean_goal);
+  report.at_least(fmt::format("estimated {} lead, worst ({})", measure.name, leads.lowest().name),
+                  leads.lowest().value, measure.worst_goal);
+}
+
+void report_churn(const std::vector<Heat>& heats, Report& report) {
+  Table table{{"case", "abut ms", "slowest ms", "without churn ms", "yardstick ms", "against yardstick"}};
+  for (const Heat& heat : heats)
+    if (heat.churn.frames != 0)
+      table.add({heat.name, heat.churn.mean_ms(), heat.churn.slowest * 1e3, heat.step.abut.mean_ms(),
+                 heat.yardstick.mean_ms(), Entry::ratio(heat.yardstick.mean() / heat.churn.mean())});
+  if (table.rows.empty()) return;
+  report.heading("step, with churn", "As step, and a tenth of the objects are removed and added each frame.");
+  report.table("churn", table);
 }
 
 }  // namespace
 
 void run_reference_cases(const Settings& settings, Report& report) {
-  Table table{
-      {"case", "pairs", "abut ms", "yardstick ms", "against yardstick", "peer factor", "estimated lead"}};
-  Summary leads;
+  std::vector<Case> cases;
+  std::vector<Heat> heats;
   for (const Case& c : reference_cases) {
     const std::string name = case_name(c.scene, c.dimension, settings.size(c.n));
     if (!settings.wants_case(name)) continue;
-    show_progress(name);
-    Referee referee(name);
-    const auto timings =
-        c.dimension == 2 ? race_case<2>(c, settings, referee) : race_case<3>(c, settings, referee);
-    const double yardstick = timings.size() > 1 ? timings[1].mean_ms() : unmeasured;
-    const double ratio = yardstick / timings[0].mean_ms();
-    table.add({name, Entry::count(referee.first_count()), timings[0].mean_ms(), yardstick,
-               Entry::ratio(ratio), Entry::ratio(c.peer_find), Entry::ratio(ratio / c.peer_find)});
-    leads.add(name, ratio / c.peer_find);
+    cases.push_back(c);
+    heats.push_back(c.dimension == 2 ? run_case<2>(c, name, settings) : run_case<3>(c, name, settings));
   }
-  report.heading("find", "PairFinder::find on each frame, one thread.");
-  report.table("find", table);
-  report.at_least("estimated find lead, geometric mean", leads.geometric_mean(), 7);
-  report.at_least("estimated find lead, worst (" + leads.lowest().name + ")", leads.lowest().value, 2);
+  if (heats.empty()) return;
+
+  if (settings.wants_suite("find")) report_leads(find, cases, heats, report);
+  if (settings.wants_suite("step")) {
+    report_leads(step, cases, heats, report);
+    report_churn(heats, report);
+  }
+  if (settings.wants_suite("peers")) report_peers(heats, report);
 }
 
 }  // namespace abut::bench

@@ -1,3 +1,4 @@
+// Each of these measures what the settings ask for and reports it. A wrong answer throws.
 #pragma once
 
 #include "harness/settings.hpp"
@@ -8,6 +9,13 @@ namespace abut::bench {
 /// `find`, `step` and `peers`, whichever are wanted. They share one race a case, and so one yardstick.
 void run_reference_cases(const Settings& settings, Report& report);
 
+void run_real_files(const Settings& settings, Report& report);
 void run_awkward(const Settings& settings, Report& report);
+void run_methods(const Settings& settings, Report& report);
+void run_small_game(const Settings& settings, Report& report);
+void run_growth(const Settings& settings, Report& report);
+void run_variants(const Settings& settings, Report& report);
+void run_queries(const Settings& settings, Report& report);
+void run_command_line(const Settings& settings, Report& report);
 
 }  // namespace abut::bench

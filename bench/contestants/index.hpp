@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <limits>
+#include <utility>
+
+#include <abut/shapes.hpp>
+
+namespace abut::bench {
+
+template <std::size_t D>
+struct Ray {
+  std::array<float, D> origin, delta;
+
+  [[nodiscard]] std::array<float, D> end() const {
+    std::array<float, D> point = origin;
+    for (std::size_t d = 0; d < D; ++d) point[d] += delta[d];
+    return point;
+  }
+};
+
+/// The `t` of a ray that hits nothing.
+inline constexpr double missed = 2;
+
+/// Boxes at rest, ready for queries. Each query sums its result up in one number that can be compared.
+template <std::size_t D>
+class Index {
+public:
+  virtual ~Index() = default;
+
+  /// The sum of (index + 1) over the boxes that meet `box`.
+  virtual double query(const Box<D>& box) = 0;
+
+  /// The `t` of the first hit, or `missed`.
+  virtual double raycast(const Ray<D>& ray) = 0;
+
+  /// The distance to the k-th nearest box. NaN if the library has no such query.
+  virtual double nearest(const std::array<float, D>& /*point*/, unsigned /*k*/) {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+};
+
+/// The exact test of a ray against the candidates that a library reports.
+template <std::size_t D>
+class FirstHit {
+public:
+  explicit FirstHit(const Ray<D>& ray) : origin_(ray.origin) {
+    for (std::size_t d = 0; d < D; ++d) inverse_[d] = 1 / double{ray.delta[d]};
+  }
+
+  void test(const Box<D>& box) {
+    double enter = 0, leave = 1;
+    for (std::size_t d = 0; d < D; ++d) {
+      const double low = (double{box.min[d]} - origin_[d]) * inverse_[d];
+      const double high = (double{box.max[d]} - origin_[d]) * inverse_[d];
+      enter = std::max(enter, std::min(low, high));
+      leave = std::min(leave, std::max(low, high));
+    }
+    if (enter <= leave) t_ = std::min(t_, enter);
+  }
+
+  [[nodiscard]] double t() const { return t_; }
+
+private:
+  std::array<float, D> origin_;
+  std::array<double, D> inverse_;
+  double t_ = missed;
+};
+
+}  // namespace abut::bench

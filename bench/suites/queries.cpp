@@ -1,0 +1,165 @@
+// World's box queries, rays and nearest neighbours, against the peers' trees.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "contestants/peers.hpp"
+#include "contestants/world.hpp"
+#include "harness/cases.hpp"
+#include "harness/clock.hpp"
+#include "harness/race.hpp"
+#include "report/chart.hpp"
+#include "scenes/random.hpp"
+#include "scenes/scenes.hpp"
+#include "suites/suites.hpp"
+
+namespace abut::bench {
+namespace {
+
+enum class Kind { box, ray, nearest_1, nearest_8 };
+constexpr std::array kinds = {Kind::box, Kind::ray, Kind::nearest_1, Kind::nearest_8};
+constexpr std::array<const char*, kinds.size()> kind_names = {"box", "ray", "nearest-1", "nearest-8"};
+
+template <std::size_t D>
+struct Probe {
+  Box<D> box;
+  Ray<D> ray;  ///< Its origin serves the nearest-neighbour queries too.
+};
+
+/// Near boxes picked at random, so that they land where the scene is. A query box is 4 typical sides wide,
+/// and a ray goes up to 20 along each axis.
+template <std::size_t D>
+std::vector<Probe<D>> make_probes(std::span<const Box<D>> boxes, std::size_t count) {
+  const float side = typical_side(boxes);
+  scenes::Random random(7);
+  std::vector<Probe<D>> probes(count);
+  for (auto& [box, ray] : probes) {
+    const Box<D>& landmark = boxes[random.below(boxes.size())];
+    for (std::size_t d = 0; d < D; ++d) {
+      const float at = landmark.min[d] + side * random.between(-4, 4);
+      const float end = at + side * random.between(-20, 20);
+      box.min[d] = at - 2 * side;
+      box.max[d] = at + 2 * side;
+      ray.origin[d] = at;
+      ray.delta[d] = end - at;
+    }
+  }
+  return probes;
+}
+
+template <std::size_t D>
+double ask(Index<D>& index, Kind kind, const Probe<D>& probe) {
+  if (kind == Kind::box) return index.query(probe.box);
+  if (kind == Kind::ray) return index.raycast(probe.ray);
+  return index.nearest(probe.ray.origin, kind == Kind::nearest_1 ? 1 : 8);
+}
+
+template <std::size_t D>
+void ask_all(Index<D>& index, Kind kind, const std::vector<Probe<D>>& probes, std::vector<double>& answers) {
+  answers.resize(probes.size());
+  for (std::size_t i = 0; i < probes.size(); ++i) answers[i] = ask(index, kind, probes[i]);
+}
+
+void require_same(const std::vector<double>& ours, const std::vector<double>& theirs, Kind kind,
+                  const std::string& whose) {
+  const double tolerance = kind == Kind::box ? 0 : 1e-5;  // World rounds its distances to float
+  for (std::size_t i = 0; i < ours.size(); ++i)
+    if (!(std::abs(ours[i] - theirs[i]) <= tolerance * (1 + ours[i])))
+      throw std::runtime_error(
+          fmt::format("{} gives {} for query {}, but World gives {}", whose, theirs[i], i, ours[i]));
+}
+
+/// World, and then each of `index_names` or null.
+template <std::size_t D>
+using Indexes = std::vector<std::unique_ptr<Index<D>>>;
+
+/// Nanoseconds a query for each index. The first pass, which checks the answers, is the warm-up.
+template <std::size_t D>
+std::vector<double> race_kind(const std::string& name, const Indexes<D>& indexes, Kind kind,
+                              const std::vector<Probe<D>>& probes, std::size_t passes) {
+  std::vector<double> expected, answers;
+  ask_all(*indexes[0], kind, probes, expected);
+  std::vector<Entrant> entrants;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < indexes.size(); ++i) {
+    if (!indexes[i] || std::isnan(ask(*indexes[i], kind, probes[0]))) continue;
+    const auto pass = [&, i] { ask_all(*indexes[i], kind, probes, answers); };
+    pass();
+    if (i != 0) require_same(expected, answers, kind, fmt::format("{}: {}", name, index_names[i - 1]));
+    entrants.push_back({name, [pass] { return Lap{1, seconds_in(Clock::thread, pass)}; }, passes});
+    places.push_back(i);
+  }
+
+  std::vector<double> nanoseconds(indexes.size(), unmeasured);
+  const std::vector<Timing> timings = race(entrants);
+  for (std::size_t e = 0; e < timings.size(); ++e)
+    nanoseconds[places[e]] = timings[e].mean() * 1e9 / static_cast<double>(probes.size());
+  return nanoseconds;
+}
+
+struct Results {
+  Table table{{"case", "query", "World"}};
+  RowChart chart{.title = "queries: World against the best other tree",
+                 .subtitle =
+                     "The fastest of Box2D, Bullet and Boost, as a multiple of World's time; right of 1x, "
+                     "World is faster",
+                 .series = {kind_names.begin(), kind_names.end()}};
+  std::array<Summary, kinds.size()> leads = {};
+
+  void add(const std::string& name, std::size_t kind, const std::vector<double>& nanoseconds) {
+    double lead = unmeasured;
+    for (std::size_t i = 1; i < nanoseconds.size(); ++i)
+      lead = std::fmin(lead, nanoseconds[i] / nanoseconds[0]);
+    std::vector<Entry> row = {name, kind_names[kind]};
+    row.insert(row.end(), nanoseconds.begin(), nanoseconds.end());
+    row.push_back(Entry::ratio(lead));
+    table.add(row);
+    if (kind == 0) chart.rows.push_back({name, {}});
+    chart.rows.back().values.push_back(lead);
+    leads[kind].add(name, lead);
+  }
+};
+
+template <std::size_t D>
+void race_scene(std::string_view scene, std::size_t n, const Settings& settings, Results& results) {
+  const std::string name = case_name(scene, D, n);
+  if (!settings.wants_case(name)) return;
+  show_progress(name);
+  const std::vector<Box<D>> boxes = scenes::make<D>(scene, n).boxes;
+  Indexes<D> indexes;
+  indexes.push_back(make_world_index<D>(boxes));
+  for (const std::string_view peer : index_names)
+    indexes.push_back(settings.peers ? make_peer_index<D>(peer, boxes) : nullptr);
+
+  const auto probes = make_probes<D>(boxes, settings.quick ? 200 : 10'000);
+  for (std::size_t k = 0; k < kinds.size(); ++k)
+    results.add(name, k, race_kind(name + ", " + kind_names[k], indexes, kinds[k], probes, 4));
+}
+
+}  // namespace
+
+void run_queries(const Settings& settings, Report& report) {
+  Results results;
+  results.table.columns.insert(results.table.columns.end(), index_names.begin(), index_names.end());
+  results.table.columns.emplace_back("lead over the best");
+  race_scene<2>("balls", settings.size(5000), settings, results);
+  race_scene<3>("sparse", settings.size(10'000), settings, results);
+  for (const std::string_view scene : {"uniform", "mixed", "clusters", "slivers"}) {
+    race_scene<2>(scene, settings.size(100'000), settings, results);
+    race_scene<3>(scene, settings.size(100'000), settings, results);
+  }
+  if (results.table.rows.empty()) return;
+
+  report.heading("queries",
+                 "Nanoseconds a query, among boxes at rest. Only Boost has a nearest-neighbour query.");
+  report.table("queries", results.table);
+  report.chart("queries", dot_chart(results.chart));
+  for (std::size_t k = 0; k < kinds.size(); ++k) {
+    const Summary::Figure worst = results.leads[k].lowest();
+    report.at_least(fmt::format("{} queries against the best peer, worst ({})", kind_names[k], worst.name),
+                    worst.value, 1);
+  }
+}
+
+}  // namespace abut::bench

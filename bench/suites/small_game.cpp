@@ -1,0 +1,154 @@
+// A few sprites on a screen: where does a broad phase begin to pay?
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "contestants/finder.hpp"
+#include "contestants/peer.hpp"
+#include "harness/cases.hpp"
+#include "harness/player.hpp"
+#include "report/chart.hpp"
+#include "suites/suites.hpp"
+
+namespace abut::bench {
+namespace {
+
+/// What a game has before it has a broad phase.
+class DoubleLoop final : public Peer<2> {
+public:
+  void play(std::span<const Box<2>> boxes) override {
+    pairs_.clear();
+    for (std::uint32_t i = 0; i < boxes.size(); ++i)
+      for (std::uint32_t j = i + 1; j < boxes.size(); ++j)
+        if (meet(boxes[i], boxes[j])) pairs_.push_back({i, j});
+  }
+};
+
+enum Column : std::size_t { loop, brute, hash, automatic, columns };
+constexpr std::array<const char*, columns> column_names = {"double loop", "brute-force", "spatial-hash",
+                                                           "auto"};
+constexpr std::array<Options, columns> column_options = {
+    {{}, {.method = Method::brute_force}, {.method = Method::spatial_hash, .cell_size = 64}, {}}};
+
+struct Layout {
+  const char *name, *explanation;
+  bool grows;
+};
+
+constexpr std::array<Layout, 2> layouts = {{
+    {"fixed-screen", "32x32 sprites on a 640x360 screen, with 64x64 cells for the hash.", false},
+    {"constant-density", "The same sprites and cells on a screen that grows: 640x360 for every 100.", true},
+}};
+
+struct Row {
+  std::size_t n;
+  double pairs = 0;
+  std::array<double, columns> tests = {}, microseconds = {};
+};
+
+std::vector<std::size_t> sprite_counts(const Settings& settings) {
+  if (settings.quick) return {10, 100, 1000};
+  std::vector<std::size_t> counts;
+  for (std::size_t n = 10; n <= 1000; n += n < 100 ? 10 : 100) counts.push_back(n);
+  counts.insert(counts.end(), {2000, 5000});  // vectorised brute force may still be ahead at 1,000
+  return counts;
+}
+
+scenes::Scene<2> make_game(const Layout& layout, std::size_t n) {
+  scenes::Scene<2> screen = scenes::make<2>("game", n), grown;
+  if (!layout.grows) return screen;
+  const float stretch = std::sqrt(static_cast<float>(n) / 100);
+  for (auto body : screen.bodies) {
+    for (std::size_t d = 0; d < 2; ++d) {
+      const float edge = body.fence.min[d];
+      body.centre[d] = edge + (body.centre[d] - edge) * stretch;
+      body.fence.max[d] = edge + (body.fence.max[d] - edge) * stretch;
+    }
+    grown.add(body);
+  }
+  grown.moving = n;
+  return grown;
+}
+
+/// Means over 20 frames far enough apart to be unalike.
+void count_tests(scenes::Scene<2> scene, Row& row) {
+  constexpr int samples = 20, frames_apart = 100;
+  for (int sample = 0; sample < samples; ++sample) {
+    for (const Column c : {brute, hash, automatic}) {
+      PairFinder<2> finder(column_options[c]);
+      finder.find(scene.boxes);
+      row.tests[c] += static_cast<double>(finder.stats().tests) / samples;
+      if (c == brute) row.pairs += static_cast<double>(finder.stats().pairs) / samples;
+    }
+    for (int frame = 0; frame < frames_apart; ++frame) scene.step();
+  }
+}
+
+Row race_sprites(const std::string& name, const scenes::Scene<2>& scene, const Settings& settings) {
+  Row row{scene.boxes.size()};
+  Referee referee(name);
+  const Rules rules{.frames = settings.frames_for(row.n), .patience = 0.5};
+  std::vector<Entrant> entrants = {
+      enter(column_names[loop], BoxContestant<2>(std::make_unique<DoubleLoop>()), scene, referee, rules)};
+  for (const Column c : {brute, hash, automatic})
+    entrants.push_back(enter(column_names[c], make_finder<2>(column_options[c]), scene, referee, rules));
+  const std::vector<Timing> timings = race(entrants);
+  for (std::size_t c = 0; c < columns; ++c) row.microseconds[c] = timings[c].mean() * 1e6;
+  count_tests(scene, row);
+  return row;
+}
+
+std::string crossover(const std::vector<Row>& rows, Column simple, Column clever) {
+  std::size_t wins = rows.size();
+  while (wins > 0 && rows[wins - 1].microseconds[simple] >= rows[wins - 1].microseconds[clever]) --wins;
+  const std::string contest = fmt::format("{} against {}", column_names[simple], column_names[clever]);
+  if (wins == 0) return fmt::format("{}: loses at every count, from {} up", contest, rows.front().n);
+  if (wins == rows.size()) return fmt::format("{}: still wins at {}", contest, rows.back().n);
+  return fmt::format("{}: last wins at {}, and loses from {} up", contest, rows[wins - 1].n, rows[wins].n);
+}
+
+void report_layout(const Layout& layout, const std::vector<Row>& rows, Report& report) {
+  const std::string stem = std::string("small-game-") + layout.name,
+                    title = std::string("small-game: ") + layout.name;
+  const std::vector<std::string> all(column_names.begin(), column_names.end());
+  Table table{{"sprites", "pairs", "brute tests", "hash tests", "auto tests", "loop us", "brute us",
+               "hash us", "auto us", "hash against loop", "auto against loop"}};
+  LineChart times{title, "Microseconds a frame", "sprites", all};
+  LineChart tests{title, "Pair tests a frame. No method can make fewer than there are true pairs", "sprites",
+                  all};
+  tests.series[loop] = "true pairs";
+  for (const auto& [n, pairs, tested, us] : rows) {
+    table.add({Entry::count(n), pairs, tested[brute], tested[hash], tested[automatic], us[loop], us[brute],
+               us[hash], us[automatic], Entry::ratio(us[loop] / us[hash]),
+               Entry::ratio(us[loop] / us[automatic])});
+    times.points.push_back({static_cast<double>(n), {us.begin(), us.end()}});
+    tests.points.push_back({static_cast<double>(n), {pairs, tested[brute], tested[hash], tested[automatic]}});
+  }
+
+  report.heading(
+      title,
+      std::string(layout.explanation) +
+          " Tests and microseconds a frame; the scalar double loop makes as many tests as brute-force.");
+  report.table(stem, table);
+  report.chart(stem + "-time", line_chart(times));
+  report.chart(stem + "-tests", line_chart(tests));
+  for (const Column simple : {loop, brute})
+    for (const Column clever : {hash, automatic}) report.note(crossover(rows, simple, clever));
+}
+
+}  // namespace
+
+void run_small_game(const Settings& settings, Report& report) {
+  for (const Layout& layout : layouts) {
+    std::vector<Row> rows;
+    for (const std::size_t n : sprite_counts(settings)) {
+      const std::string name = case_name(layout.name, 2, n);
+      if (!settings.wants_case(name)) continue;
+      show_progress(name);
+      rows.push_back(race_sprites(name, make_game(layout, n), settings));
+    }
+    if (!rows.empty()) report_layout(layout, rows, report);
+  }
+}
+
+}  // namespace abut::bench
