@@ -22,8 +22,10 @@ target_sources(abut PRIVATE
   methods/automatic/automatic.cpp
   methods/automatic/plan.cpp
   methods/automatic/sample.cpp
+  methods/automatic/searcher.cpp
   methods/automatic/tile_bins.cpp
   methods/automatic/tile_sweeper.cpp
+  methods/automatic/tiling.cpp
   methods/brute_force.cpp
   methods/bvh.cpp
   methods/kd_tree.cpp

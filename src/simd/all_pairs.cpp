@@ -1,11 +1,9 @@
-// Sixteen columns stay in registers while the rows stream past, each leaving a 16-bit mask. A second step
-// turns the masks into pairs. Neither step has a branch that depends on a hit.
+// Sixteen columns stay in registers while the rows stream past, and each lane collects its column's verdicts
+// as bits. There is no branch that depends on a hit.
 #include "simd/all_pairs.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <limits>
-#include <utility>
+#include <array>
 
 #include "simd/dispatch.hpp"
 #include "support/instantiate.hpp"
@@ -14,6 +12,7 @@
 #define HWY_TARGET_INCLUDE "simd/all_pairs.cpp"
 #include <hwy/foreach_target.h>
 
+#include "simd/hit_list-inl.hpp"
 #include "simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,87 +20,81 @@ namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
 constexpr std::size_t group_size = 16;
-constexpr std::size_t batch_rows = 256;
-constexpr std::size_t rows_per_word = 4;
+constexpr std::size_t word_rows = 32;
 
-using RowMasks = std::array<std::uint16_t, batch_rows + rows_per_word>;
+using Words = std::array<std::int32_t, group_size>;
 
+/// Two boxes meet where no `max - min` between them is negative, and subtracting is quicker than comparing.
+/// Valid boxes never give infinity less itself. The zeros here are all positive, so no difference is -0.
 template <std::size_t D, class T>
-struct ColumnGroup {
-  alignas(64) T min[D][group_size], max[D][group_size];
-
+class ColumnGroup {
+public:
   explicit ColumnGroup(std::span<const Box<D, T>> boxes) {
-    for (std::size_t d = 0; d < D; ++d) {
-      std::fill_n(min[d], group_size, std::numeric_limits<T>::quiet_NaN());  // meets nothing
-      std::fill_n(max[d], group_size, T{});
+    for (std::size_t i = 0; i < group_size; ++i) {
+      const Box<D, T>& box = boxes[std::min(i, boxes.size() - 1)];
+      for (std::size_t d = 0; d < D; ++d) minus_min_[d][i] = T{0} - box.min[d], max_[d][i] = T{0} + box.max[d];
     }
-    for (std::size_t i = 0; i < boxes.size(); ++i)
-      for (std::size_t d = 0; d < D; ++d) min[d][i] = boxes[i].min[d], max[d][i] = boxes[i].max[d];
   }
 
-  [[nodiscard]] HWY_INLINE std::uint16_t meeting(const Box<D, T>& box) const {
-    const Tag<T> tag;
-    unsigned bits = 0;
-    for (std::size_t lane = 0; lane < group_size; lane += hn::MaxLanes(tag)) {
-      const auto on_axis = [&](std::size_t d) HWY_ATTR {
-        return hn::And(hn::Le(hn::Load(tag, min[d] + lane), hn::Set(tag, box.max[d])),
-                       hn::Le(hn::Set(tag, box.min[d]), hn::Load(tag, max[d] + lane)));
-      };
-      auto meets = hn::And(on_axis(0), on_axis(1));
-      if constexpr (D == 3) meets = hn::And(meets, on_axis(2));
-      bits |= mask_bits(tag, meets) << lane;
-    }
-    return static_cast<std::uint16_t>(bits);
+  /// For each column, a bit for each of up to 32 rows that it meets.
+  HWY_INLINE void test(std::span<const Box<D, T>> rows, Words& words) const {
+    hn::Vec<BitsTag> misses[vectors];
+    for (auto& bits : misses) bits = hn::Set(BitsTag(), ~Bits{0});
+    for (std::size_t i = rows.size(); i-- > 0;)
+      for (std::size_t v = 0; v < vectors; ++v)
+        misses[v] = hn::Or(hn::Add(misses[v], misses[v]), hn::ShiftRight<sizeof(T) * 8 - 1>(signs(rows[i], v)));
+
+    alignas(64) std::array<Bits, group_size> wide;
+    for (std::size_t v = 0; v < vectors; ++v) hn::Store(hn::Not(misses[v]), BitsTag(), &wide[v * lanes]);
+    for (std::size_t i = 0; i < group_size; ++i) words[i] = static_cast<std::int32_t>(wide[i]);
   }
+
+private:
+  using Bits = hwy::MakeUnsigned<T>;
+  using BitsTag = Tag<Bits>;
+  static constexpr std::size_t lanes = hn::MaxLanes(Tag<T>()), vectors = group_size / lanes;
+
+  /// The top bit is set in the lanes that miss `box`.
+  [[nodiscard]] HWY_INLINE hn::Vec<BitsTag> signs(const Box<D, T>& box, std::size_t v) const {
+    const Tag<T> tag;
+    auto any = hn::Zero(BitsTag());
+    for (std::size_t d = 0; d < D; ++d) {
+      const auto below = hn::Add(hn::Load(tag, &minus_min_[d][v * lanes]), hn::Set(tag, box.max[d]));
+      const auto above = hn::Sub(hn::Load(tag, &max_[d][v * lanes]), hn::Set(tag, box.min[d]));
+      any = hn::Or(any, hn::Or(hn::BitCast(BitsTag(), below), hn::BitCast(BitsTag(), above)));
+    }
+    return any;
+  }
+
+  alignas(64) T minus_min_[D][group_size], max_[D][group_size];
 };
 
-/// Takes one bit from every word that has any left, round after round.
-void output_masks(RowMasks& masks, std::size_t rows, Pair corner, bool columns_first, PairOutput& output) {
-  std::array<std::uint64_t, batch_rows / rows_per_word> words;
-  std::array<std::uint32_t, batch_rows / rows_per_word> first_rows;
-  std::size_t live = 0;
-  std::fill_n(masks.begin() + rows, rows_per_word, 0);
-  for (std::uint32_t row = 0; row < rows; row += rows_per_word) {
-    std::uint64_t word = 0;
-    for (std::size_t i = 0; i < rows_per_word; ++i) word |= std::uint64_t{masks[row + i]} << (i * group_size);
-    words[live] = word;
-    first_rows[live] = corner.a + row;
-    live += word != 0;
-  }
-  while (live > 0) {
-    const std::size_t count = std::exchange(live, 0);
-    Pair* const pairs = output.room(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint64_t word = words[i], rest = word & (word - 1);
-      const auto bit = static_cast<std::uint32_t>(std::countr_zero(word));
-      const auto row = static_cast<std::uint32_t>(first_rows[i] + bit / group_size);
-      const auto column = static_cast<std::uint32_t>(corner.b + bit % group_size);
-      pairs[i] = columns_first ? Pair{column, row} : Pair{row, column};
-      words[live] = rest;
-      first_rows[live] = first_rows[i];
-      live += rest != 0;
-    }
-    output.commit(count);
-  }
+/// The bits of the rows from `first_row` that come before each lane's column, which is under 32 further on.
+HWY_INLINE Ints above_diagonal(Ints columns, std::size_t first_row) {
+  const Tag<std::uint32_t> tag;
+  const auto count = hn::BitCast(tag, hn::Sub(columns, splat(static_cast<std::int32_t>(first_row))));
+  return hn::BitCast(IntTag(), hn::Not(hn::Shl(hn::Set(tag, ~0U), count)));
 }
 
 template <std::size_t D, class T>
 void test_columns(const PairTable<D, T>& table, std::size_t begin, std::size_t end, PairOutput& output) {
-  RowMasks masks;
+  HitList hits(table.columns_first ? Role::first_set : Role::second_set, nullptr, {}, output);
   for (std::size_t column = begin; column < end; column += group_size) {
-    const std::size_t columns = std::min(group_size, end - column);
-    const ColumnGroup<D, T> group(table.columns.subspan(column, columns));
-    const std::size_t row_end = table.one_set ? column + columns : table.rows.size();
-    for (std::size_t first = 0; first < row_end; first += batch_rows) {
-      const std::size_t rows = std::min(batch_rows, row_end - first);
-      for (std::size_t i = 0; i < rows; ++i) masks[i] = group.meeting(table.rows[first + i]);
-      if (table.one_set)  // keep what is above the diagonal
-        for (std::size_t row = std::max(first, column); row < first + rows; ++row)
-          masks[row - first] &= static_cast<std::uint16_t>(0xFFFEU << (row - column));
-      const Pair corner{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(column)};
-      output_masks(masks, rows, corner, table.columns_first, output);
+    const std::size_t column_end = std::min(column + group_size, end);
+    const ColumnGroup<D, T> group(table.columns.subspan(column, column_end - column));
+    const std::size_t row_end = table.one_set ? column_end : table.rows.size();
+    for (std::size_t row = 0; row < row_end; row += word_rows) {
+      alignas(64) Words words;
+      group.test(table.rows.subspan(row, std::min(word_rows, row_end - row)), words);
+      for (std::size_t i = column; i < column_end; i += int_lanes) {
+        Ints bits = load(&words[i - column]);
+        if (table.one_set && row + word_rows > column) bits = hn::And(bits, above_diagonal(positions(i), row));
+        hits.add(bits, positions(i), splat(static_cast<std::int32_t>(row)), lanes_below(i, column_end));
+      }
+      hits.write_if_full();
     }
   }
+  hits.write();
 }
 
 ABUT_KERNEL_TABLE(test_columns)

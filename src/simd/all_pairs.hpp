@@ -26,6 +26,7 @@ struct PairTable {
 };
 
 /// Tests every pair in columns [begin, end) of the table, and outputs those that meet.
+/// `begin` is a multiple of 16.
 template <std::size_t D, class T>
 void test_all_pairs(const PairTable<D, T>& table, std::size_t begin, std::size_t end, PairOutput& output);
 

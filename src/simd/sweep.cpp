@@ -114,8 +114,8 @@ public:
       const std::size_t last = std::min(end, first + batch_rows);
       if (reach > 0) test_near(first, last, reach);
       test_far(first, last, reach);
-      if (overlaps_.is_full()) overlaps_.write();
-      if (ties_.is_full()) ties_.write();
+      overlaps_.write_if_full();
+      ties_.write_if_full();
     }
   }
 
@@ -130,17 +130,18 @@ private:
     for (std::size_t k = 0; k < reach; k += 16)
       test_diagonals<D>(rows_, first, last, k + 1, std::min<std::size_t>(16, reach - k), halves[k / 16]);
 
-    const auto collect = [&](auto kind, HitList& hits) HWY_ATTR {
-      const auto widen = [](const std::uint16_t* at) HWY_ATTR {
-        return hn::PromoteTo(IntTag(), hn::Load(hn::Rebind<std::uint16_t, IntTag>(), at));
-      };
-      hits.add_rows(rows_.id, first, last, [&](std::size_t i) HWY_ATTR {
-        const Ints near = widen(&(halves[0].*kind)[i - first]);
-        return reach > 16 ? hn::Or(near, hn::ShiftLeft<16>(widen(&(halves[1].*kind)[i - first]))) : near;
-      });
+    const auto join = [&](const std::uint16_t* near, const std::uint16_t* next) HWY_ATTR {
+      const hn::Rebind<std::uint16_t, IntTag> tag;
+      const Ints word = hn::PromoteTo(IntTag(), hn::Load(tag, near));
+      return reach > 16 ? hn::Or(word, hn::ShiftLeft<16>(hn::PromoteTo(IntTag(), hn::Load(tag, next)))) : word;
     };
-    collect(&HalfVerdicts::overlap, overlaps_);
-    collect(&HalfVerdicts::tie, ties_);
+    for (std::size_t i = first; i < last; i += int_lanes) {
+      const std::size_t k = i - first;
+      const Ints ids = load(rows_.id + i);
+      const auto real = lanes_below(i, last);
+      overlaps_.add(join(&halves[0].overlap[k], &halves[1].overlap[k]), ids, positions(i + 1), real);
+      ties_.add(join(&halves[0].tie[k], &halves[1].tie[k]), ids, positions(i + 1), real);
+    }
   }
 
   void test_far(std::size_t first, std::size_t last, std::size_t reach) {

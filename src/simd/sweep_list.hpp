@@ -7,6 +7,7 @@
 #include <span>
 
 #include "simd/coarse.hpp"
+#include "simd/role.hpp"
 
 namespace abut::detail {
 
@@ -39,15 +40,13 @@ struct SweepList {
   std::uint64_t tests;  ///< the total length of the windows
 };
 
-/// Who sweeps whom. With two sets, a pair that begins in one bucket is the first set's to find.
-enum class Role { alone, first_set, second_set };
-
 /// Sorts the `list.size` boxes of `runs` into `sorted`, which is padded as the list is, and fills in
 /// `list.bucket_start`, which has room for `frame.buckets() + 2` numbers.
 void sort_by_bucket(std::span<const std::span<const CoarseBox>> runs, const TileFrame& frame, const SweepList& list,
                     CoarseBox* sorted);
 
 /// Fills in the rest of `list`. Its windows are into the list that has `other_bucket_start`.
+/// With two sets, a pair that begins in one bucket is in the first set's window.
 void unpack(const CoarseBox* sorted, const TileFrame& frame, Role role, const std::int32_t* other_bucket_start,
             SweepList& list);
 

@@ -25,6 +25,7 @@ constexpr double tree_box_cost = 200, tree_pair_cost = 60;
 
 const double all_pairs_partners = knob("BRUTE", 80);
 constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16;
+const double most_left_by_split = knob("LEFT", 0.7);
 constexpr int most_depth = 12, most_stalls = 2;
 
 /// What a grid would cost, supposing that within the sampled range the boxes are spread evenly.
@@ -114,15 +115,16 @@ Plan<D, T> make_plan0(const Region<D, T>& region) {
 
   const Grid sweep_grid = model.grid_for_sweep();
   const Plan<D, T> sweep = plan(Tactic::sweep, sweep_grid);
-  const bool blurred = sample.is_blurred(sweep.sweep_axis);
-  const double cost = model.sweep_cost(sweep_grid) + (blurred ? sweep.copies * sweep.window * tie_cost : 0);
-  if (!blurred && cost <= tree_box_cost) return sweep;
+  // Cutting the sweep axis gives each part buckets of its own, so only the other cuts count here.
+  const double buckets = static_cast<double>(region.size()) * sweep_grid.bands[sweep.sweep_axis] / sweep_grid.tiles();
+  const bool uneven = sample.is_clumped(sweep.sweep_axis, buckets) || sample.is_blurred(sweep.sweep_axis);
 
   // A sweep that is dear only because there are many pairs is still the best way to list them.
-  const auto beats_tree = [&] { return cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners(); };
-  if (!blurred && beats_tree()) return sweep;
-  if (const Grid grid = model.grid_for_split(); sample.share_left_by(grid) <= 0.4) return plan(Tactic::split, grid);
-  return blurred && beats_tree() ? sweep : Plan<D, T>{Tactic::tree};
+  const double cost = model.sweep_cost(sweep_grid) + (uneven ? sweep.copies * sweep.window * tie_cost : 0);
+  const bool beats_tree = cost <= tree_box_cost || cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
+  if (beats_tree && !uneven) return sweep;
+  if (const Grid grid = model.grid_for_split(); sample.share_left_by(grid) <= most_left_by_split) return plan(Tactic::split, grid);
+  return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
 }
 }  // namespace
 

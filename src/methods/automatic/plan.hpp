@@ -22,6 +22,8 @@ struct Plan {
   std::size_t sweep_axis = 0;
   double copies = 1;  ///< the expected number of tiles that a box is in
   double window = 0;  ///< the expected number of tests for each of those copies
+
+  [[nodiscard]] bool has_tiles() const { return tactic == Tactic::sweep || tactic == Tactic::split; }
 };
 
 /// Depends on the region alone: not on the machine, the threads or earlier searches.

@@ -50,6 +50,7 @@ Sample<D, T>::Sample(const Region<D, T>& region) {
       low_[d][i] = static_cast<std::int16_t>(low(block.along[d][i]) - middle_step);
       high_[d][i] = static_cast<std::int16_t>(high(block.along[d][i]) - middle_step);
     }
+    overlaps_[d] = count_within(d, 0);
   }
 }
 
@@ -115,12 +116,21 @@ Sum Sample<D, T>::sum_over_pairs(Term term) const {
   return second_ > 0 ? total : (total - diagonal) / 2;
 }
 
+/// The pairs that are at most `gap` steps apart on `axis`.
 template <std::size_t D, class T>
-double Sample<D, T>::overlap_share(std::size_t axis) const {
-  const auto &low = low_[axis], &high = high_[axis];
-  const int overlaps = sum_over_pairs<int>(
-      [&](std::size_t i, std::size_t j) -> std::int16_t { return (low[i] <= high[j]) & (low[j] <= high[i]); });
-  return (overlaps + 0.5) / (pairs() + 0.5);
+int Sample<D, T>::count_within(std::size_t axis, std::int32_t gap) const {
+  const auto& low = low_[axis];
+  std::array<std::int16_t, capacity> reach;
+  for (std::size_t i = 0; i < size_; ++i) reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_step - 1));
+  return sum_over_pairs<int>(
+      [&](std::size_t i, std::size_t j) -> std::int16_t { return (low[i] <= reach[j]) & (low[j] <= reach[i]); });
+}
+
+template <std::size_t D, class T>
+bool Sample<D, T>::is_clumped(std::size_t axis, double buckets) const {
+  const int near_misses = count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
+  const double if_even = 2 * pairs() / buckets;
+  return near_misses > 4 * if_even + 8;
 }
 
 template <std::size_t D, class T>
@@ -159,7 +169,7 @@ bool Sample<D, T>::is_blurred(std::size_t axis) const {
   for (std::size_t i = 0; i < size_; ++i) min[i] = boxes_[i].min[axis], max[i] = boxes_[i].max[axis];
   const int exact = sum_over_pairs<int>(
       [&](std::size_t i, std::size_t j) -> int { return (min[i] <= max[j]) & (min[j] <= max[i]); });
-  return overlap_share(axis) * pairs() > 1.1 * exact + 2;
+  return overlaps_[axis] > 1.1 * exact + 2;
 }
 
 template <std::size_t D, class T>

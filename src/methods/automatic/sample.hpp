@@ -20,11 +20,13 @@ public:
   [[nodiscard]] const Quantizer<D, T>& quantizer() const { return quantizer_; }
 
   /// The share of pairs whose coarse boxes overlap on `axis`. Never 0.
-  [[nodiscard]] double overlap_share(std::size_t axis) const;
+  [[nodiscard]] double overlap_share(std::size_t axis) const { return (overlaps_[axis] + 0.5) / (pairs() + 0.5); }
   /// The share of pairs that truly overlap. It errs high, since a sample sees few.
   [[nodiscard]] double pair_share() const;
   /// The share of pairs that are still together in a tile after a cut, counting each such tile.
   [[nodiscard]] double share_left_by(const Grid& grid) const;
+  /// Whether boxes on `axis` gather in clumps that a sort into so many equal buckets would not tell apart.
+  [[nodiscard]] bool is_clumped(std::size_t axis, double buckets) const;
   /// Whether the steps on `axis` are so wide, beside the boxes, that they make many false ties.
   [[nodiscard]] bool is_blurred(std::size_t axis) const;
 
@@ -37,6 +39,7 @@ private:
   void draw(const Region<D, T>& region);
   void fit_range(std::size_t axis);
   [[nodiscard]] double pairs() const;
+  [[nodiscard]] int count_within(std::size_t axis, std::int32_t gap) const;
   template <class Sum, class Term>
   Sum sum_over_pairs(Term term) const;
 
@@ -45,6 +48,7 @@ private:
   double first_weight_;  // the first set's share of the region
   std::array<Box<D, T>, capacity> boxes_;
   std::array<std::array<std::int16_t, capacity>, D> low_, high_;  // steps, less half their range
+  std::array<int, D> overlaps_;  // pairs, on each axis
   Quantizer<D, T> quantizer_;
 };
 

@@ -1,23 +1,8 @@
 #include "methods/automatic/tile_sweeper.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace abut::detail {
-
-TileFrame frame_of_tile(const Grid& grid, std::size_t tile, std::size_t dimensions, std::size_t sweep_axis,
-                        std::size_t boxes) {
-  TileFrame frame{dimensions, sweep_axis, {}, 0, 0};
-  for (std::size_t d = 0; d < dimensions; ++d) {
-    const std::int32_t band = grid.band_of_tile(d, static_cast<std::int32_t>(tile));
-    frame.start[d] = grid.band_start(d, band);
-    if (d == sweep_axis) frame.last = grid.band_start(d, band + 1) - 1;
-  }
-  // One or two boxes a bucket. An exact order would shorten each window by less than one test.
-  const auto width = static_cast<std::size_t>(frame.last - frame.start[sweep_axis]);
-  frame.bucket_shift = static_cast<int>(std::bit_width(width / boxes));
-  return frame;
-}
 
 std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame) {
   sets_ = bins.size();

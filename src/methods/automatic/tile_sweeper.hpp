@@ -13,10 +13,6 @@
 
 namespace abut::detail {
 
-/// `boxes` is how many the tile holds.
-TileFrame frame_of_tile(const Grid& grid, std::size_t tile, std::size_t dimensions, std::size_t sweep_axis,
-                        std::size_t boxes);
-
 /// Sorts and sweeps one tile after another, in memory that stays in cache.
 class TileSweeper {
 public:

@@ -1,0 +1,116 @@
+#include "methods/automatic/searcher.hpp"
+
+#include <algorithm>
+
+#include "geometry/predicates.hpp"
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// Turns positions in the region into ids, and drops the pairs that belong to another region.
+template <std::size_t D, class T>
+void output_own_pairs(const Region<D, T>& region, std::span<const Pair> pairs, PairOutput& output) {
+  const Members<D, T> first = region.members[0], second = region.members[region.sets - 1];
+  Pair* const own = output.room(pairs.size());
+  std::size_t count = 0;
+  for (const Pair pair : pairs) {
+    const auto a = static_cast<std::uint32_t>(first.ids[pair.a]), b = static_cast<std::uint32_t>(second.ids[pair.b]);
+    own[count] = region.sets == 2 ? Pair{a, b} : Pair{std::min(a, b), std::max(a, b)};
+    count += (first.earlier[pair.a] & second.earlier[pair.b]) == 0;
+  }
+  output.commit(count);
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+void Searcher<D, T>::start(const Search<D, T>& search) {
+  input_ = {search.first, search.two_sets ? search.second : search.first};
+  candidates_ = search.candidates;
+  outlines_.clear();
+}
+
+template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_t tile, PairOutput& output) {
+  const std::size_t load = tiling.load_of(tile);
+  if (load == 0) return 0;
+
+  if (tiling.plan().tactic == Tactic::sweep) {
+    const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile));
+    // Beyond this, planning the tile afresh costs less than the tests that it may save.
+    const double longest_window = 2 * tiling.plan().window + 64;
+    if (static_cast<double>(tests) <= longest_window * static_cast<double>(load)) {
+      output_swept(output);
+      return tests;
+    }
+  }
+  return search_region(tiling.region_of(tile, input_, level(tiling.depth() + 1).stores), output);
+}
+
+template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutput& output) {
+  const Plan<D, T> plan = make_plan(region);
+  if (!plan.has_tiles()) return search_whole(region, plan, {}, output);
+
+  Tiling<D, T>& tiling = level(region.depth).tiling;
+  tiling.build(region, plan, {});
+  outlines_.push_back(tiling.outline());
+  std::uint64_t tests = 0;
+  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) tests += search_tile(tiling, tile, output);
+  return tests;
+}
+
+template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
+                                           PairOutput& output) {
+  if (!region.members[0].ids) return search_by_position(region, plan.tactic, workers, output);
+
+  const auto pass_on = [&](std::span<const Pair> pairs) {
+    output_own_pairs(region, pairs, output);
+    return true;
+  };
+  by_position_.start(PairOutput::Mode::stream, {}, pass_on);
+  const std::uint64_t tests = search_by_position(region, plan.tactic, workers, by_position_);
+  by_position_.flush();
+  return tests;
+}
+
+/// Outputs every pair that meets in the region, its own or not, as positions in the region's lists.
+template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers,
+                                                 PairOutput& output) {
+  const auto first = region.members[0].boxes, second = region.members[1].boxes;
+  if (tactic == Tactic::all_pairs)
+    return brute_force_->search({first, second, region.sets == 2, candidates_, 0, workers}, output).tests;
+
+  trees_[0].build(first);
+  if (region.sets == 1) return trees_[0].self_pairs(output, candidates_);
+  trees_[1].build(second);
+  return trees_[0].pairs_with(trees_[1], output, candidates_);
+}
+
+template <std::size_t D, class T>
+void Searcher<D, T>::output_swept(PairOutput& output) const {
+  if (candidates_) return sweeper_.output_candidates(output);
+  const auto settle_ties = [first = input_[0].data(), second = input_[1].data()](std::span<Pair> ties) {
+    std::size_t kept = 0;
+    for (const Pair pair : ties) {
+      ties[kept] = pair;
+      kept += meet(first[pair.a], second[pair.b]);
+    }
+    return kept;
+  };
+  sweeper_.output_pairs(settle_ties, output);
+}
+
+template <std::size_t D, class T>
+typename Searcher<D, T>::Level& Searcher<D, T>::level(int depth) {
+  while (levels_.size() <= static_cast<std::size_t>(depth)) levels_.push_back(std::make_unique<Level>());
+  return *levels_[static_cast<std::size_t>(depth)];
+}
+
+#define ABUT_INSTANTIATE(D, T) template class Searcher<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail

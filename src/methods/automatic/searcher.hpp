@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "methods/automatic/plan.hpp"
+#include "methods/automatic/region.hpp"
+#include "methods/automatic/tile_sweeper.hpp"
+#include "methods/automatic/tiling.hpp"
+#include "methods/broad_phase.hpp"
+#include "methods/wide_tree/wide_tree.hpp"
+#include "support/pair_output.hpp"
+
+namespace abut::detail {
+
+/// One thread's share of `automatic`: it searches tiles, and the regions that they turn into. The searches
+/// return how many tests they made.
+template <std::size_t D, class T>
+class alignas(64) Searcher {
+public:
+  /// `search` must outlive the calls that follow.
+  void start(const Search<D, T>& search);
+
+  std::uint64_t search_tile(const Tiling<D, T>& tiling, std::size_t tile, PairOutput& output);
+
+  /// For a region whose plan has no tiles.
+  std::uint64_t search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers, PairOutput& output);
+
+  /// The tilings made since `start`.
+  [[nodiscard]] std::span<const Outline<D, T>> outlines() const { return outlines_; }
+
+private:
+  /// The memory for one depth of recursion.
+  struct Level {
+    std::array<MemberStore<D, T>, 2> stores;
+    Tiling<D, T> tiling;
+  };
+
+  Level& level(int depth);
+  std::uint64_t search_region(const Region<D, T>& region, PairOutput& output);
+  std::uint64_t search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers, PairOutput& output);
+  void output_swept(PairOutput& output) const;
+
+  std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index
+  bool candidates_ = false;
+
+  TileSweeper sweeper_;
+  std::vector<std::unique_ptr<Level>> levels_;  // each stays put while deeper ones are added
+  BroadPhasePtr<D, T> brute_force_ = make_broad_phase<D, T>(Method::brute_force);
+  std::array<WideTree<D, T>, 2> trees_;
+  PairOutput by_position_;
+  std::vector<Outline<D, T>> outlines_;
+};
+
+}  // namespace abut::detail
