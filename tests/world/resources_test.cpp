@@ -1,0 +1,200 @@
+// Memory, failed allocations and threads.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "scenes/random.hpp"
+#include "scenes/scenes.hpp"
+#include "support/allocations.hpp"
+#include "support/machine.hpp"
+#include "world/helpers.hpp"
+
+namespace abut {
+namespace {
+
+using namespace testing;
+
+/// A reference scene and a world that follows it.
+struct Game {
+  Game(const char* name, std::size_t size, const Options& options = {})
+      : scene(scenes::make<2>(name, size)), world(options), ids(add_all(world, scene.boxes)) {}
+
+  void move() {
+    scene.step();
+    world.move(ids, scene.boxes);
+  }
+  void play(int frames) {
+    for (int i = 0; i < frames; ++i) move(), world.step();
+  }
+
+  scenes::Scene<2> scene;
+  World<2> world;
+  std::vector<Id> ids;
+};
+
+TEST(WorldMemory, AWarmStepAllocatesNothing) {
+  for (const char* name : {"uniform", "pile", "level"}) {
+    Game game(name, 3000);
+    game.play(3);
+    EXPECT_EQ(allocations_in([&] { game.play(60); }), 0) << name;
+  }
+}
+
+TEST(WorldMemory, WarmChurnAndQueriesAllocateNothing) {
+  Game game("level", 3000);
+  scenes::Random random(1);
+  std::size_t found = 0;
+  const auto play = [&](int frames) {
+    for (int frame = 0; frame < frames; ++frame) {
+      for (int i = 0; i < 20; ++i) {
+        const std::size_t chosen = random.below(game.ids.size());
+        game.world.remove(game.ids[chosen]);
+        game.ids[chosen] = game.world.add(game.scene.boxes[chosen], {1, 1, static_cast<std::uint32_t>(i)});
+      }
+      game.play(1);
+      game.world.query(square(0, 30), [&](Id, std::uint64_t) { ++found; });
+      found += game.world.cast(Sphere<2>{{-5, -5}, 1}, {50, 50}).has_value();
+    }
+  };
+  play(10);
+  EXPECT_EQ(allocations_in([&] { play(300); }), 0);
+  EXPECT_GT(found, 300 * 800);
+}
+
+TEST(WorldMemory, AWarmRollbackAllocatesNothing) {
+  Game game("level", 3000);
+  game.play(3);
+  World<2> saved = game.world;
+  const auto save_play_and_restore = [&] {
+    saved = game.world;
+    game.play(3);
+    game.world = saved;
+    game.play(1);
+  };
+  save_play_and_restore();
+  EXPECT_EQ(allocations_in([&] { save_play_and_restore(), save_play_and_restore(); }), 0);
+}
+
+TEST(WorldMemory, StaysLevel) {
+  constexpr int steps = 1'000'000;
+  World<2> world;
+  const Id faller = world.add(square(0, 1));
+  std::size_t warm = 0;
+  for (int i = 0; i < steps; ++i) {
+    const auto y = static_cast<float>(-2 * i);
+    world.move(faller, Box<2>{{0, y}, {1, y + 1}});
+    const Id passer = world.add(world.bounds(faller));
+    world.step();
+    world.remove(passer);
+    if (i == 100) warm = live_bytes();
+  }
+  EXPECT_EQ(live_bytes(), warm);
+  EXPECT_EQ(world.began().size() + world.ended().size(), 2);
+}
+
+/// Fails each allocation of `action` in turn, on a fresh copy of `start`. The world must be as it was, and
+/// a second try must give what an undisturbed one does.
+void check_every_failure(const World<2>& start, const std::function<void(World<2>&)>& action) {
+  const auto observed = [](const World<2>& world) {
+    return std::tuple(all_lists(world), found_in(world, square(0, 12)), world.size());
+  };
+  const auto future = [&](World<2>& world) {
+    const auto now = observed(world);
+    const Id id = world.add(square(3, 6));
+    world.step();
+    return std::tuple(now, id, observed(world));
+  };
+  World<2> undisturbed = start;
+  const auto before = observed(undisturbed);
+  action(undisturbed);
+  const auto after = future(undisturbed);
+
+  for (std::size_t nth = 0;; ++nth) {
+    World<2> world = start;
+    if (!fails_at_allocation(nth, [&] { action(world); })) {
+      EXPECT_GT(nth, 0);
+      return;
+    }
+    World<2> copy = world;
+    ASSERT_TRUE(observed(nth % 2 == 0 ? world : copy) == before) << nth;
+    action(world);
+    ASSERT_TRUE(future(world) == after) << nth;
+  }
+}
+
+TEST(WorldFailure, AFailedStepLosesNoEvent) {
+  const auto step = [](World<2>& world) { world.step(); };
+  for (const char* name : {"uniform", "pile", "level"}) {
+    SCOPED_TRACE(name);
+    Game game(name, 400);
+    check_every_failure(game.world, step);
+    game.play(1);
+    game.move();
+    game.world.remove(game.ids.front());
+    game.world.set_filter(game.ids[1], {2, 2});
+    game.world.add(Sphere<2>{{5, 5}, 3});
+    check_every_failure(game.world, step);
+  }
+}
+
+TEST(WorldFailure, AFailedAddCopyOrQueryChangesNothing) {
+  Game game("level", 400), larger("uniform", 900);
+  game.play(2), larger.play(2);
+  larger.world.move(larger.ids[0], square(1, 2));
+  ASSERT_FALSE(found_in(larger.world, square(1, 2)).empty());
+  check_every_failure(game.world, [&](World<2>& world) { world = larger.world; });
+
+  while (allocations_in([&] { World<2>(game.world).add(square(4, 5)); }) ==
+         allocations_in([&] { return World<2>(game.world); }))
+    game.world.add(square(4, 5));
+  check_every_failure(game.world, [](World<2>& world) { world.add(square(4, 5)); });
+  check_every_failure(game.world, [](World<2>& world) {
+    EXPECT_EQ(found_in(world, square(-inf, inf)).size(), world.size());
+    EXPECT_EQ(world.nearest({}, 5).size(), 5);
+    EXPECT_FALSE(world.raycast_all({}, {20, 20}).empty());
+  });
+}
+
+TEST(WorldThreads, ConstMembersRunConcurrently) {
+  Game game("level", 2000);
+  const auto read = [](const World<2>& world) {
+    return std::tuple(found_in(world, square(0, 30)), world.raycast_all({}, {40, 40}),
+                      world.nearest({9, 9}, 5), all_lists(world));
+  };
+  for (int frame = 0; frame < 12; ++frame) {
+    game.play(frame % 2);
+    game.move();  // so that the threads race to bring the index up to date
+    const auto expected = read(World<2>(game.world));
+    std::array<std::thread, 4> threads;
+    for (std::size_t i = 0; i < threads.size(); ++i)
+      threads[i] = std::thread(
+          [&, i] { EXPECT_TRUE((i == 1 ? read(World<2>(game.world)) : read(game.world)) == expected); });
+    for (std::thread& thread : threads) thread.join();
+  }
+}
+
+TEST(WorldThreads, AThreadedStepGivesTheSameLists) {
+  ThreadExecutor executor(3);
+  for (const char* name : {"uniform", "pile"}) {
+    Game alone(name, 70'000), shared(name, 70'000, {.executor = &executor});
+    for (Game* game : {&alone, &shared}) {
+      game->world.add(Sphere<2>{{50, 50}, 20}, {.group = 1});
+      game->play(3);
+    }
+    EXPECT_TRUE(all_lists(alone.world) == all_lists(shared.world)) << name;
+  }
+  EXPECT_GT(executor.runs(), 0);
+}
+
+TEST(WorldThreads, ASmallStackIsEnough) {
+  on_small_stack(std::size_t{256} * 1024, [] {
+    World<2> world;
+    add_all(world, std::vector(2000, square(0, 1)));
+    world.step();
+    EXPECT_EQ(world.pairs().size(), 1'999'000);
+    EXPECT_EQ(world.raycast_all({-1, -1}, {3, 3}).size(), 2000);
+  });
+}
+
+}  // namespace
+}  // namespace abut
