@@ -11,6 +11,7 @@ target_sources(abut PRIVATE
   geometry/overlaps.cpp
   geometry/validation.cpp
 
+  simd/morton.cpp
   simd/wide_search.cpp
 
   simd/all_pairs.cpp

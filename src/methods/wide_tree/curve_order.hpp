@@ -7,6 +7,7 @@
 
 #include <abut/shapes.hpp>
 
+#include "simd/morton.hpp"
 #include "support/buffer.hpp"
 
 namespace abut::detail {
@@ -38,16 +39,13 @@ private:
   struct Stretch {
     std::uint32_t begin, end, depth;
   };
-  struct Coded {
-    std::uint32_t index, code;
-  };
 
+  PointColumns<D, T> gather(const Box<D, T>* boxes, std::span<const Entry> entries);
   void order(const Box<D, T>* boxes, Stretch stretch, std::size_t run);
 
   Buffer<Entry> entries_;
-  Buffer<Coded> coded_;
-  Buffer<std::uint32_t> starts_;
-  Buffer<std::uint16_t> tables_;
+  Buffer<T> columns_;
+  Buffer<std::uint32_t> indices_, starts_;
   std::vector<Stretch> pending_;
 };
 

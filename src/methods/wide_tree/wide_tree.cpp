@@ -2,6 +2,8 @@
 // jumps furthest. The leaves are cut into nodes in the same way, and so on up to the root.
 #include "methods/wide_tree/wide_tree.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -87,13 +89,14 @@ auto WideTree<D, T>::add_level(std::span<Entry> entries, std::uint32_t height) -
 
 template <std::size_t D, class T>
 void WideTree<D, T>::refit(std::span<const Box<D, T>> boxes) noexcept {
-  for (Node& node : nodes_) {
-    if (node.is_leaf()) {
-      fit(node, [&](std::uint32_t box) { return boxes[box]; });
-    } else {
-      fit(node, [&](std::uint32_t child) { return nodes_[child].bounds; });
-    }
+  constexpr std::size_t lookahead = 2;  // leaves; their boxes lie anywhere in the caller's list
+  for (std::size_t i = 0; i < leaf_count_; ++i) {
+    if (i + lookahead < leaf_count_)
+      for (const std::uint32_t box : nodes_[i + lookahead].child) hwy::Prefetch(boxes.data() + box);
+    fit(nodes_[i], [&](std::uint32_t box) { return boxes[box]; });
   }
+  for (std::size_t i = leaf_count_; i < nodes_.size(); ++i)
+    fit(nodes_[i], [&](std::uint32_t child) { return nodes_[child].bounds; });
 }
 
 template <std::size_t D, class T>
