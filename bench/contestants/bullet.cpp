@@ -118,12 +118,13 @@ public:
       inverse[d] = delta[d] == 0 ? BT_LARGE_FLOAT : 1 / delta[d];
       negative[d] = inverse[d] < 0;
     }
-    // In 2D the ray gets some depth, since one in the very plane of flat boxes would miss them.
-    const btVector3 depth(0, 0, D == 2 ? 1 : 0);
+    // Bullet misses a box that the ray only touches, so the ray is as thick as a rounding error.
+    const btVector3 origin = to_vector(ray.origin);
+    const btVector3 skin = (origin.absolute() + btVector3(1, 1, 1)) * (2 * SIMD_EPSILON);
     FirstHit<D> first(ray);
     OnLeaf test([&](std::uint32_t i) { first.test(boxes_[i]); });
-    tree_.rayTestInternal(tree_.m_root, to_vector(ray.origin), to_vector(ray.end()), inverse, negative.data(),
-                          1, -depth, depth, stack_, test);
+    tree_.rayTestInternal(tree_.m_root, origin, to_vector(ray.end()), inverse, negative.data(), 1, -skin,
+                          skin, stack_, test);
     return first.t();
   }
 

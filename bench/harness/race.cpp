@@ -7,14 +7,12 @@ namespace {
 
 // Few, because each turn begins with the caches full of another entrant's data.
 constexpr std::size_t rounds = 4;
-constexpr std::size_t fewest_frames = 2;
 constexpr double hopeless_ratio = 1.25;
 
 /// Runs laps until the entrant has had `share` of its frames or of its patience.
 void take_turn(const Entrant& entrant, double share, Timing& timing) {
   while (static_cast<double>(timing.frames) < share * static_cast<double>(entrant.frames)) {
-    const bool had_fewest = static_cast<double>(timing.frames) >= share * fewest_frames;
-    if (had_fewest && timing.seconds > share * entrant.patience) return;
+    if (timing.seconds > share * entrant.patience) return;
     const Lap lap = entrant.run_lap();
     timing.frames += lap.frames;
     timing.seconds += lap.seconds;

@@ -56,9 +56,24 @@ double ask(Index<D>& index, Kind kind, const Probe<D>& probe) {
 }
 
 template <std::size_t D>
-void ask_all(Index<D>& index, Kind kind, const std::vector<Probe<D>>& probes, std::vector<double>& answers) {
-  answers.resize(probes.size());
+std::vector<double> ask_all(Index<D>& index, Kind kind, const std::vector<Probe<D>>& probes) {
+  std::vector<double> answers(probes.size());
   for (std::size_t i = 0; i < probes.size(); ++i) answers[i] = ask(index, kind, probes[i]);
+  return answers;
+}
+
+/// A "frame" is one query here. It goes round all the probes four times, unless the index is slow.
+template <std::size_t D>
+Entrant enter_index(Index<D>& index, Kind kind, const std::vector<Probe<D>>& probes) {
+  const auto run_lap = [&index, kind, &probes, next = std::size_t{0}]() mutable {
+    const auto batch = std::span(probes).subspan(next, probes.size() / 10);
+    next = (next + batch.size()) % probes.size();
+    const auto ask_batch = [&] {
+      for (const Probe<D>& probe : batch) ask(index, kind, probe);
+    };
+    return Lap{batch.size(), seconds_in(Clock::thread, ask_batch)};
+  };
+  return {.name = "", .run_lap = run_lap, .frames = 4 * probes.size(), .patience = 0.2};
 }
 
 void require_same(const std::vector<double>& ours, const std::vector<double>& theirs, Kind kind,
@@ -77,24 +92,22 @@ using Indexes = std::vector<std::unique_ptr<Index<D>>>;
 /// Nanoseconds a query for each index. The first pass, which checks the answers, is the warm-up.
 template <std::size_t D>
 std::vector<double> race_kind(const std::string& name, const Indexes<D>& indexes, Kind kind,
-                              const std::vector<Probe<D>>& probes, std::size_t passes) {
-  std::vector<double> expected, answers;
-  ask_all(*indexes[0], kind, probes, expected);
+                              const std::vector<Probe<D>>& probes) {
+  const std::vector<double> expected = ask_all(*indexes[0], kind, probes);
   std::vector<Entrant> entrants;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < indexes.size(); ++i) {
     if (!indexes[i] || std::isnan(ask(*indexes[i], kind, probes[0]))) continue;
-    const auto pass = [&, i] { ask_all(*indexes[i], kind, probes, answers); };
-    pass();
-    if (i != 0) require_same(expected, answers, kind, fmt::format("{}: {}", name, index_names[i - 1]));
-    entrants.push_back({name, [pass] { return Lap{1, seconds_in(Clock::thread, pass)}; }, passes});
+    if (i != 0)
+      require_same(expected, ask_all(*indexes[i], kind, probes), kind,
+                   fmt::format("{}: {}", name, index_names[i - 1]));
+    entrants.push_back(enter_index(*indexes[i], kind, probes));
     places.push_back(i);
   }
 
   std::vector<double> nanoseconds(indexes.size(), unmeasured);
   const std::vector<Timing> timings = race(entrants);
-  for (std::size_t e = 0; e < timings.size(); ++e)
-    nanoseconds[places[e]] = timings[e].mean() * 1e9 / static_cast<double>(probes.size());
+  for (std::size_t e = 0; e < timings.size(); ++e) nanoseconds[places[e]] = timings[e].mean() * 1e9;
   return nanoseconds;
 }
 
@@ -134,7 +147,7 @@ void race_scene(std::string_view scene, std::size_t n, const Settings& settings,
 
   const auto probes = make_probes<D>(boxes, settings.quick ? 200 : 10'000);
   for (std::size_t k = 0; k < kinds.size(); ++k)
-    results.add(name, k, race_kind(name + ", " + kind_names[k], indexes, kinds[k], probes, 4));
+    results.add(name, k, race_kind(name + ", " + kind_names[k], indexes, kinds[k], probes));
 }
 
 }  // namespace

@@ -49,12 +49,12 @@ TEST(BenchRace, EntrantsTakeTurnsAndGetAllTheirFrames) {
   EXPECT_EQ(timings[0].slowest, 14);
 }
 
-TEST(BenchRace, ASlowEntrantStopsAtItsPatienceButGetsTwoFrames) {
+TEST(BenchRace, ASlowEntrantStopsAtItsPatienceButGetsOneFrame) {
   std::vector entrants = {steady(1), steady(100)};
   for (Entrant& entrant : entrants) entrant.patience = 4.5;
   const std::vector<Timing> timings = race(entrants);
   EXPECT_EQ(timings[0].frames, 5U);
-  EXPECT_EQ(timings[1].frames, 2U);
+  EXPECT_EQ(timings[1].frames, 1U);
 }
 
 TEST(BenchRace, ASettingStopsOnlyOnceItHasLostAllItsContests) {
