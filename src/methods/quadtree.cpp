@@ -2,6 +2,7 @@
 // It is loose, after Ulrich, "Loose Octrees" (Game Programming Gems, 2000): a box goes by its centre and may
 // hang over the edge of its square. The building and searching are in parts/loose_tree.hpp.
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "methods/broad_phase.hpp"
@@ -65,7 +66,9 @@ private:
       const Point middle = middle_of(square);
       const unsigned quarter = quarter_of(centres.min, middle);
       if (quarter != quarter_of(centres.max, middle)) return square;
-      square = region_of(quarter, square, middle);
+      const Square smaller = region_of(quarter, square, middle);
+      if (smaller == square) return square;  // only where the processor flushes denormals to zero
+      square = smaller;
     }
   }
 

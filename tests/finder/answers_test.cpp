@@ -5,6 +5,10 @@
 #include <limits>
 #include <string_view>
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 #include "finder/inputs.hpp"
 #include "finder/suite.hpp"
 #include "scenes/awkward.hpp"
@@ -144,6 +148,24 @@ TYPED_TEST(Answers, BoxesNestedOverTheWholeRangeOfTheScalar) {
     boxes.push_back(this->inputs.cubes(1, std::ldexp(1, exponent), std::ldexp(2, exponent))[0]);
   on_small_stack(std::size_t{256} << 10, [&] { expect_all_exact({}, boxes); });
 }
+
+#ifdef __SSE2__
+TYPED_TEST(Answers, WithDenormalsFlushedToZeroAsGamesHaveThem) {
+  using Limits = std::numeric_limits<typename TypeParam::Scalar>;
+  typename TypeParam::Boxes points;  // each is a normal number, and the gaps between them are not
+  for (const double base : {1, 9}) {
+    for (int i = 0; i < 100; ++i) {
+      const double x = Limits::min() * base * (1 + (i % 50) * 8 * double{Limits::epsilon()});
+      points.push_back(this->inputs.cubes(1, x, x)[0]);
+    }
+  }
+  const Pairs wanted = reference::pairs(points);
+  const unsigned mode = _mm_getcsr();
+  _mm_setcsr(mode | _MM_FLUSH_ZERO_ON);
+  expect_all_find(wanted, {}, points);
+  _mm_setcsr(mode);
+}
+#endif
 
 TYPED_TEST(Answers, ManyGiantAndInfiniteBoxes) {
   auto boxes = this->inputs.boxes(300);

@@ -78,6 +78,7 @@ void LooseTree<D, T>::split(const Pending& node, const SplitRule<D, T>& rule) {
 
   std::array<std::uint32_t, Split<D, T>::most_parts> sizes{}, next;
   for (const std::uint8_t part : part_of) ++sizes[part];
+  if (sizes[part_of[0]] == items.size()) return;
   std::exclusive_scan(sizes.begin(), sizes.end(), next.begin(), 0U);
   for (std::size_t part = sizes.size(); part-- > 0;) {  // backwards, so that the first is taken first
     const std::uint32_t begin = node.begin + next[part];

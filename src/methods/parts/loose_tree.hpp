@@ -49,7 +49,7 @@ struct SplitRule {
   std::size_t leaf_size;
   /// The root's region, given the finite bounds of the boxes.
   Box<D, T> (*root_region)(const Box<D, T>&);
-  /// Must use at least two parts.
+  /// If it uses only one part, the node stays a leaf.
   void (*split)(Split<D, T>&);
 };
 

@@ -82,7 +82,7 @@ void CurveOrder<D, T>::order(const Box<D, T>* boxes, Stretch stretch, std::size_
   const std::span<Entry> entries(entries_.data() + stretch.begin, stretch.end - stretch.begin);
   const PointColumns<D, T> points = gather(boxes, entries);
   const PointRange<D, T> range = to_centres_and_sizes(points);
-  if (range.low == range.high) return;  // otherwise the first bit parts them, so every pass makes progress
+  if (range.low == range.high) return;
   const int bits =
       std::clamp(static_cast<int>(std::bit_width(entries.size())) - 2, 1, int{Halvings<T>::most});
   to_morton_codes(points, share_bits(range, bits));
@@ -94,6 +94,8 @@ void CurveOrder<D, T>::order(const Box<D, T>* boxes, Stretch stretch, std::size_
   std::uint32_t* const starts = starts_.reserve(cells);
   std::fill_n(starts, cells, 0);
   for (std::size_t i = 0; i < entries.size(); ++i) ++starts[code_of(i)];
+  // The first bit parts the points, unless the program has set the processor to flush denormals to zero.
+  if (starts[0] == entries.size()) return;
 
   const std::uint32_t cell_depth = stretch.depth + static_cast<std::uint32_t>(bits);
   for (std::uint32_t cell = 0, start = 0; cell < cells; ++cell) {
