@@ -10,6 +10,7 @@ option(ABUT_BUILD_LAB "Build abut-lab and the shooter, where SFML is found" ${PR
 option(ABUT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ABUT_BUILD_BENCH "Build the benchmark, with whichever peers are found" OFF)
 option(ABUT_BUILD_PYTHON "Build the Python module; pip sets this" OFF)
+option(ABUT_BUILD_FUZZERS "Build a libFuzzer target for each file reader (Clang)" OFF)
 option(ABUT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ABUT_OPENMP "Run threads through OpenMP, where it is found" ON)
 option(ABUT_WERROR "Treat warnings as errors" OFF)

@@ -243,6 +243,11 @@ public:
   }
 };
 
+std::string without_double_gaps(std::string help) {
+  for (std::size_t at = 0; (at = help.find("\n\n\n")) != std::string::npos;) help.erase(at, 1);
+  return help;
+}
+
 }  // namespace
 
 Command parse_arguments(int argc, const char* const* argv) {
@@ -268,7 +273,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);
-    return PrintCommand{text.str()};
+    return PrintCommand{without_double_gaps(text.str())};
   } catch (const CLI::ExtrasError&) {
     const std::string extra = io::in_quotes(app.remaining(true).front());
     throw UsageError(app.get_subcommands().empty()

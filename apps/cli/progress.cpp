@@ -62,6 +62,7 @@ void Progress::erase() {
 }
 
 io::Dataset read_with_progress(const std::string& path, io::ReadOptions options, Progress& progress) {
+  if (path == "-" && is_terminal(stdin)) progress.stop();  // it would overwrite what is being typed
   progress.begin("Reading " + (path == "-" ? "standard input" : io::printable(path, 40)), "MB");
   options.on_progress = [&](std::uint64_t bytes) { progress.set_count(bytes / 1'000'000); };
   io::Dataset dataset = io::read_file(path, options);

@@ -1,5 +1,6 @@
 // --sorted in bounded memory: count each shape's pairs, then fetch and sort as many shapes' as fit.
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "cli/search.hpp"
@@ -32,7 +33,7 @@ public:
     std::size_t start = 0;
     for (const std::size_t end : ends_) {
       const std::span<std::uint32_t> row = std::span(partners_).subspan(start, end - start);
-      if (!std::ranges::is_sorted(row)) std::ranges::sort(row);
+      sort(row);
       for (const std::uint32_t b : row) batch.push_back({a, b});
       if (batch.size() >= batch_size) {
         sink(batch);
@@ -45,9 +46,25 @@ public:
   }
 
 private:
+  /// Where pairs are many, a row holds much of its range, and ticking its numbers off beats comparing them.
+  void sort(std::span<std::uint32_t> row) {
+    if (std::ranges::is_sorted(row)) return;
+    const auto [least, most] = std::ranges::minmax(row);
+    const std::size_t words = (most - least) / 64 + 1;
+    if (words > 4 * row.size()) return std::sort(row.begin(), row.end());
+
+    ticked_.assign(words, 0);
+    for (const std::uint32_t b : row) ticked_[(b - least) / 64] |= std::uint64_t{1} << (b - least) % 64;
+    auto next = row.begin();
+    for (std::uint32_t word = 0; word < words; ++word)
+      for (std::uint64_t bits = ticked_[word]; bits != 0; bits &= bits - 1)
+        *next++ = least + 64 * word + static_cast<std::uint32_t>(std::countr_zero(bits));
+  }
+
   std::uint32_t begin_;
   std::vector<std::size_t> ends_;  // of what each row holds so far
   std::vector<std::uint32_t> partners_;
+  std::vector<std::uint64_t> ticked_;
 };
 
 }  // namespace

@@ -78,7 +78,13 @@ public:
 
   Dataset read() {
     if (options_.dimensions == 3) recorder_.shapes<Box<3, double>>();
-    parse_json(input_, *this);
+    try {
+      parse_json(input_, *this);
+    } catch (const ReadError& error) {
+      // A line number is no help in a file that is all on one line.
+      if (std::ranges::count(open_, Role::features) == 0) throw;
+      throw ReadError(fmt::format("{} (at feature {}, counting from 0)", error.what(), recorder_.records()));
+    }
     if (options_.id_required) require_seen(id_);
     require_seen(group_);
     return recorder_.finish();
@@ -121,7 +127,7 @@ public:
     if (role == Role::property) return offer_label(value.text, 2);
     if (role == Role::id) return offer_label(value.text, 0);
     if (role == Role::type) {
-      objects_.back().type = value.text;
+      objects_.back().type = trim(value.text);
       return;
     }
     if (role == Role::ignored || role == Role::properties) return;

@@ -175,7 +175,7 @@ bool looks_like_obj(std::string_view text) {
   while (!text.empty()) {
     std::string_view line = trim(take_line(text));
     const std::string_view keyword = take_word(line);
-    if (keyword == "v") return parse_plain_number(take_word(line), '.').has_value();
+    if (keyword == "v") return Readings(take_word(line)).is_number();
     if (keyword == "mtllib") return true;
     const bool may_come_first = keyword.empty() || keyword.starts_with('#') || keyword.starts_with("```") ||
                                 is_attribute(keyword) || is_one_of(keyword, {"o", "g", "usemtl", "f"});

@@ -94,14 +94,16 @@ std::string format_table(const Workload& workload, std::span<const Measurement> 
     const std::string method(name(measurement.method));
     frames = std::max(frames, measurement.frames.size());
     if (measurement.skipped()) {
-      rows.push_back({method, "-", "-", "-", fmt::format("~{}", rounded(1000 * measurement.forecast)), "-", "skipped"});
+      rows.push_back(
+          {method, "-", "-", "-", fmt::format("~{}", rounded(1000 * measurement.forecast)), "-", "skipped"});
       continue;
     }
     const Summary summary = summarize(measurement, workload.size);
-    rows.push_back({method, with_commas(summary.tests), rounded(100 * summary.share) + '%',
-                    with_commas(measurement.frames.front().pairs.count), rounded(summary.milliseconds),
-                    fmt::format("{}{}x", baseline.is_forecast ? "~" : "", rounded(baseline.speed_up(summary))),
-                    remark(measurement, summary, workload.size)});
+    rows.push_back(
+        {method, with_commas(summary.tests), rounded(100 * summary.share) + '%',
+         with_commas(measurement.frames.front().pairs.count), rounded(summary.milliseconds),
+         fmt::format("{}{}x", baseline.is_forecast ? "~" : "", rounded(baseline.speed_up(summary))),
+         remark(measurement, summary, workload.size)});
   }
 
   std::string text = workload.description + (frames > 1 ? fmt::format(", moving for {} frames", frames) : "");

@@ -26,8 +26,8 @@ void add_qualified_axes(Dictionary& dictionary, const std::string& axis, Meaning
       dictionary.emplace(word + axis, meaning);
     });
   };
-  add(Part::low, "min minimum lo low lower start from begin tl topleft ll");
-  add(Part::high, "max maximum hi high upper end to br bottomright ur");
+  add(Part::low, "min minimum lo low lower start begin tl topleft ll");
+  add(Part::high, "max maximum hi high upper end br bottomright ur");
   add(Part::position, "pos position coord coordinate point loc location");
   add(Part::center, "c center centre centroid mid");
   add(Part::size, "size length");

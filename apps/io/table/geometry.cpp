@@ -20,14 +20,9 @@ class Matcher {
 public:
   Matcher(const std::vector<std::string>& names, std::size_t dimensions)
       : names_(names), wanted_dimensions_(dimensions) {
-    const bool has_colours = has_name("g") && has_name("b");
     for (std::size_t column = 0; column < names.size(); ++column) {
       const std::optional<Meaning> meaning = meaning_of(names[column]);
-      if (!meaning || (meaning->axis == 2 && dimensions == 2)) continue;
-      if (has_colours && same_ignoring_case(names[column], "r"))
-        geometry_.notes.emplace_back("r is read as red beside g and b; --columns can make it the radius");
-      else
-        known_.push_back({column, *meaning});
+      if (meaning && (meaning->axis != 2 || dimensions != 2)) known_.push_back({column, *meaning});
     }
     for (std::size_t axis = 0; axis < 3; ++axis) settle_sides(axis);
   }
@@ -60,10 +55,6 @@ private:
     Meaning meaning;
   };
 
-  [[nodiscard]] bool has_name(std::string_view wanted) const {
-    return std::ranges::any_of(names_,
-                               [&](const std::string& name) { return same_ignoring_case(name, wanted); });
-  }
   [[nodiscard]] bool has(Part part, std::size_t axis) const {
     return std::ranges::any_of(
         known_, [&](const Known& k) { return k.meaning.part == part && k.meaning.axis == axis; });

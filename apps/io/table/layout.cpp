@@ -49,8 +49,10 @@ std::vector<std::size_t> columns_called(const Names& names, std::string_view wan
 }
 
 Names usual_roles(const Names& names) {
+  const bool r_is_red = !columns_called(names, "g").empty() && !columns_called(names, "b").empty();
   Names roles;
-  for (const std::string& name : names) roles.push_back(meaning_of(name) ? name : "");
+  for (const std::string& name : names)
+    roles.push_back(meaning_of(name) && !(r_is_red && same_ignoring_case(name, "r")) ? name : "");
   return roles;
 }
 
@@ -85,7 +87,7 @@ public:
     std::optional<Header> header;
     for (const Line& line : lines_) {
       if (header && line.number < header->line.number + header->lines) continue;
-      if (header && split(line.onward, header->delimiter) && numbers_under(header->roles) > 0) break;
+      if (header && is_data_under(*header, line)) break;
       std::optional<Header> next = as_header(line, roles_of);
       const bool is_remark = header && line.text.starts_with('#') && !header->line.text.starts_with('#');
       if (next && !is_remark) header = std::move(next);
@@ -98,7 +100,7 @@ public:
     for (const Line& line : lines_) {
       if (line.text.starts_with("# ")) continue;
       std::pair<std::size_t, char> best{0, 0};
-      for (const char delimiter : delimiters_for(line.text, "\t;| ,")) {
+      for (const char delimiter : delimiters_for(line.text, "\t;|, ")) {
         if (!split(line.onward, delimiter)) continue;
         const bool is_prose = delimiter == ' ' && row_.width() != roles.size() && !is_number(row_[0]);
         if (!is_prose && numbers_under(roles) > best.first) best = {numbers_under(roles), delimiter};
@@ -145,6 +147,12 @@ private:
     return count;
   }
 
+  bool is_data_under(const Header& header, const Line& line) {
+    if (!split(line.onward, header.delimiter)) return false;
+    const bool may_be_prose = header.delimiter == ' ' && row_.width() != header.names.size();
+    return numbers_under(header.roles) > (may_be_prose ? 1 : 0);
+  }
+
   /// Those of `usual` that occur in the line, unless the delimiter is known.
   [[nodiscard]] std::string delimiters_for(std::string_view line, std::string usual) const {
     if (delimiter_ != 0) return {delimiter_};
@@ -161,7 +169,7 @@ private:
           line.onward.starts_with('#') && (delimiter == ' ' || line.onward.find(delimiter) != 1);
       if (!split(line.onward.substr(is_comment), delimiter)) continue;
       Header header{line, delimiter, {}, {}, row_.bytes() + is_comment, row_.lines()};
-      for (std::size_t i = 0; i < row_.width(); ++i) header.names.push_back(to_utf8(trim(row_[i])));
+      for (const std::string_view field : row_.fields()) header.names.push_back(to_utf8(trim(field)));
       header.roles = roles_of(header.names);
       if (header.score() > (best ? best->score() : 1)) best = std::move(header);
     }
@@ -199,7 +207,7 @@ Layout layout_from_list(Input& input, Top& top, const ReadOptions& options, Reco
     input.fail_at(0, "found no header with all the columns that --columns names");
   Layout layout{',', false, names, {}};
   try {
-    layout.geometry = match_geometry(names, options.dimensions);
+    layout.geometry = match_geometry(usual_roles(names), options.dimensions);
   } catch (const ColumnError& error) {
     input.fail_at(0, fmt::format("in --columns, {}", error.what()));
   }
@@ -217,16 +225,20 @@ Layout layout_from_list(Input& input, Top& top, const ReadOptions& options, Reco
 
 Layout find_columns(Input& input, const ReadOptions& options, Recorder& recorder) {
   Top top(input, options);
-  if (!options.columns.empty()) {
-    const auto chosen =
-        top.find_header([&](const Names& names) { return chosen_roles(names, options.columns); });
-    if (chosen) return layout_from_header(input, *chosen, options.dimensions);
-  }
   const std::optional<Header> header = top.find_header(usual_roles);
-  if (options.columns.empty() && !header) top.fail_without_header();
-  if (options.columns.empty() || (options.prefer_header && header && !fault_in_columns(header->roles)))
+  if (options.columns.empty()) {
+    if (!header) top.fail_without_header();
     return layout_from_header(input, *header, options.dimensions);
-  return layout_from_list(input, top, options, recorder);
+  }
+  if (options.prefer_header && header && !fault_in_columns(header->roles)) {
+    recorder.note("header", header->line.number,
+                  "the file's own header is used; with --columns2 as well, each file gets its list");
+    return layout_from_header(input, *header, options.dimensions);
+  }
+  const auto chosen =
+      top.find_header([&](const Names& names) { return chosen_roles(names, options.columns); });
+  return chosen ? layout_from_header(input, *chosen, options.dimensions)
+                : layout_from_list(input, top, options, recorder);
 }
 
 std::size_t find_label(const Input& input, const Names& names, const std::string& wanted, bool required) {
@@ -243,6 +255,27 @@ std::size_t find_label(const Input& input, const Names& names, const std::string
   return columns.empty() ? no_column : columns[0];
 }
 
+/// Sizes under names that mean nothing here would otherwise turn boxes into points without a word.
+void note_if_only_points(const Layout& layout, Recorder& recorder) {
+  const Geometry& geometry = layout.geometry;
+  if (geometry.axes[0].form != Geometry::Form::point || geometry.radius != no_column) return;
+  Names unused;
+  for (std::size_t column = 0; column < layout.names.size(); ++column) {
+    const std::string& name = layout.names[column];
+    const std::optional<Meaning> meaning = meaning_of(name);
+    if (meaning && meaning->in_degrees) return;
+    const bool is_label =
+        column == layout.id || column == layout.group || is_one_of(name, {"", "id", "name"});
+    const bool is_z = meaning && meaning->axis == 2;
+    if (!is_label && !is_z && !std::ranges::binary_search(geometry.columns, column)) unused.push_back(name);
+  }
+  if (!unused.empty())
+    recorder.note("points", 0,
+                  fmt::format("the records are read as points, without {}; if they have a size, "
+                              "name it, as in --columns x,y,r=NAME",
+                              in_quotes(unused)));
+}
+
 }  // namespace
 
 bool looks_like_table(const Input& input, const ReadOptions& options) {
@@ -255,6 +288,7 @@ Layout find_layout(Input& input, const ReadOptions& options, Recorder& recorder)
   if (layout.id == no_column && options.keep_ids) layout.id = find_label(input, layout.names, "id", false);
   layout.group = find_label(input, layout.names, options.group_by, true);
   for (const std::string& note : layout.geometry.notes) recorder.note(note, 0, note);
+  if (options.columns.empty() && layout.geometry.notes.empty()) note_if_only_points(layout, recorder);
   return layout;
 }
 

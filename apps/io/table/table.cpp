@@ -179,8 +179,12 @@ private:
 
   /// A field too many or too few shifts the rest, which may then still look like numbers.
   void check_width() {
-    const std::size_t wanted = layout_.names.size(), fields = row_.fields().size();
-    if (row_.width() <= wanted && fields >= wanted) return;
+    const std::size_t fields = row_.fields().size();
+    std::size_t wanted = layout_.names.size();
+    if (row_.width() <= wanted) {
+      while (layout_.names[wanted - 1].empty()) --wanted;  // a header may end in bare delimiters
+      if (fields >= wanted) return;
+    }
     const bool lacks_nothing_used = fields < wanted && fields > columns().back() &&
                                     (layout_.group == no_column || fields > layout_.group);
     if (lacks_nothing_used && layout_.delimiter != ' ')

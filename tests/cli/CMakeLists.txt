@@ -1,0 +1,4 @@
+abut_add_test(cli SOURCES parts_test.cpp program_test.cpp LIBRARIES abut_commands)
+add_dependencies(cli_tests abut_cli)
+target_compile_definitions(cli_tests PRIVATE ABUT_PROGRAM_DIR="$<TARGET_FILE_DIR:abut_cli>"
+                           ABUT_EXAMPLE_DIR="${PROJECT_SOURCE_DIR}/examples/data")
