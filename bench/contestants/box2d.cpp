@@ -144,11 +144,11 @@ private:
 }  // namespace
 
 void add_box2d(PeerSettings<2>& settings) {
-  settings.push_back({"Box2D 2.4", "rebuilt", Use::find, [] { return std::make_unique<Rebuilt>(); }});
+  settings.push_back({"Box2D 2.4", "rebuilt", Use::on_files, [] { return std::make_unique<Rebuilt>(); }});
   settings.push_back(
-      {"Box2D 2.4", "kept, boxes of 1 m", Use::step, [] { return std::make_unique<Kept>(1); }});
+      {"Box2D 2.4", "kept, boxes of 1 m", Use::in_motion, [] { return std::make_unique<Kept>(1); }});
   settings.push_back(
-      {"Box2D 2.4", "kept, boxes of 0.25 m", Use::step, [] { return std::make_unique<Kept>(0.25F); }});
+      {"Box2D 2.4", "kept, boxes of 0.25 m", Use::in_motion, [] { return std::make_unique<Kept>(0.25F); }});
 }
 
 std::unique_ptr<Index<2>> make_box2d_index(Boxes boxes) { return std::make_unique<Box2dIndex>(boxes); }

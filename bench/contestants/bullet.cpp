@@ -138,10 +138,10 @@ private:
 
 template <std::size_t D>
 void add_bullet(PeerSettings<D>& settings) {
-  settings.push_back({"Bullet", "rebuilt", Use::find, [] { return std::make_unique<Rebuilt<D>>(); }});
-  settings.push_back({"Bullet", "kept", Use::step, [] { return std::make_unique<Broadphase<D>>(0); }});
+  settings.push_back({"Bullet", "rebuilt", Use::anywhere, [] { return std::make_unique<Rebuilt<D>>(); }});
+  settings.push_back({"Bullet", "kept", Use::in_motion, [] { return std::make_unique<Broadphase<D>>(0); }});
   settings.push_back(
-      {"Bullet", "kept, predicting", Use::step, [] { return std::make_unique<Broadphase<D>>(1); }});
+      {"Bullet", "kept, predicting", Use::in_motion, [] { return std::make_unique<Broadphase<D>>(1); }});
 }
 
 template <std::size_t D>

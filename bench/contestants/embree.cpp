@@ -106,8 +106,8 @@ void add_embree(PeerSettings<D>& settings) {
   const auto add = [&](const char* setting, Use use, RTCBuildQuality quality) {
     settings.push_back({"Embree", setting, use, [quality] { return std::make_unique<Embree<D>>(quality); }});
   };
-  add("low quality", Use::both, RTC_BUILD_QUALITY_LOW);
-  add("refitted", Use::step, RTC_BUILD_QUALITY_REFIT);
+  add("low quality", Use::anywhere, RTC_BUILD_QUALITY_LOW);
+  add("refitted", Use::in_motion, RTC_BUILD_QUALITY_REFIT);
 }
 
 template void add_embree(PeerSettings<2>&);

@@ -83,10 +83,11 @@ private:
   std::size_t resting_pairs_ = 0;
 };
 
+/// Where a setting is raced.
 enum class Use {
-  find,  ///< It starts afresh each frame, which is one way to take a step, too.
-  step,  ///< It keeps its structure, and updates what moved.
-  both,  ///< A RebuildingPeer: as `find`, but for a step it may leave the resting boxes out.
+  anywhere,
+  in_motion,  ///< It keeps its structure, so on a file's unchanging boxes it would have nothing to do.
+  on_files,   ///< Where things move, keeping the structure always beats it.
 };
 
 /// One way to use a peer. Each is raced, and the peer is credited with its fastest.

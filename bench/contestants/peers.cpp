@@ -18,7 +18,7 @@ PeerSettings<D> peer_settings() {
 #ifdef ABUT_HAVE_CGAL
   for (const int cutoff : {100, 500, 2000})
     all.push_back(
-        {"CGAL", "cutoff " + std::to_string(cutoff), Use::both, [=] { return make_cgal<D>(cutoff); }});
+        {"CGAL", "cutoff " + std::to_string(cutoff), Use::anywhere, [=] { return make_cgal<D>(cutoff); }});
 #endif
 #ifdef ABUT_HAVE_BOX2D
   if constexpr (D == 2) add_box2d(all);
@@ -27,7 +27,7 @@ PeerSettings<D> peer_settings() {
   add_bullet(all);
 #endif
 #ifdef ABUT_HAVE_BOOST
-  all.push_back({"Boost", "packed", Use::both, make_boost<D>});
+  all.push_back({"Boost", "packed", Use::anywhere, make_boost<D>});
 #endif
 #ifdef ABUT_HAVE_EMBREE
   add_embree(all);

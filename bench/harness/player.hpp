@@ -21,7 +21,7 @@ struct Rules {
   std::size_t warm_up = 10;
   double patience = forever;     ///< Seconds for the timed frames. The warm-up gets half as many.
   bool single_frames = false;    ///< Times even tiny frames one by one, to learn the slowest.
-  bool tell_what_rests = false;  ///< For step. For find, any box may have moved.
+  bool tell_what_rests = false;  ///< For step. For find, any box may move.
   Clock clock = Clock::thread;
 };
 

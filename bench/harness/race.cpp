@@ -21,14 +21,12 @@ void take_turn(const Entrant& entrant, double share, Timing& timing) {
 }
 
 bool is_outrun(const std::vector<Entrant>& entrants, const std::vector<Timing>& timings, std::size_t i) {
-  const auto is_lost = [&](const std::string& contest) {
-    for (std::size_t rival = 0; rival < entrants.size(); ++rival)
-      if (std::ranges::count(entrants[rival].contests, contest) != 0 &&
-          timings[rival].mean() * hopeless_ratio < timings[i].mean())
-        return true;
-    return false;
-  };
-  return !entrants[i].contests.empty() && std::ranges::all_of(entrants[i].contests, is_lost);
+  if (entrants[i].contest.empty()) return false;
+  for (std::size_t rival = 0; rival < entrants.size(); ++rival)
+    if (entrants[rival].contest == entrants[i].contest &&
+        timings[rival].mean() * hopeless_ratio < timings[i].mean())
+      return true;
+  return false;
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ struct Entrant {
   std::string name;
   std::function<Lap()> run_lap;
   std::size_t frames = 20;
-  double patience = forever;               ///< After this many seconds it stops, short of its frames.
-  std::vector<std::string> contests = {};  ///< If it falls well behind in each of these, it stops early.
+  double patience = forever;  ///< After this many seconds it stops, short of its frames.
+  std::string contest = {};   ///< If it falls well behind another in the same contest, it stops early.
 };
 
 struct Timing {

@@ -56,11 +56,13 @@ private:
     recorders_.push_back(std::move(recorder));
   }
 
+  /// To a peer, find and step differ only in that step tells it what rests. Where little does, one time
+  /// serves for both.
   void add_peer(const PeerSetting<D>& setting, bool stepping) {
+    if (setting.use == (scene_.moving == 0 ? Use::in_motion : Use::on_files)) return;
     const bool most_rest = scene_.moving < scene_.boxes.size() / 2;
-    const bool steps_apart = setting.use == Use::step || (setting.use == Use::both && most_rest);
-    if (setting.use != Use::step) enter_peer(setting, true, stepping && !steps_apart);
-    if (stepping && steps_apart) enter_peer(setting, false, true);
+    enter_peer(setting, true, stepping && !most_rest);
+    if (stepping && most_rest) enter_peer(setting, false, true);
   }
 
   void enter_peer(const PeerSetting<D>& setting, bool for_find, bool for_step) {
@@ -70,8 +72,7 @@ private:
       if (for_find) keep_faster(heat_.find.peers[setting.peer], timing);
       if (for_step) keep_faster(heat_.step.peers[setting.peer], timing);
     });
-    if (for_find) entrants_.back().contests.push_back(setting.peer + " find");
-    if (for_step) entrants_.back().contests.push_back(setting.peer + " step");
+    entrants_.back().contest = setting.peer + (for_find ? " find" : " step");
   }
 
   static void keep_faster(Timing& best, const Timing& timing) {

@@ -57,10 +57,10 @@ TEST(BenchRace, ASlowEntrantStopsAtItsPatienceButGetsOneFrame) {
   EXPECT_EQ(timings[1].frames, 1U);
 }
 
-TEST(BenchRace, ASettingStopsOnlyOnceItHasLostAllItsContests) {
+TEST(BenchRace, ASettingStopsOnceOutrunInItsOwnContest) {
   std::vector entrants = {steady(1), steady(2), steady(2)};
-  entrants[0].contests = entrants[1].contests = {"step"};
-  entrants[2].contests = {"find", "step"};
+  entrants[0].contest = entrants[1].contest = "one peer";
+  entrants[2].contest = "another";
   const std::vector<Timing> timings = race(entrants);
   EXPECT_EQ(timings[0].frames, 20U);
   EXPECT_EQ(timings[1].frames, 5U);
