@@ -7,3 +7,6 @@ FetchContent_MakeAvailable(abut)
 
 add_executable(app ../main.cpp)
 target_link_libraries(app PRIVATE abut::abut)
+
+# No part of the recipe: this only makes the test quicker.
+target_precompile_headers(abut PRIVATE <algorithm> <cmath> <functional> <memory> <ranges> <span> <string> <vector>)
