@@ -1,6 +1,8 @@
 # The compiled part of the Python package. `pip install .` builds it, with the settings in pyproject.toml.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(nanobind CONFIG REQUIRED)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_hint OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_hint})
 find_package(Threads REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS native/module.cpp)
