@@ -67,7 +67,7 @@ def as_words(values: ArrayLike, name: str, *, bits: int = 64, signed: bool = Fal
         # NumPy makes floats of a list that holds integers from both sides of 2**63.
         array = np.array(values, dtype=object)
         for index, value in np.ndenumerate(array):
-            if not isinstance(value, numbers.Integral):
+            if not isinstance(value, numbers.Integral) or isinstance(value, bool):
                 reject(index, name, f"{value!r} is not an integer")
             array[index] = int(value)
     lowest, highest = -(2 ** (bits - 1)) if signed else 0, 2**bits - 1

@@ -1,5 +1,6 @@
 """Boxes and spheres as tables whose rows the compiled library can read in place."""
 
+from collections.abc import Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -58,6 +59,10 @@ def as_spheres(centers: ArrayLike, radii: ArrayLike, prefix: str = "") -> Shapes
 
 def as_table(values: ArrayLike, name: str, widths: tuple[int, ...], meaning: str) -> Floats:
     """A 2D array with one of the widths. One row may come without its brackets, and [] has width 0."""
+    if isinstance(values, list | tuple) and len(values) in widths and not isinstance(values[0], Sized):
+        values = [values]  # before converting, so that a bad value is in row 0
+    elif isinstance(values, np.ndarray) and values.ndim == 1 and len(values) in widths:
+        values = values[np.newaxis]
     table = as_floats(values, name)
     if table.shape == (0,):
         return table.reshape(0, 0).astype(np.float32)  # so that it widens nothing that it meets

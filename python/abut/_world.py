@@ -1,5 +1,6 @@
 """Objects that persist from step to step, with arrays in and out."""
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -85,8 +86,8 @@ class World:
     def __len__(self) -> int:
         return self._native.size()
 
-    def __contains__(self, id: int | np.integer[Any]) -> bool:
-        return 0 <= int(id) < 2**64 and bool(self.contains(id)[0])
+    def __contains__(self, id: object) -> bool:
+        return isinstance(id, int | np.integer) and 0 <= int(id) < 2**64 and bool(self.contains(int(id))[0])
 
     def __repr__(self) -> str:
         return f"<abut.World of {len(self)} objects, {self._dimensions}D, {self._dtype}>"
@@ -220,10 +221,8 @@ class World:
         Beside `row`, `id` and `user`, a record has `t`, from 0 to 1 along the delta, and the `normal` there.
         A ray that hits nothing has no record. One origin may serve many deltas, or one delta many origins.
         """
-        starts, moves = self._vectors(origins, "origins"), self._vectors(deltas, "deltas")
-        rows = len(moves) if len(starts) == 1 else len(starts)
-        starts, moves = _repeated(starts, rows, "origins"), _repeated(moves, rows, "deltas")
-        hits = self._native.raycast(starts, moves, bool(all_hits), *_query_filter(mask, ignore, rows))
+        starts, moves = _paired(self._vectors(origins, "origins"), self._vectors(deltas, "deltas"))
+        hits = self._native.raycast(starts, moves, bool(all_hits), *_query_filter(mask, ignore, len(moves)))
         return hits.view(_HITS[self._dimensions])
 
     def cast_boxes(
@@ -286,9 +285,9 @@ class World:
     def _cast(
         self, shapes: Shapes, deltas: ArrayLike, all_hits: bool, mask: ArrayLike, ignore: ArrayLike
     ) -> Records:
-        moves = _repeated(self._vectors(deltas, "deltas"), len(shapes), "deltas")
-        query_filter = _query_filter(mask, ignore, len(shapes))
-        hits = self._native.cast(self._shapes(shapes), moves, bool(all_hits), *query_filter)
+        table, moves = _paired(shapes.table, self._vectors(deltas, "deltas"))
+        starts = self._shapes(replace(shapes, table=table))
+        hits = self._native.cast(starts, moves, bool(all_hits), *_query_filter(mask, ignore, len(moves)))
         return hits.view(_HITS[self._dimensions])
 
     def _shapes(self, shapes: Shapes) -> _core.Shapes:
@@ -317,7 +316,12 @@ def _query_filter(mask: ArrayLike, ignore: ArrayLike, rows: int) -> tuple[Words,
     return _column(mask, "mask", rows), _column(ignore, "ignore", rows)
 
 
-def _repeated(vectors: Floats, rows: int, name: str) -> Floats:
-    if len(vectors) not in (1, rows):
-        raise ValueError(f"{name} must have 1 row or {rows}, not {len(vectors)}")
-    return vectors if len(vectors) == rows else vectors.repeat(rows, axis=0)
+def _paired(starts: Floats, deltas: Floats) -> tuple[Floats, Floats]:
+    """A start and a delta for each query, where a single one of either serves them all."""
+    if len(starts) == len(deltas):
+        return starts, deltas
+    if len(starts) == 1:
+        return starts.repeat(len(deltas), axis=0), deltas
+    if len(deltas) == 1:
+        return starts, deltas.repeat(len(starts), axis=0)
+    raise ValueError(f"deltas must have 1 row or {len(starts)}, not {len(deltas)}")

@@ -110,6 +110,8 @@ BAD_BOXES = [
         f"row 1 of boxes: {BIG + 1} is not exactly",
     ),
     ([UNIT, [0, 0, 10**400, 1]], "row 1 of boxes: a value is too large"),
+    ([0, 0, None, 1], "row 0 of boxes: None is not a real number"),
+    (np.array([0, 0, BIG + 1, 1]), f"row 0 of boxes: {BIG + 1} is not exactly"),
     ([UNIT, [0, None, 1, 1]], "row 1 of boxes: None is not a real number"),
     ([UNIT, [0, 0, "1", 1]], "row 1 of boxes: '1' is not a real number"),
     (pd.DataFrame([UNIT, [0, 0, None, 1]]).convert_dtypes(), "row 1 of boxes: <NA> is not a real number"),

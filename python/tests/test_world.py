@@ -91,6 +91,7 @@ def test_rays_and_casts():
         [0.19875, 0.49875]
     )
     assert world.cast_boxes([-1, -1, 10, 1], [100, 0], ignore=trigger)["t"] == pytest.approx([0.4])
+    assert world.cast_boxes(UNIT, [[0, 100], [100, 0]])[["row", "user"]].tolist() == [(1, 7)]
 
     deep = abut.World(3, np.float32)
     deep.add_spheres([0, 0, 5], 1)
@@ -120,7 +121,7 @@ def test_a_column_of_contacts_can_be_removed():
     ids = world.add_boxes([UNIT] * 3)
     world.step()
     world.remove(world.began()[:, 0])
-    assert [each in world for each in [*ids, 0, -1]] == [False, False, True, False, False]
+    assert [each in world for each in [*ids, 0, -1, None]] == [False, False, True, False, False, False]
     world.clear()
     assert len(world) == 0
 
@@ -148,6 +149,7 @@ BAD_CALLS = [
     (lambda w, ids: w.move_boxes(ids, [UNIT]), "there are 2 ids for 1 rows of boxes"),
     (lambda w, ids: w.remove([ids[0], 2**64 - 1]), "row 1 of ids"),
     (lambda w, ids: w.remove([ids[0], 1.5]), "row 1 of ids: 1.5 is not an integer"),
+    (lambda w, ids: w.remove(ids > 0), "row 0 of ids: True is not an integer"),
     (lambda w, ids: w.remove([ids]), "ids must be one id or a list of them"),
     (lambda w, ids: w.set_attributes([ids[0], 0], mask=0), "row 1 of ids"),
     (lambda w, ids: w.query_boxes([UNIT, [np.nan] * 4]), "row 1 of boxes"),
