@@ -1,0 +1,65 @@
+#include "lab/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <abut/version.h>
+
+#include "lab/model/catalog.hpp"
+
+namespace abut::lab {
+
+std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments defaults) {
+  std::vector<std::string> scenes, methods;
+  for (const SceneEntry& entry : built_in_scenes()) scenes.push_back(entry.name);
+  for (const Method method : all_methods) methods.emplace_back(name(method));
+
+  CLI::App app("Shows broad-phase collision detection at work. The keys are listed in the window.",
+               "abut-lab");
+  app.set_version_flag("--version", "abut-lab " ABUT_VERSION);
+  app.footer(
+      "Examples:\n"
+      "  abut-lab\n"
+      "  abut-lab --scene mixed -n 5000 --method quadtree\n"
+      "  abut-lab mesh.obj --axis y");
+
+  Arguments arguments = std::move(defaults);
+  std::string method, axis = "z";
+  CLI::Option* const file = app.add_option("FILE", arguments.file, "A table, OBJ or GeoJSON file to show");
+  app.add_option("--columns", arguments.read_options.columns, "The table's columns, as for `abut pairs`")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs(file);
+  app.add_option("--id", arguments.read_options.id, "The column or property that names the records")
+      ->needs(file);
+  app.add_option("--axis", axis, "The axis to look along at a 3D file (z)")
+      ->check(CLI::IsMember({"x", "y", "z"}))
+      ->needs(file);
+  app.add_option("--scene", arguments.scene, "The scene to open on (balls)")
+      ->check(CLI::IsMember(scenes))
+      ->excludes(file);
+  app.add_option("-n", arguments.count, "The number of objects")
+      ->check(CLI::Range(std::size_t{0}, most_objects));
+  app.add_option("--method", method, "The method to open on (brute-force; auto for a file)")
+      ->check(CLI::IsMember(methods));
+  app.add_flag("--paused", arguments.paused, "Start paused");
+  app.add_option("--size", arguments.size, "The window's size, such as 1024x768")
+      ->delimiter('x')
+      ->type_name("WxH")
+      ->check(CLI::Range(320, 16384));
+  app.add_option("--screenshot", arguments.screenshot, "Save a picture once the plots are complete, and exit")
+      ->type_name("PNG");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  arguments.axis = static_cast<Axis>(axis.front() - 'x');
+  if (!method.empty()) arguments.method = all_methods[std::ranges::find(methods, method) - methods.begin()];
+  return arguments;
+}
+
+}  // namespace abut::lab

@@ -1,0 +1,26 @@
+// The scenes that the lab offers.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/dataset.hpp"
+#include "lab/model/scene.hpp"
+
+namespace abut::lab {
+
+struct SceneEntry {
+  std::string name, summary;
+  std::function<std::unique_ptr<Scene>()> make;
+};
+
+using Catalog = std::vector<SceneEntry>;
+
+/// The balls, the bars, then the reference scenes.
+Catalog built_in_scenes();
+
+SceneEntry file_entry(std::string name, io::Dataset contents);
+
+}  // namespace abut::lab

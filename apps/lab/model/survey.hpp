@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+
+#include "lab/model/background.hpp"
+#include "lab/model/lessons.hpp"
+#include "lab/model/scene.hpp"
+#include "lab/model/searcher.hpp"
+
+namespace abut::lab {
+
+/// Every method on one number of objects.
+struct Comparison {
+  std::size_t count = 0;
+  /// In the order of `lessons`. A method that was too slow has nothing.
+  std::array<std::optional<Measurement>, lessons.size()> results{};
+};
+
+/// Sets the methods side by side, in the background: on copies of the scene as it is, for the table, and
+/// with fewer objects, for the plots.
+class Survey {
+public:
+  /// Collects a finished comparison and starts the next. It never blocks.
+  void update(const Scene& scene, double cell_size, bool scene_is_moving);
+  /// Drops every result, since the scene or the cell size has changed.
+  void forget();
+  /// Whether the table and plots have all that they need for `count` objects.
+  [[nodiscard]] bool complete(std::size_t count) const { return !next_missing(count); }
+  void wait() const { job_.wait(); }
+
+  /// By number of objects. It may go beyond the scene's present number.
+  [[nodiscard]] const std::map<std::size_t, Comparison>& curves() const { return curves_; }
+  /// The last comparison of the whole scene. It outlasts a change, so that the table does not blink.
+  [[nodiscard]] const std::optional<Comparison>& latest() const { return latest_; }
+
+private:
+  [[nodiscard]] std::optional<std::size_t> next_missing(std::size_t count) const;
+  void start(const Scene& scene, std::size_t count, double cell_size);
+
+  std::map<std::size_t, Comparison> curves_;
+  std::optional<Comparison> latest_;
+  std::size_t job_count_ = 0;
+  bool job_is_whole_ = false;
+  double rest_until_ = 0;  // in seconds since the last job started
+  Background<Comparison> job_;
+};
+
+}  // namespace abut::lab

@@ -1,0 +1,114 @@
+#include "lab/model/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <string_view>
+
+#include "lab/model/lessons.hpp"
+
+namespace abut::lab {
+namespace {
+
+std::string counted(std::uint64_t count, Noun noun) {
+  return fmt::format("{} {}", with_commas(count), noun(count));
+}
+
+Noun noun_of(Structure structure) {
+  if (structure == Structure::tree) return {"node", "nodes"};
+  return structure == Structure::bands ? Noun{"band", "bands"} : Noun{"cell", "cells"};
+}
+
+Remark on_grid(const Lab& lab) {
+  const Frame& frame = lab.frame();
+  const Search& search = *frame.search;
+  if (search.regions.empty()) return {};
+  const auto count = static_cast<double>(frame.snapshot->size());
+  const double copies = static_cast<double>(search.measurement.stats.entries) / count;
+  const std::string_view one = frame.snapshot->noun.one;
+  const double size = frame.settings.cell_size, chosen = lab.automatic_cell_size();
+
+  if (size > 0 && size < chosen / 2 && copies > 4)
+    return {fmt::format("Too small: each {} is copied into {:.0f} cells.", one, copies), true};
+  if (size > 0 && size < chosen / 1.9 && frame.settings.method == Method::neighbor_grid)
+    return {fmt::format("Too small: the {} move up to coarser grids.", frame.snapshot->noun.many), true};
+  if (size > 3 * chosen && chosen > 0)
+    return {fmt::format("Too large: each {} is tested against {:.3g} others.", one,
+                        2 * static_cast<double>(search.measurement.stats.tests) / count),
+            true};
+  return {fmt::format("{} in use, {:.1f} for each {}.", counted(search.regions.size(), {"cell", "cells"}),
+                      copies, one)};
+}
+
+}  // namespace
+
+std::string with_commas(std::uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string abbreviated(double number) {
+  constexpr std::array<std::string_view, 5> prefixes = {"", "k", "M", "G", "T"};
+  std::size_t prefix = 0;
+  for (; number >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) number /= 1000;
+  return fmt::format("{:.3g}{}", number, prefixes[prefix]);
+}
+
+std::string compact(std::uint64_t number) {
+  return number < 10'000'000 ? with_commas(number) : abbreviated(static_cast<double>(number));
+}
+
+std::string duration(double seconds) {
+  const double microseconds = seconds * 1e6;
+  if (microseconds < 9.95) return fmt::format("{:.1f} µs", microseconds);
+  if (microseconds < 9999.5)
+    return with_commas(static_cast<std::uint64_t>(std::llround(microseconds))) + " µs";
+  return seconds < 0.9995 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} s", seconds);
+}
+
+Remark remark_on(const Lab& lab) {
+  const Frame& frame = lab.frame();
+  if (!frame.search) return {};
+  const Stats& stats = frame.search->measurement.stats;
+  const std::vector<Region>& regions = frame.search->regions;
+  const Structure structure = lesson_of(frame.settings.method).structure;
+
+  if (structure == Structure::grid) return on_grid(lab);
+  if (structure == Structure::intervals) return {counted(stats.swaps, {"swap", "swaps"}) + " in this frame."};
+  if (structure == Structure::none)
+    return {fmt::format("{} of the {} found nothing.", with_commas(stats.tests - stats.pairs),
+                        counted(stats.tests, {"test", "tests"}))};
+  if (regions.empty()) return {fmt::format("No {}: too few objects to need them.", noun_of(structure).many)};
+  return {fmt::format("{} on {}.", counted(regions.size(), noun_of(structure)),
+                      counted(regions.back().depth - regions.front().depth + 1, {"level", "levels"}))};
+}
+
+std::string notice_for(const Frame& frame) {
+  if (frame.refused)
+    return fmt::format("Brute force is not run above {} objects. Press 8 for a faster method.",
+                       with_commas(brute_force_limit));
+  if (!frame.search) return "Searching...";
+  if (frame.lines_wanted == frame.lines.size()) return {};
+  if (frame.lines.empty())
+    return fmt::format("No lines: {} candidates are too many", compact(frame.lines_wanted));
+  return fmt::format("Drawing {} of {} lines", with_commas(frame.lines.size()),
+                     with_commas(frame.lines_wanted));
+}
+
+std::vector<std::string> describe(const Hover& hover, const Lab& lab) {
+  const Frame& frame = lab.frame();
+  // For a frame or two after an edit, the scene is ahead of the frame.
+  const std::string name = hover.object < lab.scene().size() ? lab.scene().name_of(hover.object) : "";
+  std::vector<std::string> lines = {fmt::format("{} {}", frame.snapshot->noun.one, name)};
+  if (!hover.regions.empty())
+    lines.push_back("in " +
+                    counted(hover.regions.size(), noun_of(lesson_of(frame.settings.method).structure)));
+  if (hover.candidates)
+    lines.push_back(counted(hover.candidates->size(), {"candidate", "candidates"}) + ", " +
+                    counted(hover.overlaps, {"overlap", "overlaps"}));
+  return lines;
+}
+
+}  // namespace abut::lab

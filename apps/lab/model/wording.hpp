@@ -1,0 +1,34 @@
+// How the lab words its figures.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lab/model/lab.hpp"
+
+namespace abut::lab {
+
+/// "1,234,567"
+std::string with_commas(std::uint64_t number);
+/// To three figures: "435", "1.23k", "5G".
+std::string abbreviated(double number);
+/// With commas where that takes at most nine characters, else abbreviated.
+std::string compact(std::uint64_t number);
+/// "4.2 µs", "1,250 µs", "16.7 ms", "2.5 s"
+std::string duration(double seconds);
+
+/// A remark on what the method is doing in this frame.
+struct Remark {
+  std::string text;
+  bool warning = false;
+};
+Remark remark_on(const Lab& lab);
+
+/// What the frame leaves out, or is waiting for. Empty if nothing.
+std::string notice_for(const Frame& frame);
+
+/// The lines of the hovered object's label, its name first.
+std::vector<std::string> describe(const Hover& hover, const Lab& lab);
+
+}  // namespace abut::lab

@@ -1,0 +1,64 @@
+// The lab's colours and measures.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "lab/model/lessons.hpp"
+#include "window/gui.hpp"
+#include "window/mesh.hpp"
+
+namespace abut::lab {
+
+using window::Area;
+using window::Color;
+using window::Font;
+using window::im;
+using window::Pixel;
+using window::WithFont;
+
+namespace colors {
+
+using window::rgb;
+
+inline constexpr Color backdrop = rgb(0x0D1117), floor = rgb(0x131923), panel = rgb(0x1A212C);
+inline constexpr Color control = rgb(0x273140), rule = rgb(0x2F3A4B), wall = rgb(0x46546B);
+inline constexpr Color text = rgb(0xE3E9F0), muted = rgb(0x93A0B2), accent = rgb(0x6FA8F5);
+inline constexpr Color warning = rgb(0xF2C063), hover = rgb(0xFFE6A3);
+inline constexpr Color candidate = rgb(0x9FC0E8), box = rgb(0x8FB0D6);
+/// The only red on the stage.
+inline constexpr Color overlap = rgb(0xFF6B6B);
+
+/// In the order of `lessons`.
+inline constexpr std::array<Color, lessons.size()> methods = {rgb(0xF2A65A), rgb(0x4FC9C4), rgb(0x7BD88F),
+                                                              rgb(0xB99AF0), rgb(0x6FA8F5), rgb(0xEE8FC3),
+                                                              rgb(0xD3D46C), text};
+
+Color of_tint(std::uint8_t tint);
+/// `share` runs from 0 for the emptiest cell to 1 for the fullest.
+Color of_load(float share);
+/// `share` runs from 0 for the outermost level to 1 for the deepest.
+Color of_depth(float share);
+
+}  // namespace colors
+
+/// The window that the measures were chosen for.
+inline constexpr Pixel design_size{1320, 900};
+
+/// Sizes everything to suit the window, and returns the scale for the fonts.
+float apply_theme(Pixel window_size);
+/// A length at the present scale, in whole pixels.
+float px(float length);
+
+inline Pixel pixel(ImVec2 vector) { return {vector.x, vector.y}; }
+
+/// A logarithmic slider from 1 to `most`, which shows `label` in place of its value. True if it was moved.
+bool log_slider(const char* id, float& value, float most, const std::string& label);
+/// Text that wraps at the edge of the ImGui window.
+void paragraph(Color color, std::string_view text);
+/// Begins an ImGui window that the user cannot move. A height of 0 fits the contents.
+void begin_fixed(const char* name, Pixel corner, Pixel size);
+
+}  // namespace abut::lab
