@@ -95,7 +95,10 @@ TEST(Lab, EveryMethodShowsTheTrueOverlapsOfEveryScene) {
       const std::vector<Pair> expected = true_overlaps(lab);
       EXPECT_EQ(sorted(lab.frame().search->overlaps.kept()), expected);
       EXPECT_EQ(stats(lab).pairs, expected.size());
-      EXPECT_EQ(lab.frame().lines_wanted, stats(lab).tests);
+      // Automatic may test a pair in two bands, but lists it once.
+      const std::uint64_t least = lesson.method == Method::automatic ? expected.size() : stats(lab).tests;
+      EXPECT_GE(lab.frame().lines_wanted, least);
+      EXPECT_LE(lab.frame().lines_wanted, stats(lab).tests);
     }
   }
 }

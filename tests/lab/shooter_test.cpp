@@ -74,7 +74,7 @@ TEST_F(Shooter, MissilesCanBeShotDownOnlyUnderThatRule) {
 TEST_F(Shooter, EachContactWithThePlayerCountsOnce) {
   game.spawn({Kind::enemy_bullet, {300, 720}});
   game.spawn({Kind::missile, {300, 720}});
-  game.spawn({.kind = Kind::leader, .offset = {300, 720}, .health = 10});
+  game.spawn({.kind = Kind::leader, .offset = {300, 720}, .health = 10, .age = 1});
   play(5);
   EXPECT_EQ(game.health(), full_health - 1 - 3 - 3);
 

@@ -47,7 +47,7 @@ open_window() {
   pid=$!
   started+=("$pid")
   eventually find_window || fail "no window opened"
-  xdotool windowfocus "$window"
+  xdotool windowmove "$window" 0 0 windowfocus "$window"
 }
 
 title_matches() {

@@ -67,6 +67,10 @@ Frame Inspector::inspect(const std::shared_ptr<const Snapshot>& snapshot, Settin
 void Inspector::warm_up(const Cancelled& cancelled) {
   const bool brute_force = searcher_->settings().method == Method::brute_force;
   if (last_seconds_ > 1e-3 || (brute_force && all_pairs(current_->size()) > most_candidates_listed)) return;
+  search_frame_before(cancelled);
+}
+
+void Inspector::search_frame_before(const Cancelled& cancelled) {
   const Snapshot& before = previous_ && previous_->size() == current_->size() ? *previous_ : *current_;
   searcher_->measure(before.shapes, [&](std::span<const Pair>) { return !cancelled; });
 }
@@ -100,6 +104,9 @@ void Inspector::list_candidates(Frame& frame, const Focus& focus, const Cancelle
     if (frame.settings.method == Method::brute_force) sample_all_pairs(frame);
     return;
   }
+
+  // Sweep and prune tests what has changed, so it has to make the same step again.
+  if (frame.settings.method == Method::sweep_and_prune) search_frame_before(cancelled);
 
   std::vector<Point> anchors(current_->size());
   for (std::size_t object = 0; object < anchors.size(); ++object) anchors[object] = current_->anchor(object);

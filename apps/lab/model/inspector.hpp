@@ -67,6 +67,7 @@ public:
 
 private:
   void warm_up(const Cancelled& cancelled);
+  void search_frame_before(const Cancelled& cancelled);
   std::shared_ptr<const Search> search(const Cancelled& cancelled);
   void list_candidates(Frame& frame, const Focus& focus, const Cancelled& cancelled);
 
