@@ -42,6 +42,7 @@ public:
     // Until this search has brought them up to date, a throw leaves the axes and pairs unfit for the next.
     const bool resumable = std::exchange(up_to_date_, false) && search.first.size() == first_size_ &&
                            boxes.size() == previous_.size();
+    // Whoever asks for the candidates of the boxes just swept wants to see that sweep, not an idle repair.
     const bool shows_last_sweep = resumable && search.candidates && swept_ && unchanged(boxes);
     swept_ = !resumable || shows_last_sweep || !repair(search);
     if (swept_ && !sort_and_sweep(search, output)) return stats_;
@@ -85,13 +86,15 @@ private:
     pairs_.clear();
     missed_.clear();
     bool keeping = true;
+    const auto second = search.two_sets ? search.second : search.first;
     const auto collect = [&](std::span<const Pair> pairs) {
       for (const Pair pair : pairs) {
-        const bool meets =
-            !search.candidates ||
-            meet(search.first[pair.a], (search.two_sets ? search.second : search.first)[pair.b]);
-        keeping&& meets ? pairs_.push_back(pair) : output.add(pair);
-        if (keeping && pairs_.size() > most_pairs(boxes)) {
+        if (!keeping || (search.candidates && !meet(search.first[pair.a], second[pair.b]))) {
+          output.add(pair);
+          continue;
+        }
+        pairs_.push_back(pair);
+        if (pairs_.size() > most_pairs(boxes)) {
           keeping = false;
           for (const Pair kept : pairs_) output.add(kept);
         }
@@ -212,10 +215,8 @@ private:
       return;
     }
     // They may have come together on several axes at once. The first on which they were apart tests them.
-    bool is_first = true;
     for (std::size_t e = 0; e < d; ++e)
-      is_first &= (was_a.min[e] <= was_b.max[e]) & (was_b.min[e] <= was_a.max[e]);
-    if (!is_first) return;
+      if (was_a.max[e] < was_b.min[e] || was_b.max[e] < was_a.min[e]) return;
     ++stats_.tests;
     if (meet(boxes[a], boxes[b])) {
       added_.push_back(pair);
