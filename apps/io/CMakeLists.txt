@@ -19,6 +19,7 @@ add_library(abut_io STATIC
   table/row.cpp
   table/shape_maker.cpp
   table/table.cpp
+  table/table_top.cpp
 )
 target_include_directories(abut_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(abut_io PUBLIC abut::abut

@@ -125,6 +125,8 @@ TEST(Table, TakesColumnsFromTheOptions) {
   for (const char* const file :
        {"3,a,1.5,2", "3, a, 1.5, 2", "3;a b;1,5;2", "3 a 1,5 2", "# 7\nA,B,C,D\n3,a,1.5,2"})
     EXPECT_EQ(read_as<Circles>(file, in_order), circle) << file;
+  for (const char* const file : {"# circles: x y r\n1.5 2 3", "# x y r\n1.5,2,3", "# x y r\n1.5 2 3"})
+    EXPECT_EQ(read_as<Circles>(file, {.columns = {"x", "y", "r"}}), circle) << file;
   EXPECT_TRUE(fails("3,a,1.5,2,7", "has 5 fields, but --columns names 4", in_order));
   EXPECT_TRUE(fails("3,a,oops,2\n3,a,1,2", "line 1: x \"oops\"", in_order));
 

@@ -88,6 +88,10 @@ std::optional<std::string> find_disagreement(std::span<const Measurement> measur
   return std::nullopt;
 }
 
+std::string format_size(double size) {
+  return size >= 100 && size < 1e9 ? fmt::format("{:.0f}", size) : fmt::format("{:.3g}", size);
+}
+
 std::optional<std::string> cell_size_advice(const Workload& workload, const Options& given,
                                             const Measurement& measurement, double time_limit) {
   const bool is_grid = given.method == Method::spatial_hash || given.method == Method::neighbor_grid;
@@ -104,20 +108,23 @@ std::optional<std::string> cell_size_advice(const Workload& workload, const Opti
   };
 
   // Where the shapes really do crowd, no size helps, and the given one is not to blame.
-  constexpr double many_tests = 0.1, many_copies = 16, much_more = 2;
+  constexpr double many_tests = 0.1, many_copies = 16, much_more = 2, far_more = 20;
   const double used = measurement.sample_stats.cell_size, suggested = better.sample_stats.cell_size;
   std::string fault;
   if (share(measurement) >= many_tests && share(measurement) > much_more * share(better))
     fault = fmt::format("it tests {:.0f}% as many pairs as brute force", 100 * share(measurement));
+  else if (share(better) > 0 && share(measurement) > far_more * share(better))
+    fault = fmt::format("it tests {:.0f} times as many pairs as with its own choice",
+                        share(measurement) / share(better));
   else if (copies(measurement) >= many_copies && copies(measurement) > much_more * copies(better))
     fault = fmt::format("it copies each box into {:.0f} cells on average", copies(measurement));
   else if (used > much_more * given.cell_size && suggested > much_more * given.cell_size)
-    fault = fmt::format("each box would cover very many cells, so it used {:.3g} instead", used);
+    fault = fmt::format("each box would cover very many cells, so it used {} instead", format_size(used));
   else
     return std::nullopt;
-  return fmt::format("--cell-size {} is too {} for {}: {}. Try --cell-size {:.3g}, or leave it out.",
+  return fmt::format("--cell-size {} is too {} for {}: {}. Try --cell-size {}, or leave it out.",
                      given.cell_size, given.cell_size > suggested ? "large" : "small", name(given.method),
-                     fault, suggested);
+                     fault, format_size(suggested));
 }
 
 }  // namespace abut::cli

@@ -42,6 +42,9 @@ std::optional<std::string> find_disagreement(std::span<const Measurement> measur
 std::optional<std::string> cell_size_advice(const Workload& workload, const Options& given,
                                             const Measurement& measurement, double time_limit);
 
+/// A cell size, as short as one would type it.
+std::string format_size(double size);
+
 inline double all_pairs(std::size_t shapes) {
   return shapes < 2 ? 0 : static_cast<double>(shapes) * static_cast<double>(shapes - 1) / 2;
 }

@@ -64,7 +64,7 @@ std::string remark(const Measurement& measurement, const Summary& summary, std::
   const double cell_size = measurement.frames.back().stats.cell_size;
   if (cell_size == 0) return "";
   const double copies = static_cast<double>(summary.entries) / static_cast<double>(shapes);
-  return fmt::format("cell size {:.3g}{}", cell_size,
+  return fmt::format("cell size {}{}", format_size(cell_size),
                      copies > 1 ? fmt::format(", {:.1f} cells a box", copies) : "");
 }
 

@@ -190,9 +190,11 @@ private:
     if (lacks_nothing_used && layout_.delimiter != ' ')
       return note("a row is shorter than the header, and its last columns are taken to be empty");
 
-    const char* const advice = fields < wanted       ? ""
-                               : !layout_.has_header ? "; name every column, with _ for one to ignore"
-                                                     : "; a value that holds the delimiter needs quotes";
+    const char* const advice =
+        fields < wanted ? ""
+        : !layout_.has_header
+            ? "; name every column, with _ for one to ignore"
+            : "; quote any value that holds the delimiter, or list every column with --columns";
     input_.fail(fmt::format("the row has {}, but {} names {}{}",
                             counted(fields < wanted ? fields : row_.width(), "field", "fields"),
                             layout_.has_header ? "the header" : "--columns", wanted, advice));
