@@ -1,5 +1,7 @@
 #include "simd/forest_walks.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -19,6 +21,8 @@ namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
 constexpr std::size_t width = WideNode<2, float>::width;
+/// Enough for a descent of a WideTree, which is at most 16 high.
+constexpr std::size_t deepest_stack = 17 * width;
 
 /// Measures are bent by this share in the walk's favour, which is far more than their rounding errors.
 template <class T>
@@ -46,50 +50,102 @@ HWY_INLINE bool has_category(const ForestView<D, T>& forest, std::uint32_t node,
   return !mask || (forest.summaries[node].category & *mask) != 0;
 }
 
-/// Goes down from every root. `enter(node index)` returns the children to go on to.
-template <std::size_t D, class T, class Enter>
-HWY_INLINE void descend(const ForestView<D, T>& forest, const Enter& enter) {
-  constexpr std::size_t most_height = 16;  // as a WideTree promises
-  std::array<std::uint32_t, (most_height + 1) * width> stack;
-  for (const std::uint32_t root : forest.roots) {
-    stack[0] = root;
-    for (std::size_t size = 1; size > 0;) {
-      const std::uint32_t node = stack[--size];
-      for (Lanes lanes = enter(node); lanes != 0; lanes &= lanes - 1)
-        stack[size++] = forest.nodes[node].child[lowest(lanes)];
-    }
-  }
+/// Starts fetching all that a walk reads of a node.
+template <std::size_t D, class T>
+HWY_INLINE void prefetch(const WideNode<D, T>& node) {
+  constexpr std::size_t line = 64;
+  for (std::size_t offset = 0; offset <= sizeof node.min + sizeof node.max + sizeof node.child;
+       offset += line)
+    hwy::Prefetch(reinterpret_cast<const char*>(&node) + offset);
 }
 
 template <std::size_t D, class T>
 void walk_box(const ForestView<D, T>& forest, const Box<D, T>& box, CategoryMask mask,
               FunctionRef<void(const WideNode<D, T>&, Lanes)> visit) {
-  descend(forest, [&](std::uint32_t index) HWY_ATTR -> Lanes {
-    if (!has_category(forest, index, mask)) return 0;
-    const WideNode<D, T>& node = forest.nodes[index];
-    const Lanes lanes = lanes_meeting(node, box);
-    if (!node.is_leaf()) return lanes;
-    if (lanes != 0) visit(node, lanes);
-    return 0;
-  });
+  std::array<std::uint32_t, deepest_stack> stack;
+  for (const std::uint32_t root : forest.roots) {
+    stack[0] = root;
+    for (std::size_t size = 1; size > 0;) {
+      if (!has_category(forest, stack[--size], mask)) continue;
+      const WideNode<D, T>& node = forest.nodes[stack[size]];
+      Lanes lanes = lanes_meeting(node, box);
+      if (node.is_leaf()) {
+        if (lanes != 0) visit(node, lanes);
+        continue;
+      }
+      for (; lanes != 0; lanes &= lanes - 1) {
+        stack[size] = node.child[lowest(lanes)];
+        prefetch(forest.nodes[stack[size++]]);
+      }
+    }
+  }
 }
 
+/// A lone probe spends most of its time waiting for memory. Here each visit waits its turn in a short queue
+/// while its node is fetched, and new probes set out whenever the queue has room.
 template <std::size_t D, class T>
-std::size_t walk_probe(const ForestView<D, T>& forest, const Probe<D, T>& probe,
-                       FunctionRef<void(std::uint32_t)> visit) {
-  std::size_t visited = 0;
-  descend(forest, [&](std::uint32_t index) HWY_ATTR -> Lanes {
-    ++visited;
-    if (probe.filtered && !may_pair(probe.filter, forest.summaries[index])) return 0;
-    const WideNode<D, T>& node = forest.nodes[index];
+class ProbeWalk {
+public:
+  using Visitor = FunctionRef<void(std::uint32_t, std::uint32_t)>;
+
+  ProbeWalk(const ForestView<D, T>& forest, std::span<const Probe<D, T>> probes, Visitor visit)
+      : forest_(forest), probes_(probes), visit_(visit) {}
+
+  bool run(std::ptrdiff_t& budget) {
+    for (fill_queue(); head_ != tail_ && budget >= 0; fill_queue())
+      budget -= enter(queue_[head_++ % queue_length]);
+    return budget >= 0;
+  }
+
+private:
+  static constexpr std::size_t queue_length = 8;
+
+  struct Visit {
+    std::uint32_t probe, node;
+  };
+
+  HWY_INLINE void fill_queue() {
+    // Over a tall stack, the queue drains to one. That is a plain descent, for which there is always room.
+    while (tail_ - head_ < (size_ < deepest_stack ? queue_length : 1)) {
+      if (size_ == 0) {
+        if (next_probe_ == probes_.size()) return;
+        for (const std::uint32_t root : forest_.roots) stack_[size_++] = {next_probe_, root};
+        ++next_probe_;
+      }
+      queue_[tail_++ % queue_length] = stack_[--size_];
+      prefetch(forest_.nodes[stack_[size_].node]);
+    }
+  }
+
+  /// Returns its cost.
+  HWY_INLINE int enter(Visit visit) {
+    const Probe<D, T>& probe = probes_[visit.probe];
+    if (probe.filter && !may_pair(*probe.filter, forest_.summaries[visit.node])) return 1;
+    const WideNode<D, T>& node = forest_.nodes[visit.node];
     const Lanes before = lanes_meeting(node, probe.before), now = lanes_meeting(node, probe.now);
-    if (!node.is_leaf()) return before | now;
-    for (Lanes lanes = probe.skip_if_both ? before ^ now : before | now; lanes != 0;
-         lanes &= lanes - 1, ++visited)
-      visit(node.child[lowest(lanes)]);
-    return 0;
-  });
-  return visited;
+    if (!node.is_leaf()) {
+      for (Lanes lanes = before | now; lanes != 0; lanes &= lanes - 1)
+        stack_[size_++] = {visit.probe, node.child[lowest(lanes)]};
+      return 1;
+    }
+    const Lanes items = probe.skip_if_both ? before ^ now : before | now;
+    for (Lanes lanes = items; lanes != 0; lanes &= lanes - 1) visit_(probe.item, node.child[lowest(lanes)]);
+    return 1 + std::popcount(items);
+  }
+
+  const ForestView<D, T> forest_;
+  const std::span<const Probe<D, T>> probes_;
+  const Visitor visit_;
+  std::uint32_t next_probe_ = 0;
+  std::size_t size_ = 0, head_ = 0, tail_ = 0;
+  std::array<Visit, queue_length> queue_;
+  std::array<Visit, 2 * deepest_stack + queue_length * width> stack_;
+};
+
+template <std::size_t D, class T>
+bool walk_probes(const ForestView<D, T>& forest, std::span<const Probe<D, T>> probes, std::ptrdiff_t& budget,
+                 FunctionRef<void(std::uint32_t, std::uint32_t)> visit) {
+  return forest.roots.empty() || ProbeWalk<D, T>(forest, probes, visit).run(budget);
 }
 
 /// Never more than the t at which a moving box meets each child; infinite where it never does.
@@ -230,7 +286,7 @@ void walk_outward(const ForestView<D, T>& forest, const std::array<T, D>& point,
 }
 
 ABUT_KERNEL_TABLE(walk_box)
-ABUT_KERNEL_TABLE(walk_probe)
+ABUT_KERNEL_TABLE(walk_probes)
 ABUT_KERNEL_TABLE(walk_along)
 ABUT_KERNEL_TABLE(walk_outward)
 
@@ -242,7 +298,7 @@ HWY_AFTER_NAMESPACE();
 namespace abut::detail {
 
 HWY_EXPORT(walk_box_table);
-HWY_EXPORT(walk_probe_table);
+HWY_EXPORT(walk_probes_table);
 HWY_EXPORT(walk_along_table);
 HWY_EXPORT(walk_outward_table);
 
@@ -253,9 +309,9 @@ void walk_box(const ForestView<D, T>& forest, const Box<D, T>& box, CategoryMask
 }
 
 template <std::size_t D, class T>
-std::size_t walk_probe(const ForestView<D, T>& forest, const Probe<D, T>& probe,
-                       FunctionRef<void(std::uint32_t)> visit) {
-  return ABUT_DISPATCH(walk_probe, D, T)(forest, probe, visit);
+bool walk_probes(const ForestView<D, T>& forest, std::span<const Probe<D, T>> probes, std::ptrdiff_t& budget,
+                 FunctionRef<void(std::uint32_t, std::uint32_t)> visit) {
+  return ABUT_DISPATCH(walk_probes, D, T)(forest, probes, budget, visit);
 }
 
 template <std::size_t D, class T>
@@ -270,13 +326,13 @@ void walk_outward(const ForestView<D, T>& forest, const std::array<T, D>& point,
   ABUT_DISPATCH(walk_outward, D, T)(forest, point, walk);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                                                 \
-  template void walk_box(const ForestView<D, T>&, const Box<D, T>&, CategoryMask,              \
-                         FunctionRef<void(const WideNode<D, T>&, Lanes)>);                     \
-  template std::size_t walk_probe(const ForestView<D, T>&, const Probe<D, T>&,                 \
-                                  FunctionRef<void(std::uint32_t)>);                           \
-  template void walk_along(const ForestView<D, T>&, const Box<D, T>&, const std::array<T, D>&, \
-                           const BestFirst<D, T>&);                                            \
+#define ABUT_INSTANTIATE(D, T)                                                                      \
+  template void walk_box(const ForestView<D, T>&, const Box<D, T>&, CategoryMask,                   \
+                         FunctionRef<void(const WideNode<D, T>&, Lanes)>);                          \
+  template bool walk_probes(const ForestView<D, T>&, std::span<const Probe<D, T>>, std::ptrdiff_t&, \
+                            FunctionRef<void(std::uint32_t, std::uint32_t)>);                       \
+  template void walk_along(const ForestView<D, T>&, const Box<D, T>&, const std::array<T, D>&,      \
+                           const BestFirst<D, T>&);                                                 \
   template void walk_outward(const ForestView<D, T>&, const std::array<T, D>&, const BestFirst<D, T>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 

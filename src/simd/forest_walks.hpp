@@ -42,16 +42,17 @@ void walk_box(const ForestView<D, T>& forest, const Box<D, T>& box, CategoryMask
 /// One object at two moments. At either, its box may be all NaN.
 template <std::size_t D, class T>
 struct Probe {
+  std::uint32_t item;
   Box<D, T> before, now;
-  Filter filter;
-  bool filtered;      ///< Skip the nodes that `filter` may not pair with.
-  bool skip_if_both;  ///< Skip the items that meet both boxes.
+  std::optional<Filter> filter;  ///< Skip the nodes that this may not pair with.
+  bool skip_if_both;             ///< Skip the items that meet both boxes.
 };
 
-/// Calls `visit(item)` for the items that meet either box. Returns how many nodes and items it visited.
+/// Calls `visit(a probe's item, other)` for the items that meet either of the probe's boxes. It gives up and
+/// returns false once it has spent `budget`, at one for each node or item that it visits.
 template <std::size_t D, class T>
-std::size_t walk_probe(const ForestView<D, T>& forest, const Probe<D, T>& probe,
-                       FunctionRef<void(std::uint32_t)> visit);
+bool walk_probes(const ForestView<D, T>& forest, std::span<const Probe<D, T>> probes, std::ptrdiff_t& budget,
+                 FunctionRef<void(std::uint32_t, std::uint32_t)> visit);
 
 /// For a walk that takes the best child first, by a measure such as distance.
 template <std::size_t D, class T>

@@ -30,15 +30,33 @@ std::size_t keep_unpaired(std::span<Pair> pairs, const Snapshot<D, T>& moment, b
   return kept;
 }
 
+/// `at_rest` says that the forest holds the very boxes of objects that have not changed.
+template <std::size_t D, class T>
+Probe<D, T> probe_for(Slot slot, const Snapshot<D, T>& now, const Snapshot<D, T>& before, bool at_rest) {
+  Probe<D, T> probe{.item = slot,
+                    .before = before.boxes()[slot],
+                    .now = now.boxes()[slot],
+                    .filter = {},
+                    .skip_if_both = at_rest && now.meeting_is_enough() && before.meeting_is_enough()};
+  if (now.picky_filters() || before.picky_filters()) {
+    const Filter& first = (before.occupied(slot) ? before : now).filters()[slot];
+    const Filter& last = (now.occupied(slot) ? now : before).filters()[slot];
+    probe.filter = either(first, last);
+    probe.skip_if_both &= first == last;
+  }
+  return probe;
+}
+
 }  // namespace
 
 template <std::size_t D, class T>
 const Events& EventFinder<D, T>::find(const Step& step) {
   search_.reserve(step.objects.capacity());
-  for (List<Pair>* list : {&events_.began, &events_.ended}) {
+  for (List<Pair>* list : {&events_.began, &events_.ended, &candidates_}) {
     list->clear();
     list->reserve(room_for_changes(0, step.pairs.size()));
   }
+  bits_.reserve(2 * words_for(step.pairs.size() + step.objects.capacity()));
 
   if (!find_around_changes(step) && !find_among_near_pairs(step)) find_everywhere(step);
 
@@ -97,30 +115,23 @@ template <std::size_t D, class T>
 bool EventFinder<D, T>::probe(const Step& step, std::span<const Slot> slots, const ForestView<D, T>& forest,
                               bool at_rest) {
   const Moment &now = step.objects.now(), &before = step.objects.before();
-  const bool boxes_tell = at_rest && now.meeting_is_enough() && before.meeting_is_enough();
-  const std::size_t budget = 1024 + 4 * std::size_t{step.objects.ids().slots()} + step.pairs.size();
-  std::size_t work = 0;
-  for (const Slot slot : slots) {
-    const Filter &filter_now = now.filters()[slot], &filter_before = before.filters()[slot];
-    const bool stays = now.occupied(slot) && before.occupied(slot);
-    const Probe<D, T> probe{.before = before.boxes()[slot],
-                            .now = now.boxes()[slot],
-                            .filter = stays                ? either(filter_now, filter_before)
-                                      : now.occupied(slot) ? filter_now
-                                                           : filter_before,
-                            .filtered = now.picky_filters() || before.picky_filters(),
-                            .skip_if_both = boxes_tell && filter_now == filter_before};
-    work += walk_probe(forest, probe, [&](Slot other) {
-      const Pair pair{std::min(slot, other), std::max(slot, other)};
-      const bool paired = now.paired(pair);
-      if (paired != before.paired(pair)) (paired ? events_.began : events_.ended).push_back(pair);
-    });
-    if (work > budget) {
-      events_.began.clear();
-      events_.ended.clear();
-      return false;
-    }
+  const auto propose = [&](Slot a, Slot b) { candidates_.push_back({std::min(a, b), std::max(a, b)}); };
+  auto budget =
+      static_cast<std::ptrdiff_t>(1024 + 4 * std::size_t{step.objects.ids().slots()} + step.pairs.size());
+  candidates_.clear();
+  std::array<Probe<D, T>, 128> probes;
+  while (!slots.empty()) {
+    const std::size_t count = std::min(slots.size(), probes.size());
+    for (std::size_t i = 0; i < count; ++i) probes[i] = probe_for(slots[i], now, before, at_rest);
+    if (!walk_probes<D, T>(forest, {probes.data(), count}, budget, propose)) return false;
+    slots = slots.subspan(count);
   }
+
+  const std::size_t words = words_for(candidates_.size());
+  std::uint64_t* const bits = bits_.reserve(2 * words);
+  before.judge(candidates_, true, bits, step.workers);
+  now.judge(candidates_, true, bits + words, step.workers);
+  events_.add_changes(candidates_, bits, bits + words);
   return true;
 }
 

@@ -6,9 +6,9 @@
 
 #include "support/sort_pairs.hpp"
 #include "support/workers.hpp"
+#include "world/events.hpp"
 #include "world/filtered_search.hpp"
 #include "world/index.hpp"
-#include "world/ledger.hpp"
 #include "world/near_pairs.hpp"
 #include "world/objects.hpp"
 #include "world/pair_set.hpp"
@@ -55,6 +55,7 @@ private:
 
   FilteredSearch<D, T> search_;
   NearPairs<D, T> near_;
+  List<Pair> candidates_;
   List<std::uint64_t> bits_;
   PairSorter sorter_;
   Events events_;

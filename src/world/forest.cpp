@@ -11,6 +11,14 @@ template <std::size_t D, class T>
 void Forest<D, T>::grow(std::size_t capacity) {
   extend(places_, capacity);
   waiting_.grow(capacity);
+  // Enough for half-empty trees over every slot, so that a world of steady size reaches no new peak.
+  reserve_nodes(capacity / 5);
+}
+
+template <std::size_t D, class T>
+void Forest<D, T>::reserve_nodes(std::size_t count) {
+  nodes_.reserve(count);
+  summaries_.reserve(count);
 }
 
 template <std::size_t D, class T>
@@ -70,11 +78,7 @@ void Forest<D, T>::fell_top_tree() noexcept {
 /// Copies the nursery's tree to the top of the stack.
 template <std::size_t D, class T>
 void Forest<D, T>::plant(const Nursery<D, T>& nursery, const Filter* filters) {
-  // Enough for half-empty trees over every slot, so that a world of steady size reaches no new peak.
-  const std::size_t room = std::max(nodes_.size() + nursery.tree.nodes().size(), places_.size() / 4);
-  nodes_.reserve(room);
-  summaries_.reserve(room);
-
+  reserve_nodes(nodes_.size() + nursery.tree.nodes().size());
   const auto first = static_cast<std::uint32_t>(nodes_.size());
   for (const Node& original : nursery.tree.nodes()) {
     const auto index = static_cast<std::uint32_t>(nodes_.size());

@@ -62,6 +62,7 @@ private:
     std::uint8_t lane = 0, tree = absent;
   };
 
+  void reserve_nodes(std::size_t count);
   void fell_top_tree() noexcept;
   void plant(const Nursery<D, T>& nursery, const Filter* filters);
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <abut/id.hpp>
@@ -41,7 +43,11 @@ public:
   }
 
   [[nodiscard]] bool contains(Id id) const {
-    return id.index() < slots_ && id == this->id(id.index()) && id.bits % 2 == 1;
+    return id.index() < slots_ && generations_[id.index()] == static_cast<std::uint32_t>(id.bits) &&
+           id.bits % 2 == 1;
+  }
+  [[nodiscard]] bool contains_all(std::span<const Id> ids) const {
+    return std::ranges::all_of(ids, [this](Id id) { return contains(id); });
   }
   [[nodiscard]] bool in_use(Slot slot) const { return generations_[slot] % 2 == 1; }
   [[nodiscard]] Id id(Slot slot) const { return {std::uint64_t{slot} << 32 | generations_[slot]}; }

@@ -7,16 +7,12 @@
 #include <abut/contacts.hpp>
 #include <abut/pair.hpp>
 
+#include "world/events.hpp"
 #include "world/list.hpp"
 #include "world/objects.hpp"
 #include "world/pair_set.hpp"
 
 namespace abut::detail {
-
-/// The pairs of slots that a step has found to begin and to end.
-struct Events {
-  List<Pair> began, ended;
-};
 
 /// What the last step published: the three lists, and the labels that turn their slots into Contacts.
 class Ledger {

@@ -59,10 +59,13 @@ bool NearPairs<D, T>::prepare(const Objects<D, T>& objects, std::size_t pairs, F
     in_use_ = true;
     steps_served_ = 0;
     if (!list_pairs(objects, pairs, search, workers)) return drop(), false;
-    plant_cells(objects, nursery);
+    strays_.clear();
+    forest_.clear();
+    planted_ = false;
   }
   note_strays(objects);
   if (strays_.size() * objects_per_stray > objects.ids().size()) return drop(), false;
+  if (!planted_ && !strays_.empty()) plant_cells(objects, nursery);
   ++steps_served_;
   return true;
 }
@@ -92,6 +95,7 @@ bool NearPairs<D, T>::list_pairs(const Objects<D, T>& objects, std::size_t pairs
     return pairs_.size() <= most;
   };
   pairs_.clear();
+  pairs_.reserve(pairs + pairs / 2);
   try {
     search.among_all(slots, objects.size_before(),
                      {cells_.data(), before.picky_filters(), workers, {}, collect});
@@ -106,11 +110,9 @@ bool NearPairs<D, T>::list_pairs(const Objects<D, T>& objects, std::size_t pairs
 
 template <std::size_t D, class T>
 void NearPairs<D, T>::plant_cells(const Objects<D, T>& objects, Nursery<D, T>& nursery) {
-  strays_.clear();
-  forest_.clear();
-  forest_.grow(objects.capacity());
   for (Slot slot = 0; slot < cells_.size(); ++slot)
-    if (is_somewhere(cells_[slot])) forest_.insert(slot);
+    if (is_somewhere(cells_[slot]) && !strays_.contains(slot)) forest_.insert(slot);
+  planted_ = true;
   forest_.refresh(cells_.data(), objects.before().filters(), nursery);
 }
 
@@ -133,12 +135,7 @@ void NearPairs<D, T>::note_strays(const Objects<D, T>& objects) {
 template <std::size_t D, class T>
 void NearPairs<D, T>::add_events(const Objects<D, T>& objects, const Workers& workers, Events& events) {
   objects.now().judge(pairs_, filters_changed_, paired_next_.data(), workers);
-  for_each_bit(
-      pairs_.size(), [&](std::size_t word) { return paired_[word] ^ paired_next_[word]; },
-      [&](std::size_t i) {
-        const bool was_paired = (paired_[i / word_bits] >> i % word_bits & 1) != 0;
-        (was_paired ? events.ended : events.began).push_back(pairs_[i]);
-      });
+  events.add_changes(pairs_, paired_.data(), paired_next_.data());
   paired_.swap(paired_next_);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -38,6 +40,17 @@ public:
 
   void move(Slot slot, const auto& shape) noexcept {
     if (now_.set_shape(slot, shape)) note_change(slot);
+  }
+
+  /// In two passes over short runs, which keeps each loop simple enough to run without a stall.
+  void move(std::span<const Id> ids, const auto* shapes) noexcept {
+    std::array<Slot, 512> moved;
+    for (std::size_t first = 0; first < ids.size(); first += moved.size()) {
+      const std::span<const Id> run = ids.subspan(first, std::min(moved.size(), ids.size() - first));
+      const std::size_t count = now_.set_shapes(run, shapes + first, moved.data());
+      changed_.insert({moved.data(), count});
+      unindexed_.insert({moved.data(), count});
+    }
   }
 
   void set_filter(Slot slot, const Filter& filter) noexcept;

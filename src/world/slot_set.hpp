@@ -22,7 +22,7 @@ class SlotSet {
 public:
   /// Makes room for every slot below `capacity`.
   void grow(std::size_t capacity) {
-    extend(members_, capacity);
+    extend(members_, capacity + 1);  // `insert` writes before it looks
     extend(marks_, capacity);
   }
 
@@ -30,6 +30,17 @@ public:
     if (contains(slot)) return;
     marks_[slot] = Mark::in;
     members_[size_++] = slot;
+  }
+
+  void insert(std::span<const Slot> slots) noexcept {
+    Mark* const marks = marks_.data();
+    Slot* end = members_.data() + size_;
+    for (const Slot slot : slots) {
+      *end = slot;
+      end += marks[slot] == Mark::out;
+      marks[slot] = Mark::in;
+    }
+    size_ = static_cast<std::size_t>(end - members_.data());
   }
 
   /// Calls `leaves(slot)` once for each member.

@@ -1,11 +1,26 @@
 #include "world/snapshot.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "simd/pair_tests.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
+namespace {
+
+/// Lists the slots for which `set(slot, shape)` is true.
+template <class Shape, class Set>
+std::size_t set_each(std::span<const Id> ids, const Shape* shapes, Slot* moved, Set set) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Slot slot = moved[count] = ids[i].index();
+    count += set(slot, shapes[i]);
+  }
+  return count;
+}
+
+}  // namespace
 
 template <std::size_t D, class T>
 void Snapshot<D, T>::grow(std::size_t capacity) {
@@ -13,6 +28,26 @@ void Snapshot<D, T>::grow(std::size_t capacity) {
   extend(shapes_, capacity, nowhere<D, T>);
   extend(kinds_, capacity);
   extend(filters_, capacity);
+}
+
+template <std::size_t D, class T>
+std::size_t Snapshot<D, T>::set_shapes(std::span<const Id> ids, const Box<D, T>* boxes,
+                                       Slot* moved) noexcept {
+  if (!boxes_are_shapes())
+    return set_each(ids, boxes, moved, [&](Slot slot, const Box<D, T>& box) { return set_shape(slot, box); });
+  return set_each(ids, boxes, moved, [own = boxes_.data()](Slot slot, const Box<D, T>& box) {
+    const bool differs =
+        std::memcmp(&own[slot], &box, sizeof box) != 0;  // NOLINT(*-memory-comparison): -0 may differ
+    own[slot] = box;
+    return differs;
+  });
+}
+
+template <std::size_t D, class T>
+std::size_t Snapshot<D, T>::set_shapes(std::span<const Id> ids, const Sphere<D, T>* spheres,
+                                       Slot* moved) noexcept {
+  return set_each(ids, spheres, moved,
+                  [&](Slot slot, const Sphere<D, T>& sphere) { return set_shape(slot, sphere); });
 }
 
 template <std::size_t D, class T>

@@ -43,15 +43,16 @@ public:
 
   /// Both return whether the slot's shape is now different.
   bool set_shape(Slot slot, const Box<D, T>& box) noexcept {
-    if (!boxes_are_shapes()) return set_any_shape(slot, Kind::box, box, rule_.search_box(box));
-    const bool differs = !(boxes_[slot] == box);
-    boxes_[slot] = box;
-    return differs;
+    return set_any_shape(slot, Kind::box, box, rule_.margin == 0 ? box : rule_.search_box(box));
   }
   bool set_shape(Slot slot, const Sphere<D, T>& sphere) noexcept {
     return set_any_shape(slot, Kind::sphere, {sphere.center, {sphere.radius}},
                          enclosure(sphere, rule_.margin));
   }
+
+  /// Writes the slots whose shapes are now different to `moved`, and returns how many they are.
+  std::size_t set_shapes(std::span<const Id> ids, const Box<D, T>* boxes, Slot* moved) noexcept;
+  std::size_t set_shapes(std::span<const Id> ids, const Sphere<D, T>* spheres, Slot* moved) noexcept;
 
   void set_filter(Slot slot, const Filter& filter) noexcept {
     picky_ = picky_ - is_picky(filters_[slot]) + is_picky(filter);

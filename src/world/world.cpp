@@ -9,6 +9,7 @@
 #include <abut/error.hpp>
 
 #include "geometry/validation.hpp"
+#include "simd/search_boxes.hpp"
 #include "support/instantiate.hpp"
 #include "world/queries.hpp"
 #include "world/world_state.hpp"
@@ -29,12 +30,14 @@ using detail::Slot;
 
 template <std::size_t D, class T, class Shape>
 void move_each(detail::WorldState<D, T>& state, std::span<const Id> ids, const Shape* shapes) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (!state.objects().ids().contains(ids[i])) reject_id(ids[i], i);
-    detail::require_valid(shapes[i], i, " of the batch");
+  const detail::IdPool<>& pool = state.objects().ids();
+  if (!pool.contains_all(ids) || !detail::check_and_bound<D, T>({shapes, ids.size()}, {}, nullptr)) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (!pool.contains(ids[i])) reject_id(ids[i], i);
+      detail::require_valid(shapes[i], i, " of the batch");
+    }
   }
-  detail::Objects<D, T>& objects = state.edit();
-  for (std::size_t i = 0; i < ids.size(); ++i) objects.move(ids[i].index(), shapes[i]);
+  state.edit().move(ids, shapes);
 }
 
 }  // namespace
