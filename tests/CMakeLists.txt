@@ -23,6 +23,7 @@ function(abut_add_test name)
 endfunction()
 
 add_subdirectory(c_api)
+add_subdirectory(core)
 add_subdirectory(finder)
 if(ABUT_BUILD_BENCH)
   add_subdirectory(bench)

@@ -37,7 +37,10 @@ class ABUT_API PairFinder {
 
 public:
   explicit PairFinder(const Options& options = {});
+  /// A copy has the same options, and no memory of earlier searches.
+  PairFinder(const PairFinder& other) : PairFinder(other.options_) {}
   PairFinder(PairFinder&& other) noexcept;
+  PairFinder& operator=(const PairFinder& other) { return *this = PairFinder(other); }
   PairFinder& operator=(PairFinder&& other) noexcept;
   ~PairFinder();
 
@@ -69,7 +72,7 @@ public:
 
   /// Passes the pairs to `bool sink(std::span<const Pair>)` in batches, in find's order, on the calling
   /// thread. False stops the search. Unless `sorted` is set, memory does not grow with the pairs.
-  /// The sink must not use this finder or change the shapes.
+  /// The sink must not change the shapes, and gets an Error if it searches with this finder.
   void stream(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
     stream_in({shapes}, detail::until_false(sink));
   }

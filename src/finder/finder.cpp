@@ -9,6 +9,7 @@
 namespace abut::detail {
 namespace {
 
+using namespace std::string_view_literals;
 using Mode = PairOutput::Mode;
 
 constexpr std::size_t shapes_per_worker = 16384;
@@ -52,17 +53,19 @@ std::uint64_t Finder<D, T>::count(const Sets& sets) {
 
 template <std::size_t D, class T>
 void Finder<D, T>::stream(const Sets& sets, PairOutput::Sink sink) {
-  if (!options_.sorted) return search_exactly(sets, Mode::stream, sink);
+  const auto pass_on = [&](std::span<const Pair> pairs) { return call_sink(sink, pairs); };
+  if (!options_.sorted) return search_exactly(sets, Mode::stream, pass_on);
   const std::span<const Pair> pairs = find(sets);
-  if (!pairs.empty()) sink(pairs);
+  if (!pairs.empty()) pass_on(pairs);
 }
 
 template <std::size_t D, class T>
 void Finder<D, T>::candidates(const Sets& sets, PairOutput::Sink sink) {
+  require_idle();
   std::uint64_t overlapping = 0;
   const auto count_and_pass = [&](std::span<const Pair> pairs) {
     judge(sets, rule_, pairs, [&](Pair, bool overlaps) { overlapping += overlaps; });
-    return sink(pairs);
+    return call_sink(sink, pairs);
   };
   output_.start(Mode::stream, {}, count_and_pass);
   run_method(sets, true);
@@ -77,6 +80,7 @@ std::vector<Cell<D, T>> Finder<D, T>::cells() const {
 
 template <std::size_t D, class T>
 void Finder<D, T>::search_exactly(const Sets& sets, Mode mode, PairOutput::Sink sink) {
+  require_idle();
   const auto keep_overlapping = [&](std::span<Pair> pairs) {
     std::size_t kept = 0;
     judge(sets, rule_, pairs, [&](Pair pair, bool overlaps) {
@@ -97,7 +101,7 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
   method_finished_ = false;
   const Workers workers(options_);
   const Search<D, T> search{
-      .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set" : "", workers),
+      .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set"sv : ""sv, workers),
       .second = search_boxes(sets.second, boxes_[1], " of the second set", workers),
       .two_sets = sets.two_sets,
       .candidates = candidates,
@@ -111,6 +115,21 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
     output_.flush();
   } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the sink has all that it wants
   }
+}
+
+template <std::size_t D, class T>
+bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs) {
+  struct Leave {
+    bool& in_sink;
+    ~Leave() { in_sink = false; }
+  } const leave{in_sink_ = true};
+  return sink(pairs);
+}
+
+template <std::size_t D, class T>
+void Finder<D, T>::require_idle() const {
+  if (in_sink_)
+    throw Error(Error::Cause::bad_argument, Error::no_index, "a sink searched with the finder that called it; use a second finder");
 }
 
 template <std::size_t D, class T>

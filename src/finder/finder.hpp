@@ -39,6 +39,8 @@ public:
 private:
   void search_exactly(const Sets& sets, PairOutput::Mode mode, PairOutput::Sink sink = {});
   void run_method(const Sets& sets, bool candidates);
+  bool call_sink(PairOutput::Sink sink, std::span<const Pair> pairs);
+  void require_idle() const;
   std::span<const Box<D, T>> search_boxes(const ShapeSpan<D, T>& shapes, Buffer<Box<D, T>>& storage,
                                           std::string_view place, const Workers& workers) const;
 
@@ -49,7 +51,7 @@ private:
   PairOutput output_;
   PairSorter sorter_;
   Stats stats_;
-  bool method_finished_ = false;
+  bool method_finished_ = false, in_sink_ = false;
 };
 
 }  // namespace abut::detail

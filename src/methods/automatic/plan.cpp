@@ -26,6 +26,7 @@ constexpr double tree_box_cost = 200, tree_pair_cost = 60;
 const double all_pairs_partners = knob("BRUTE", 80);
 constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16;
 const double most_left_by_split = knob("LEFT", 0.7);
+constexpr double well_split = 0.25, few_copies = 1.25, most_left_by_cut = 0.55, most_left_by_shape = 0.02;
 constexpr int most_depth = 12, most_stalls = 2;
 
 /// What a grid would cost, supposing that within the sampled range the boxes are spread evenly.
@@ -123,7 +124,15 @@ Plan<D, T> make_plan0(const Region<D, T>& region) {
   const double cost = model.sweep_cost(sweep_grid) + (uneven ? sweep.copies * sweep.window * tie_cost : 0);
   const bool beats_tree = cost <= tree_box_cost || cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
   if (beats_tree && !uneven) return sweep;
-  if (const Grid grid = model.grid_for_split(); sample.share_left_by(grid) <= most_left_by_split) return plan(Tactic::split, grid);
+
+  const Grid split_grid = model.grid_for_split();
+  const double left_by_grid = sample.share_left_by(split_grid);
+  if (left_by_grid <= well_split) return plan(Tactic::split, split_grid);
+  if (!region.grouped && sample.share_left_by_shape() <= most_left_by_shape) return {Tactic::by_shape, sample.quantizer()};
+  // A grid that copies little is worth trying even if one tile keeps much: that tile gets finer steps.
+  if (model.copies(split_grid) > few_copies || left_by_grid > most_left_by_split)
+    if (const auto cut = sample.best_cut(); cut.share_left <= most_left_by_cut) return {Tactic::split, cut.quantizer, cut.grid};
+  if (left_by_grid <= most_left_by_split) return plan(Tactic::split, split_grid);
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
 }
 }  // namespace

@@ -11,6 +11,7 @@ enum class Tactic {
   all_pairs,  ///< Too few boxes to be worth any structure.
   sweep,      ///< Cut into tiles and sweep each. A tile that proves crowded becomes a region.
   split,      ///< Cut into tiles and make each a region: the boxes are too uneven for one grid.
+  by_shape,   ///< Search rods of each direction apart, and then each direction against the others.
   tree,       ///< No cut helps.
 };
 

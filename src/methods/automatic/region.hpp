@@ -7,6 +7,8 @@
 
 #include <abut/shapes.hpp>
 
+#include "support/buffer.hpp"
+
 namespace abut::detail {
 
 /// One set's boxes within a region.
@@ -22,6 +24,19 @@ struct Members {
   [[nodiscard]] std::size_t size() const { return boxes.size(); }
 };
 
+/// The memory behind some Members.
+template <std::size_t D, class T>
+struct MemberStore {
+  Buffer<Box<D, T>> boxes;
+  Buffer<std::int32_t> ids;
+  Buffer<std::uint8_t> earlier;
+
+  void reserve(std::size_t size) { boxes.reserve(size), ids.reserve(size), earlier.reserve(size); }
+  [[nodiscard]] Members<D, T> members(std::size_t begin, std::size_t end) const {
+    return {{boxes.data() + begin, end - begin}, ids.data() + begin, earlier.data() + begin};
+  }
+};
+
 /// A search for the pairs that belong to one part of space: at first all of it, then a tile, and so on.
 template <std::size_t D, class T>
 struct Region {
@@ -32,6 +47,7 @@ struct Region {
   int depth = 0;
   int stalls = 0;     ///< cuts that left most of the boxes together
   double copies = 1;  ///< entries made for each box of the input
+  bool grouped = false;  ///< by Tactic::by_shape, which is tried once
 
   [[nodiscard]] std::size_t size() const { return members[0].size() + members[1].size(); }
 

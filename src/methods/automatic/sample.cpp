@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "geometry/predicates.hpp"
+#include "methods/automatic/shape_groups.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -157,6 +158,50 @@ double Sample<D, T>::share_left_by(const Grid& grid) const {
     return tiles;
   };
   return sum_over_pairs<int>(shared_tiles) / pairs();
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::share_left_by_shape() const {
+  std::array<std::size_t, capacity> group;
+  for (std::size_t i = 0; i < size_; ++i) group[i] = longest_axis(boxes_[i], quantizer_);
+
+  std::array<std::array<int, D>, D * D> overlaps{};  // for each two groups, on each axis
+  for (std::size_t i = 0; i < (second_ > 0 ? second_ : size_); ++i) {
+    for (std::size_t j = std::max(second_, i + 1); j < size_; ++j) {
+      auto& counts = overlaps[second_ > 0 || group[i] < group[j] ? group[i] * D + group[j] : group[j] * D + group[i]];
+      for (std::size_t d = 0; d < D; ++d) counts[d] += (low_[d][i] <= high_[d][j]) & (low_[d][j] <= high_[d][i]);
+    }
+  }
+  int left = 0;
+  for (const auto& counts : overlaps) left += std::ranges::min(counts);
+  return left / pairs();
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_step) const {
+  const auto sides = [&](std::size_t begin, std::size_t end) {
+    std::int16_t below = 0, above = 0;
+    for (std::size_t i = begin; i < end; ++i) below += low_[axis][i] <= after_step, above += high_[axis][i] > after_step;
+    return std::array<double, 2>{1.0 * below / static_cast<double>(end - begin), 1.0 * above / static_cast<double>(end - begin)};
+  };
+  const auto second = sides(second_, size_), first = second_ > 0 ? sides(0, second_) : second;
+  return first[0] * second[0] + first[1] * second[1];
+}
+
+template <std::size_t D, class T>
+typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
+  std::size_t axis = 0;
+  std::int16_t after_step = 0;
+  double least = 2;
+  for (std::size_t d = 0; d < D; ++d)
+    for (std::size_t i = 0; i < size_; ++i)
+      if (const double left = share_left_by_cut(d, high_[d][i]); left < least) least = left, axis = d, after_step = high_[d][i];
+
+  // Two bands meet at the middle step, so the steps slide until that is just past the chosen box.
+  Cut cut{quantizer_, {}, least};
+  cut.quantizer.origin[axis] += static_cast<T>(after_step + 1) / quantizer_.scale[axis];
+  cut.grid.bands[axis] = 2;
+  return cut;
 }
 
 template <std::size_t D, class T>

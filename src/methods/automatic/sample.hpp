@@ -25,6 +25,17 @@ public:
   [[nodiscard]] double pair_share() const;
   /// The share of pairs that are still together in a tile after a cut, counting each such tile.
   [[nodiscard]] double share_left_by(const Grid& grid) const;
+  /// The share of pairs that would still overlap on the best axis for their two ShapeGroups.
+  [[nodiscard]] double share_left_by_shape() const;
+
+  struct Cut {
+    Quantizer<D, T> quantizer;
+    Grid grid;
+    double share_left;
+  };
+  /// The one plane that parts most pairs. It finds gaps between long boxes, which even bands would miss.
+  [[nodiscard]] Cut best_cut() const;
+
   /// Whether boxes on `axis` gather in clumps that a sort into so many equal buckets would not tell apart.
   [[nodiscard]] bool is_clumped(std::size_t axis, double buckets) const;
   /// Whether the steps on `axis` are so wide, beside the boxes, that they make many false ties.
@@ -40,6 +51,7 @@ private:
   void fit_range(std::size_t axis);
   [[nodiscard]] double pairs() const;
   [[nodiscard]] int count_within(std::size_t axis, std::int32_t gap) const;
+  [[nodiscard]] double share_left_by_cut(std::size_t axis, std::int16_t after_step) const;
   template <class Sum, class Term>
   Sum sum_over_pairs(Term term) const;
 

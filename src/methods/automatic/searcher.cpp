@@ -64,6 +64,7 @@ std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutp
 template <std::size_t D, class T>
 std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
                                            PairOutput& output) {
+  if (plan.tactic == Tactic::by_shape) return search_by_shape(region, plan.quantizer, output);
   if (!region.members[0].ids) return search_by_position(region, plan.tactic, workers, output);
 
   const auto pass_on = [&](std::span<const Pair> pairs) {
@@ -88,6 +89,33 @@ std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, Tac
   if (region.sets == 1) return trees_[0].self_pairs(output, candidates_);
   trees_[1].build(second);
   return trees_[0].pairs_with(trees_[1], output, candidates_);
+}
+
+template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer, PairOutput& output) {
+  const bool one_set = region.sets == 1;
+  for (std::size_t set = 0; set < region.sets; ++set) groups_[set].fill(region.members[set], quantizer);
+
+  // Two groups of one set are searched as two sets, whose pairs may have the greater id first.
+  const auto pass_on = [&](std::span<const Pair> pairs) {
+    for (const Pair pair : pairs) output.add(one_set && pair.a > pair.b ? Pair{pair.b, pair.a} : pair);
+    return true;
+  };
+  by_group_.start(PairOutput::Mode::stream, {}, pass_on);
+
+  Region<D, T> part = region;
+  ++part.depth;
+  part.grouped = true;
+  std::uint64_t tests = 0;
+  for (std::size_t first = 0; first < D; ++first) {
+    for (std::size_t second = one_set ? first : 0; second < D; ++second) {
+      part.sets = one_set && first == second ? 1 : 2;
+      part.members = {groups_[0].along(first), part.sets == 2 ? groups_[region.sets - 1].along(second) : Members<D, T>{}};
+      if (part.possible_pairs() > 0) tests += search_region(part, by_group_);
+    }
+  }
+  by_group_.flush();
+  return tests;
 }
 
 template <std::size_t D, class T>

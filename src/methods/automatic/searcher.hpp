@@ -9,6 +9,7 @@
 
 #include "methods/automatic/plan.hpp"
 #include "methods/automatic/region.hpp"
+#include "methods/automatic/shape_groups.hpp"
 #include "methods/automatic/tile_sweeper.hpp"
 #include "methods/automatic/tiling.hpp"
 #include "methods/broad_phase.hpp"
@@ -43,6 +44,7 @@ private:
   Level& level(int depth);
   std::uint64_t search_region(const Region<D, T>& region, PairOutput& output);
   std::uint64_t search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers, PairOutput& output);
+  std::uint64_t search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer, PairOutput& output);
   void output_swept(PairOutput& output) const;
 
   std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index
@@ -52,7 +54,8 @@ private:
   std::vector<std::unique_ptr<Level>> levels_;  // each stays put while deeper ones are added
   BroadPhasePtr<D, T> brute_force_ = make_broad_phase<D, T>(Method::brute_force);
   std::array<WideTree<D, T>, 2> trees_;
-  PairOutput by_position_;
+  std::array<ShapeGroups<D, T>, 2> groups_;
+  PairOutput by_position_, by_group_;  // for pairs that need a change before they are output
   std::vector<Outline<D, T>> outlines_;
 };
 

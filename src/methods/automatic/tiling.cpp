@@ -1,5 +1,7 @@
 #include "methods/automatic/tiling.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -28,9 +30,10 @@ template <std::size_t D, class T>
 Members<D, T> gather(const TileBins& bins, std::size_t tile, std::array<std::int32_t, 3> start, const Box<D, T>* input,
                      MemberStore<D, T>& store) {
   const std::size_t size = bins.size(tile);
-  Box<D, T>* const boxes = store.boxes.reserve(size);
-  std::int32_t* const ids = store.ids.reserve(size);
-  std::uint8_t* const earlier = store.earlier.reserve(size);
+  store.reserve(size);
+  Box<D, T>* const boxes = store.boxes.data();
+  std::int32_t* const ids = store.ids.data();
+  std::uint8_t* const earlier = store.earlier.data();
 
   std::size_t done = 0;
   bins.for_each_run(tile, [=, &done](std::span<const CoarseBox> run) {
@@ -38,14 +41,14 @@ Members<D, T> gather(const TileBins& bins, std::size_t tile, std::array<std::int
     for (const CoarseBox box : run) {
       unsigned axes = 0;
       for (std::size_t d = 0; d < D; ++d) axes |= unsigned{low(box.along[d]) < start[d]} << d;
+      hwy::Prefetch(input + box.id);
       ids[i] = box.id;
       earlier[i++] = static_cast<std::uint8_t>(axes);
     }
     done = i;
   });
-  // In a short loop of its own, so that many cache misses are under way at once.
   for (std::size_t i = 0; i < size; ++i) boxes[i] = input[ids[i]];
-  return {{boxes, size}, ids, earlier};
+  return store.members(0, size);
 }
 
 }  // namespace

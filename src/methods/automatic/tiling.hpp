@@ -12,21 +12,12 @@
 #include "methods/automatic/region.hpp"
 #include "methods/automatic/tile_bins.hpp"
 #include "simd/sweep_list.hpp"
-#include "support/buffer.hpp"
 #include "support/workers.hpp"
 
 namespace abut::detail {
 
 /// Fewer boxes than this are not worth another thread.
 inline constexpr std::size_t boxes_per_worker = 4096;
-
-/// The memory behind a region's Members.
-template <std::size_t D, class T>
-struct MemberStore {
-  Buffer<Box<D, T>> boxes;
-  Buffer<std::int32_t> ids;
-  Buffer<std::uint8_t> earlier;
-};
 
 /// Where a Tiling's tiles lie: all that PairFinder::cells needs to keep.
 template <std::size_t D, class T>

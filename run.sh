@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs.
+#   ./run.sh                      the overlapping pairs of a small example
+#   ./run.sh ARGUMENTS            the abut command: try --help
+#   ./run.sh lab [ARGUMENTS]      the interactive lab
+#   ./run.sh shooter              a small game built on World
+#   ./run.sh bench [ARGUMENTS]    the benchmark, beside other libraries
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+source "$root/scripts/setup.sh"
+bin=$root/build/release/bin
+
+case ${1:-} in
+  lab | shooter)
+    require library command lab
+    build release "abut-$1" -DBUILD_TESTING=OFF
+    exec "$bin/abut-$1" "${@:2}"
+    ;;
+  bench)
+    require library command bench
+    build release abut-bench -DBUILD_TESTING=OFF -DABUT_BUILD_BENCH=ON
+    exec "$bin/abut-bench" "${@:2}"
+    ;;
+  *)
+    require library command
+    build release abut_cli -DBUILD_TESTING=OFF
+    if (($# == 0)); then
+      echo "abut pairs examples/data/office.csv --sorted" >&2
+      set -- pairs "$root/examples/data/office.csv" --sorted
+    fi
+    exec "$bin/abut" "$@"
+    ;;
+esac
