@@ -4,9 +4,12 @@
 // overlap by a step or more when coarse do overlap. Only a tie needs the true coordinates.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <abut/shapes.hpp>
 
@@ -27,6 +30,16 @@ struct alignas(16) CoarseBox {
   std::array<Interval, 3> along;  // the third is unused in 2D
   std::int32_t id;
 };
+
+/// A list of coarse boxes, in pieces. Each may be read up to a whole vector past its end.
+using Run = std::span<const CoarseBox>;
+using Runs = std::span<const Run>;
+
+/// Call before reading run `i`: the runs are too short for the processor to see where the reading is going.
+inline void prefetch_ahead(Runs runs, std::size_t i) {
+  for (std::size_t next = i == 0 ? 0 : i + 1; next <= i + 1 && next < runs.size(); ++next)
+    for (std::size_t k = 0; k < runs[next].size(); k += 64 / sizeof(CoarseBox)) hwy::Prefetch(&runs[next][k]);
+}
 
 /// A coordinate's step is (x - origin) * scale, clamped and rounded down. Both are finite; scale is positive.
 template <std::size_t D, class T>

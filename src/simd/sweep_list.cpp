@@ -1,7 +1,5 @@
 #include "simd/sweep_list.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
@@ -29,8 +27,8 @@ struct Unpacked {
 };
 
 /// A counting sort. Bucket k is counted at start[k + 2] and filled from start[k + 1], which leaves
-/// start[k] at its start. The runs may be read up to a whole vector past their ends.
-void sort_runs(std::span<const std::span<const CoarseBox>> runs, const TileFrame frame, const SweepList& list,
+/// start[k] at its start.
+void sort_runs(Runs runs, const TileFrame frame, const SweepList& list,
                CoarseBox* sorted) {
   std::int32_t* const start = list.bucket_start;
   std::int32_t* const keys = list.window_begin;  // free until the list is unpacked
@@ -39,9 +37,8 @@ void sort_runs(std::span<const std::span<const CoarseBox>> runs, const TileFrame
 
   std::int32_t* key = keys;
   for (std::size_t r = 0; r < runs.size(); ++r) {
-    const std::span<const CoarseBox> run = runs[r];
-    if (r + 1 < runs.size())  // a chunk is too short for the processor to see where the reading is going
-      for (std::size_t i = 0; i < runs[r + 1].size(); i += 4) hwy::Prefetch(&runs[r + 1][i]);
+    const Run run = runs[r];
+    prefetch_ahead(runs, r);
     for (std::size_t i = 0; i < run.size(); i += int_lanes)
       store(bucket_of(low_half(Unpacked(&run[i]).on(frame.sweep_axis)), frame), key + i);
     HWY_UNROLL(4)
@@ -54,7 +51,7 @@ void sort_runs(std::span<const std::span<const CoarseBox>> runs, const TileFrame
   for (std::size_t k = 0; k <= buckets; ++k) start[k] = total += start[k];
 
   key = keys;
-  for (const std::span<const CoarseBox> run : runs) {
+  for (const Run run : runs) {
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < run.size(); ++i) sorted[start[key[i] + std::ptrdiff_t{1}]++] = run[i];
     key += run.size();
@@ -119,7 +116,7 @@ namespace abut::detail {
 HWY_EXPORT(sort_runs);
 HWY_EXPORT(unpack_list);
 
-void sort_by_bucket(std::span<const std::span<const CoarseBox>> runs, const TileFrame& frame, const SweepList& list,
+void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list,
                     CoarseBox* sorted) {
   HWY_DYNAMIC_DISPATCH(sort_runs)(runs, frame, list, sorted);
 }

@@ -42,7 +42,7 @@ struct SweepList {
 
 /// Sorts the `list.size` boxes of `runs` into `sorted`, which is padded as the list is, and fills in
 /// `list.bucket_start`, which has room for `frame.buckets() + 2` numbers.
-void sort_by_bucket(std::span<const std::span<const CoarseBox>> runs, const TileFrame& frame, const SweepList& list,
+void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list,
                     CoarseBox* sorted);
 
 /// Fills in the rest of `list`. Its windows are into the list that has `other_bucket_start`.

@@ -23,7 +23,9 @@ const double cached_entries = knob("CACHE", 1500);  // each this many in a tile 
 const double cached_tiles = knob("CTILES", 200);     // and so do each this many tiles being filled at once
 constexpr double tree_box_cost = 200, tree_pair_cost = 60;
 
-const double all_pairs_partners = knob("BRUTE", 80);
+const double all_pairs_partners = knob("BRUTE", 150);
+const double few_partners_if_uneven = knob("BRUTE2", 400);
+const double split_size = knob("SPLIT", 256);
 constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16;
 const double most_left_by_split = knob("LEFT", 0.7);
 constexpr double well_split = 0.25, few_copies = 1.25, most_left_by_cut = 0.55, most_left_by_shape = 0.02;
@@ -70,7 +72,7 @@ public:
 
   /// Separates as many pairs as it can while copying few boxes.
   [[nodiscard]] Grid grid_for_split() const {
-    return refine(most_split_copies, std::clamp(boxes_ / 256, 16.0, 512.0), [&](const Grid& grid) {
+    return refine(most_split_copies, std::clamp(boxes_ / split_size, 16.0, 1024.0), [&](const Grid& grid) {
       double together = copies(grid);
       for (std::size_t d = 0; d < dimensions_; ++d) together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
       return together;
@@ -125,13 +127,17 @@ Plan<D, T> make_plan0(const Region<D, T>& region) {
   const bool beats_tree = cost <= tree_box_cost || cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
   if (beats_tree && !uneven) return sweep;
 
+  if (region.partners() <= few_partners_if_uneven) return {Tactic::all_pairs};
+
   const Grid split_grid = model.grid_for_split();
   const double left_by_grid = sample.share_left_by(split_grid);
-  if (left_by_grid <= well_split) return plan(Tactic::split, split_grid);
-  if (!region.grouped && sample.share_left_by_shape() <= most_left_by_shape) return {Tactic::by_shape, sample.quantizer()};
-  // A grid that copies little is worth trying even if one tile keeps much: that tile gets finer steps.
-  if (model.copies(split_grid) > few_copies || left_by_grid > most_left_by_split)
+  // A grid that copies little is worth having even if one tile keeps much, since that tile gets finer
+  // steps. It is long boxes that call for something else.
+  const bool has_long_boxes = model.copies(split_grid) > few_copies || left_by_grid > most_left_by_split;
+  if (has_long_boxes && left_by_grid > well_split) {
+    if (!region.grouped && sample.share_left_by_shape() <= most_left_by_shape) return {Tactic::by_shape, sample.quantizer()};
     if (const auto cut = sample.best_cut(); cut.share_left <= most_left_by_cut) return {Tactic::split, cut.quantizer, cut.grid};
+  }
   if (left_by_grid <= most_left_by_split) return plan(Tactic::split, split_grid);
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
 }

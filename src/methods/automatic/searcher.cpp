@@ -45,7 +45,7 @@ std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_
       return tests;
     }
   }
-  return search_region(tiling.region_of(tile, input_, level(tiling.depth() + 1).stores), output);
+  return search_region(tiling.region_of(tile, input_, level(tiling.depth() + 1).stores, runs_), output);
 }
 
 template <std::size_t D, class T>

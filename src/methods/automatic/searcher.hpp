@@ -51,6 +51,7 @@ private:
   bool candidates_ = false;
 
   TileSweeper sweeper_;
+  std::vector<Run> runs_;
   std::vector<std::unique_ptr<Level>> levels_;  // each stays put while deeper ones are added
   BroadPhasePtr<D, T> brute_force_ = make_broad_phase<D, T>(Method::brute_force);
   std::array<WideTree<D, T>, 2> trees_;

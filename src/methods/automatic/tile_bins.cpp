@@ -50,6 +50,17 @@ std::size_t TileBins::size(std::size_t tile) const {
   return total;
 }
 
+Runs TileBins::runs(std::size_t tile, std::vector<Run>& storage) const {
+  storage.clear();
+  for (const Stretch& stretch : std::span(stretches_).first(stretches_in_use_)) {
+    const std::size_t end = stretch.ends[tile], last = end / chunk_size;
+    for (std::size_t chunk = tile; chunk != last; chunk = stretch.next_chunk[chunk])
+      storage.emplace_back(&stretch.pool[chunk * chunk_size], chunk_size);
+    storage.emplace_back(&stretch.pool[last * chunk_size], end % chunk_size);
+  }
+  return storage;
+}
+
 std::size_t TileBins::entries() const {
   std::size_t total = 0;
   for (std::size_t i = 0; i < stretches_in_use_; ++i) total += stretches_[i].entries;

@@ -27,17 +27,8 @@ public:
   [[nodiscard]] std::size_t size(std::size_t tile) const;
   [[nodiscard]] std::size_t entries() const;
 
-  /// Calls `visit` with each span of the tile's boxes, in order.
-  template <class Visitor>
-  void for_each_run(std::size_t tile, Visitor visit) const {
-    for (std::size_t i = 0; i < stretches_in_use_; ++i) {
-      const Stretch& stretch = stretches_[i];
-      const std::size_t end = stretch.ends[tile], last = end / chunk_size;
-      for (std::size_t chunk = tile; chunk != last; chunk = stretch.next_chunk[chunk])
-        visit(std::span(&stretch.pool[chunk * chunk_size], chunk_size));
-      visit(std::span(&stretch.pool[last * chunk_size], end % chunk_size));
-    }
-  }
+  /// The spans that hold the tile's boxes, in order.
+  Runs runs(std::size_t tile, std::vector<Run>& storage) const;
 
 private:
   static constexpr std::size_t chunk_size = 128;

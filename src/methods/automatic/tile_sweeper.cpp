@@ -8,10 +8,8 @@ std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile
   sets_ = bins.size();
   dimensions_ = frame.dimensions;
   for (std::size_t set = 0; set < sets_; ++set) {
-    runs_.clear();
-    bins[set].for_each_run(tile, [&](std::span<const CoarseBox> run) { runs_.push_back(run); });
     sides_[set].make_room(bins[set].size(tile), frame.buckets());
-    sort_by_bucket(runs_, frame, sides_[set].list, sides_[set].sorted.data());
+    sort_by_bucket(bins[set].runs(tile, runs_), frame, sides_[set].list, sides_[set].sorted.data());
   }
   std::uint64_t tests = 0;
   for (std::size_t set = 0; set < sets_; ++set) {

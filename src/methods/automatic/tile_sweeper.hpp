@@ -38,7 +38,7 @@ private:
   [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
 
   std::array<Side, 2> sides_;
-  std::vector<std::span<const CoarseBox>> runs_;
+  std::vector<Run> runs_;
   std::size_t sets_ = 1, dimensions_ = 2;
 };
 

@@ -1,6 +1,6 @@
 #include "methods/automatic/tiling.hpp"
 
-#include <hwy/cache_control.h>
+#include <hwy/base.h>
 
 #include <algorithm>
 #include <bit>
@@ -27,27 +27,26 @@ void mark_earlier(const std::uint8_t* earlier, Block& block) {
 }
 
 template <std::size_t D, class T>
-Members<D, T> gather(const TileBins& bins, std::size_t tile, std::array<std::int32_t, 3> start, const Box<D, T>* input,
+Members<D, T> gather(Runs runs, std::size_t size, std::array<std::int32_t, 3> start, const Box<D, T>* input,
                      MemberStore<D, T>& store) {
-  const std::size_t size = bins.size(tile);
   store.reserve(size);
   Box<D, T>* const boxes = store.boxes.data();
   std::int32_t* const ids = store.ids.data();
   std::uint8_t* const earlier = store.earlier.data();
 
-  std::size_t done = 0;
-  bins.for_each_run(tile, [=, &done](std::span<const CoarseBox> run) {
-    std::size_t i = done;
-    for (const CoarseBox box : run) {
+  std::size_t i = 0;
+  for (std::size_t r = 0; r < runs.size(); ++r) {
+    prefetch_ahead(runs, r);
+    for (const CoarseBox& box : runs[r]) {
       unsigned axes = 0;
       for (std::size_t d = 0; d < D; ++d) axes |= unsigned{low(box.along[d]) < start[d]} << d;
-      hwy::Prefetch(input + box.id);
       ids[i] = box.id;
       earlier[i++] = static_cast<std::uint8_t>(axes);
     }
-    done = i;
-  });
-  for (std::size_t i = 0; i < size; ++i) boxes[i] = input[ids[i]];
+  }
+  // In a short loop of its own, so that many cache misses are under way at once.
+  HWY_UNROLL(4)
+  for (i = 0; i < size; ++i) boxes[i] = input[ids[i]];
   return store.members(0, size);
 }
 
@@ -105,11 +104,11 @@ TileFrame Tiling<D, T>::frame_of(std::size_t tile) const {
 
 template <std::size_t D, class T>
 Region<D, T> Tiling<D, T>::region_of(std::size_t tile, const std::array<std::span<const Box<D, T>>, 2>& input,
-                                     std::array<MemberStore<D, T>, 2>& stores) const {
+                                     std::array<MemberStore<D, T>, 2>& stores, std::vector<Run>& runs) const {
   Region<D, T> region = region_;
   const TileFrame frame = frame_of(tile);
   for (std::size_t set = 0; set < region.sets; ++set)
-    region.members[set] = gather(bins_[set], tile, frame.start, input[set].data(), stores[set]);
+    region.members[set] = gather(bins_[set].runs(tile, runs), bins_[set].size(tile), frame.start, input[set].data(), stores[set]);
   ++region.depth;
   region.stalls += region.possible_pairs() > region_.possible_pairs() / 8 * 7;
   region.copies *= plan_.copies;

@@ -47,8 +47,9 @@ public:
   [[nodiscard]] TileFrame frame_of(std::size_t tile) const;
 
   /// A tile as a region of its own, with its true boxes fetched from the input into `stores`.
+  /// `runs` is scratch memory.
   Region<D, T> region_of(std::size_t tile, const std::array<std::span<const Box<D, T>>, 2>& input,
-                         std::array<MemberStore<D, T>, 2>& stores) const;
+                         std::array<MemberStore<D, T>, 2>& stores, std::vector<Run>& runs) const;
 
 private:
   bool fill_bins(std::size_t set, const Workers& workers);
