@@ -16,6 +16,7 @@ target_sources(abut PRIVATE
 
   simd/all_pairs.cpp
   simd/coarse.cpp
+  simd/refine.cpp
   simd/search_boxes.cpp
   simd/sweep.cpp
   simd/sweep_list.cpp

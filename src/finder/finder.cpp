@@ -1,10 +1,13 @@
 #include "finder/finder.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "geometry/validation.hpp"
+#include "simd/refine.hpp"
 #include "simd/search_boxes.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_if.hpp"
 
 namespace abut::detail {
 namespace {
@@ -20,12 +23,20 @@ auto with_shapes(const ShapeSpan<D, T>& shapes, Visitor visit) {
   return shapes.spheres ? visit(shapes.spheres) : visit(shapes.boxes);
 }
 
-/// Calls `visit(pair, whether its shapes overlap)` for each pair.
-template <std::size_t D, class T, class Visitor>
-void judge(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<const Pair> pairs, Visitor visit) {
-  with_shapes(sets.first, [&](const auto* first) {
-    with_shapes(sets.two_sets ? sets.second : sets.first, [&](const auto* second) {
-      for (const Pair pair : pairs) visit(pair, rule(first[pair.a], second[pair.b]));
+/// Whether two shapes may be apart though their search boxes meet.
+template <std::size_t D, class T>
+bool needs_refining(const ShapeSets<D, T>& sets, OverlapRule rule) {
+  return !rule.touching || sets.first.spheres || sets.second.spheres;
+}
+
+/// Moves the pairs whose shapes overlap to the front, and returns how many they are.
+template <std::size_t D, class T>
+std::size_t refine(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<Pair> pairs) {
+  const ShapeSpan<D, T>& others = sets.two_sets ? sets.second : sets.first;
+  if (sets.first.spheres && others.spheres) return keep_overlapping(pairs, sets.first.spheres, others.spheres, rule);
+  return with_shapes(sets.first, [&](const auto* first) {
+    return with_shapes(others, [&](const auto* second) {
+      return keep_if(pairs, [=](Pair pair) { return rule(first[pair.a], second[pair.b]); });
     });
   });
 }
@@ -64,7 +75,9 @@ void Finder<D, T>::candidates(const Sets& sets, PairOutput::Sink sink) {
   require_idle();
   std::uint64_t overlapping = 0;
   const auto count_and_pass = [&](std::span<const Pair> pairs) {
-    judge(sets, rule_, pairs, [&](Pair, bool overlaps) { overlapping += overlaps; });
+    const std::span<Pair> copy(candidates_.reserve(pairs.size()), pairs.size());
+    std::ranges::copy(pairs, copy.begin());
+    overlapping += refine(sets, rule_, copy);
     return call_sink(sink, pairs);
   };
   output_.start(Mode::stream, {}, count_and_pass);
@@ -81,16 +94,8 @@ std::vector<Cell<D, T>> Finder<D, T>::cells() const {
 template <std::size_t D, class T>
 void Finder<D, T>::search_exactly(const Sets& sets, Mode mode, PairOutput::Sink sink) {
   require_idle();
-  const auto keep_overlapping = [&](std::span<Pair> pairs) {
-    std::size_t kept = 0;
-    judge(sets, rule_, pairs, [&](Pair pair, bool overlaps) {
-      pairs[kept] = pair;
-      kept += overlaps;
-    });
-    return kept;
-  };
-  const bool meeting_is_enough = rule_.touching && !sets.first.spheres && !sets.second.spheres;
-  output_.start(mode, meeting_is_enough ? PairOutput::Refine() : keep_overlapping, sink);
+  const auto by_the_rule = [&](std::span<Pair> pairs) { return refine(sets, rule_, pairs); };
+  output_.start(mode, needs_refining(sets, rule_) ? by_the_rule : PairOutput::Refine(), sink);
   run_method(sets, false);
   stats_.pairs = output_.total();
 }
@@ -100,13 +105,17 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
   stats_ = {};
   method_finished_ = false;
   const Workers workers(options_);
+  const auto lookup = [&](const ShapeSpan<D, T>& shapes) {
+    return needs_refining(sets, rule_) ? with_shapes(shapes, [](const auto* items) { return Lookup(items); }) : Lookup();
+  };
   const Search<D, T> search{
       .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set"sv : ""sv, workers),
       .second = search_boxes(sets.second, boxes_[1], " of the second set", workers),
       .two_sets = sets.two_sets,
       .candidates = candidates,
       .cell_size = options_.cell_size,
-      .workers = workers};
+      .workers = workers,
+      .lookups = {lookup(sets.first), lookup(sets.two_sets ? sets.second : sets.first)}};
   if (sets.two_sets ? search.first.empty() || search.second.empty() : search.first.size() < 2) return;
 
   try {

@@ -49,6 +49,7 @@ private:
   BroadPhasePtr<D, T> method_;
   std::array<Buffer<Box<D, T>>, 2> boxes_;  // for each set whose shapes are not their own search boxes
   PairOutput output_;
+  Buffer<Pair> candidates_;  // a batch of them, to count how many overlap
   PairSorter sorter_;
   Stats stats_;
   bool method_finished_ = false, in_sink_ = false;

@@ -75,14 +75,12 @@ struct OverlapRule {
   [[nodiscard]] Box<D, T> search_box(const Sphere<D, T>& sphere) const {
     // The sphere test errs by a few units in the last place, by more where its squares underflow, and
     // passes anything once they overflow. The bounds need no outward rounding: rounding keeps their order.
-    const double exact = radius(sphere);
-    const double reach =
-        exact < 1e153 ? exact * (1 + 0x1p-48) + 1e-160 : std::numeric_limits<double>::infinity();
+    constexpr T slack = 1 + 16 * std::numeric_limits<T>::epsilon();
+    constexpr double least = std::max<double>(1e-160, std::numeric_limits<T>::min());
+    const T extra = margin < 1e153 ? static_cast<T>(margin + least) : std::numeric_limits<T>::infinity();
+    const T reach = (sphere.radius + extra) * slack;
     Box<D, T> box;
-    for (std::size_t d = 0; d < D; ++d) {
-      box.min[d] = static_cast<T>(static_cast<double>(sphere.center[d]) - reach);
-      box.max[d] = static_cast<T>(static_cast<double>(sphere.center[d]) + reach);
-    }
+    for (std::size_t d = 0; d < D; ++d) box.min[d] = sphere.center[d] - reach, box.max[d] = sphere.center[d] + reach;
     return box;
   }
 

@@ -2,6 +2,7 @@
 // around it, in src/finder.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -11,6 +12,7 @@
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
 
+#include "support/lookup.hpp"
 #include "support/pair_output.hpp"
 #include "support/workers.hpp"
 
@@ -25,6 +27,8 @@ struct Search {
   bool candidates = false;
   double cell_size = 0;
   Workers workers{};
+  /// For each side of a Pair, what the output's refinement will read, if anything.
+  std::array<Lookup, 2> lookups{};
 };
 
 template <std::size_t D, class T>

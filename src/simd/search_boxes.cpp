@@ -1,5 +1,8 @@
 #include "simd/search_boxes.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "geometry/validation.hpp"
 #include "simd/dispatch.hpp"
 #include "support/instantiate.hpp"
@@ -41,19 +44,41 @@ bool all_valid(const Box<D, T>* boxes, std::size_t count) {
   return all;
 }
 
+/// Likewise as one run of numbers, each with a least value that depends on its place.
 template <std::size_t D, class T>
-bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* HWY_RESTRICT boxes) {
-  if (shapes.boxes) {
-    if (boxes)
-      for (std::size_t i = 0; i < shapes.size; ++i) boxes[i] = rule.search_box(shapes.boxes[i]);
-    return all_valid(shapes.boxes, shapes.size);
+bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
+  const Tag<T> tag;
+  constexpr std::size_t lanes = hn::MaxLanes(tag), stride = (D + 1) * lanes;
+  alignas(64) static constexpr auto least = [] {
+    std::array<T, stride> pattern{};
+    for (std::size_t i = 0; i < stride; ++i) pattern[i] = i % (D + 1) < D ? -largest_sphere_value<T> : 0;
+    return pattern;
+  }();
+
+  auto fine = hn::FirstN(tag, lanes);
+  std::size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    for (std::size_t k = 0; k < stride; k += lanes) {
+      const auto values = hn::LoadU(tag, reinterpret_cast<const T*>(spheres + i) + k);
+      fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, least.data() + k)), hn::Le(values, hn::Set(tag, largest_sphere_value<T>))));
+    }
   }
-  bool all = true;
-  for (std::size_t i = 0; i < shapes.size; ++i) {
-    all &= is_valid(shapes.spheres[i]);
-    boxes[i] = rule.search_box(shapes.spheres[i]);
-  }
-  return all;
+  return hn::AllTrue(tag, fine) && std::all_of(spheres + i, spheres + count, [](const auto& sphere) { return is_valid(sphere); });
+}
+
+template <std::size_t D, class T>
+bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
+  constexpr std::size_t batch = 512;  // still in cache for the second step
+  const auto in_batches = [=](const auto* items) HWY_ATTR {
+    for (std::size_t first = 0; first < shapes.size; first += batch) {
+      const std::size_t last = std::min(first + batch, shapes.size);
+      if (!all_valid(items + first, last - first)) return false;
+      for (std::size_t i = first; i < last; ++i) boxes[i] = rule.search_box(items[i]);
+    }
+    return true;
+  };
+  if (!boxes) return all_valid(shapes.boxes, shapes.size);
+  return shapes.boxes ? in_batches(shapes.boxes) : in_batches(shapes.spheres);
 }
 
 ABUT_KERNEL_TABLE(check_and_bound)

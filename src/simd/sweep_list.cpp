@@ -29,7 +29,7 @@ struct Unpacked {
 /// A counting sort. Bucket k is counted at start[k + 2] and filled from start[k + 1], which leaves
 /// start[k] at its start.
 void sort_runs(Runs runs, const TileFrame frame, const SweepList& list,
-               CoarseBox* sorted) {
+               Lookup lookup, CoarseBox* sorted) {
   std::int32_t* const start = list.bucket_start;
   std::int32_t* const keys = list.window_begin;  // free until the list is unpacked
   const std::size_t buckets = frame.buckets(), size = list.size;
@@ -53,7 +53,10 @@ void sort_runs(Runs runs, const TileFrame frame, const SweepList& list,
   key = keys;
   for (const Run run : runs) {
     HWY_UNROLL(4)
-    for (std::size_t i = 0; i < run.size(); ++i) sorted[start[key[i] + std::ptrdiff_t{1}]++] = run[i];
+    for (std::size_t i = 0; i < run.size(); ++i) {
+      if (lookup.items) hwy::Prefetch(lookup.items + static_cast<std::size_t>(run[i].id) * lookup.item_size);
+ sorted[start[key[i] + std::ptrdiff_t{1}]++] = run[i];
+}
     key += run.size();
   }
   std::fill_n(sorted + size, int_lanes, CoarseBox{});
@@ -117,8 +120,8 @@ HWY_EXPORT(sort_runs);
 HWY_EXPORT(unpack_list);
 
 void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list,
-                    CoarseBox* sorted) {
-  HWY_DYNAMIC_DISPATCH(sort_runs)(runs, frame, list, sorted);
+                    Lookup lookup, CoarseBox* sorted) {
+  HWY_DYNAMIC_DISPATCH(sort_runs)(runs, frame, list, lookup, sorted);
 }
 
 void unpack(const CoarseBox* sorted, const TileFrame& frame, Role role, const std::int32_t* other_bucket_start,

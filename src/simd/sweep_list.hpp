@@ -8,6 +8,7 @@
 
 #include "simd/coarse.hpp"
 #include "simd/role.hpp"
+#include "support/lookup.hpp"
 
 namespace abut::detail {
 
@@ -43,7 +44,7 @@ struct SweepList {
 /// Sorts the `list.size` boxes of `runs` into `sorted`, which is padded as the list is, and fills in
 /// `list.bucket_start`, which has room for `frame.buckets() + 2` numbers.
 void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list,
-                    CoarseBox* sorted);
+                    Lookup lookup, CoarseBox* sorted);
 
 /// Fills in the rest of `list`. Its windows are into the list that has `other_bucket_start`.
 /// With two sets, a pair that begins in one bucket is in the first set's window.

@@ -4,6 +4,7 @@
 
 #include "geometry/predicates.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_if.hpp"
 
 namespace abut::detail {
 namespace {
@@ -27,6 +28,7 @@ void output_own_pairs(const Region<D, T>& region, std::span<const Pair> pairs, P
 template <std::size_t D, class T>
 void Searcher<D, T>::start(const Search<D, T>& search) {
   input_ = {search.first, search.two_sets ? search.second : search.first};
+  lookups_ = search.lookups;
   candidates_ = search.candidates;
   outlines_.clear();
 }
@@ -37,7 +39,10 @@ std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_
   if (load == 0) return 0;
 
   if (tiling.plan().tactic == Tactic::sweep) {
-    const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile));
+    // Where boxes touch exactly, as tiles and mesh faces do, the ties will need nearly all the true boxes.
+    const bool fetch_boxes = !lookups_[0].items && recent_ties_ > load / 4;
+    const auto lookups = fetch_boxes ? std::array{Lookup(input_[0].data()), Lookup(input_[1].data())} : lookups_;
+    const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile), lookups);
     // Beyond this, planning the tile afresh costs less than the tests that it may save.
     const double longest_window = 2 * tiling.plan().window + 64;
     if (static_cast<double>(tests) <= longest_window * static_cast<double>(load)) {
@@ -119,15 +124,12 @@ std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const 
 }
 
 template <std::size_t D, class T>
-void Searcher<D, T>::output_swept(PairOutput& output) const {
+void Searcher<D, T>::output_swept(PairOutput& output) {
   if (candidates_) return sweeper_.output_candidates(output);
-  const auto settle_ties = [first = input_[0].data(), second = input_[1].data()](std::span<Pair> ties) {
-    std::size_t kept = 0;
-    for (const Pair pair : ties) {
-      ties[kept] = pair;
-      kept += meet(first[pair.a], second[pair.b]);
-    }
-    return kept;
+  recent_ties_ = 0;
+  const auto settle_ties = [this, first = input_[0].data(), second = input_[1].data()](std::span<Pair> ties) {
+    recent_ties_ += ties.size();
+    return keep_if(ties, [=](Pair pair) { return meet(first[pair.a], second[pair.b]); });
   };
   sweeper_.output_pairs(settle_ties, output);
 }

@@ -45,10 +45,12 @@ private:
   std::uint64_t search_region(const Region<D, T>& region, PairOutput& output);
   std::uint64_t search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers, PairOutput& output);
   std::uint64_t search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer, PairOutput& output);
-  void output_swept(PairOutput& output) const;
+  void output_swept(PairOutput& output);
 
   std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index
+  std::array<Lookup, 2> lookups_;
   bool candidates_ = false;
+  std::size_t recent_ties_ = 0;  // in the last tile swept
 
   TileSweeper sweeper_;
   std::vector<Run> runs_;

@@ -4,12 +4,12 @@
 
 namespace abut::detail {
 
-std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame) {
+std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame, const std::array<Lookup, 2>& lookups) {
   sets_ = bins.size();
   dimensions_ = frame.dimensions;
   for (std::size_t set = 0; set < sets_; ++set) {
     sides_[set].make_room(bins[set].size(tile), frame.buckets());
-    sort_by_bucket(bins[set].runs(tile, runs_), frame, sides_[set].list, sides_[set].sorted.data());
+    sort_by_bucket(bins[set].runs(tile, runs_), frame, sides_[set].list, lookups[set], sides_[set].sorted.data());
   }
   std::uint64_t tests = 0;
   for (std::size_t set = 0; set < sets_; ++set) {
