@@ -46,9 +46,9 @@ std::vector<Pair> true_overlaps(const Lab& lab) {
                     lab.frame().snapshot->shapes);
 }
 
-void complete(Survey& survey, const Scene& scene, double cell_size = 0) {
+void complete(Survey& survey, const Scene& scene) {
   while (!survey.complete(scene.size())) {
-    survey.update(scene, cell_size, false);
+    survey.update(scene, 0, 0);
     survey.wait();
   }
 }
@@ -306,6 +306,16 @@ TEST(Survey, DrawsTheParabolaAndTheLine) {
 
   survey.forget();
   EXPECT_FALSE(survey.complete(3000));
+}
+
+TEST(Survey, CountsTheFrameOnShow) {
+  Lab lab = open();
+  lab.set_count(300);
+  lab.choose_method(Method::quadtree);
+  lab.settle();
+  Survey survey;
+  complete(survey, lab.scene());
+  EXPECT_EQ(survey.latest()->results[lesson_number(Method::quadtree)].value().stats.tests, stats(lab).tests);
 }
 
 TEST(PairSample, IsTheSameInAnyOrder) {

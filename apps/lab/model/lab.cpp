@@ -22,7 +22,7 @@ void Lab::update(const Focus& focus) {
       frame_ = {.snapshot = snapshot(), .settings = settings_};
   }
   if (!job_.busy()) start(focus, !paused_);
-  survey_.update(*scene_, settings_.cell_size, !paused_ && scene_->moves());
+  survey_.update(*scene_, settings_.cell_size, steps_taken_);
 }
 
 void Lab::settle(const Focus& focus) {
@@ -144,6 +144,7 @@ void Lab::record(const Frame& next) {
 void Lab::start(const Focus& focus, bool may_run) {
   if ((may_run || steps_due_ > 0) && scene_->moves()) {
     scene_->step();
+    ++steps_taken_;
     snapshot_ = nullptr;
   }
   if (steps_due_ > 0) --steps_due_;

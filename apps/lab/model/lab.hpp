@@ -87,7 +87,7 @@ private:
   Settings settings_;
   double automatic_cell_size_ = 0;
   bool paused_ = false;
-  std::size_t steps_due_ = 0;
+  std::uint64_t steps_due_ = 0, steps_taken_ = 0;
 
   Frame frame_;
   RunningMedian search_seconds_, refit_seconds_;

@@ -20,7 +20,8 @@ constexpr double slow_search = 0.25, hopeless_search = 3;  // seconds
 /// The plots have a point at each of these counts.
 std::size_t next_rung(std::size_t count) { return count + std::max<std::size_t>(count / 4, 2); }
 
-/// The best of some consecutive frames, so that a method gains what it can from the frame before.
+/// The best of some consecutive frames, so that a method gains what it can from the frame before. The
+/// counts are those of the last.
 std::optional<Measurement> measure(Settings settings, std::span<const Shapes> frames,
                                    const Cancelled& cancelled) {
   Searcher searcher(settings);
@@ -34,7 +35,7 @@ std::optional<Measurement> measure(Settings settings, std::span<const Shapes> fr
     };
     const std::optional<Measurement> result = searcher.measure(frames[frame % frames.size()], in_time);
     if (!result) break;
-    if (frame <= 1 || result->seconds < best->seconds) best = result;
+    best = {result->stats, frame <= 1 ? result->seconds : std::min(result->seconds, best->seconds)};
     if (frame >= 1 && result->seconds > slow_search) break;
   }
   return best;
@@ -46,6 +47,7 @@ Comparison compare(Scene& scene, double cell_size, MethodSet skipped, const Canc
     frames.push_back(scene.snapshot().shapes);
     scene.step();
   }
+  std::ranges::reverse(frames);  // played backward they end on the frame on show, and so share its counts
   Comparison comparison{scene.size()};
   for (std::size_t i = 0; i < lessons.size(); ++i)
     if (!skipped[i]) comparison.results[i] = measure({lessons[i].method, cell_size}, frames, cancelled);
@@ -54,7 +56,7 @@ Comparison compare(Scene& scene, double cell_size, MethodSet skipped, const Canc
 
 }  // namespace
 
-void Survey::update(const Scene& scene, double cell_size, bool scene_is_moving) {
+void Survey::update(const Scene& scene, double cell_size, std::uint64_t steps) {
   // A long job for a count that the user has left behind would hold up the table.
   if (job_.busy() && job_.seconds() > slow_search &&
       (job_is_whole_ ? job_count_ != scene.size() : job_count_ > scene.size()))
@@ -68,10 +70,10 @@ void Survey::update(const Scene& scene, double cell_size, bool scene_is_moving) 
   }
   if (job_.busy()) return;
 
-  if (const std::optional<std::size_t> missing = next_missing(scene.size()))
-    start(scene, *missing, cell_size);
-  else if (scene_is_moving && job_.seconds() > rest_until_)
-    start(scene, scene.size(), cell_size);
+  std::optional<std::size_t> count = next_missing(scene.size());
+  if (!count && steps != surveyed_steps_ && job_.seconds() > rest_until_) count = scene.size();
+  if (count == scene.size()) surveyed_steps_ = steps;
+  if (count) start(scene, *count, cell_size);
 }
 
 void Survey::forget() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 
@@ -23,8 +24,9 @@ struct Comparison {
 /// with fewer objects, for the plots.
 class Survey {
 public:
-  /// Collects a finished comparison and starts the next. It never blocks.
-  void update(const Scene& scene, double cell_size, bool scene_is_moving);
+  /// Collects a finished comparison and starts the next. It never blocks. `steps` is how many the scene
+  /// has taken: the table is measured again only once that has changed.
+  void update(const Scene& scene, double cell_size, std::uint64_t steps);
   /// Drops every result, since the scene or the cell size has changed.
   void forget();
   /// Whether the table and plots have all that they need for `count` objects.
@@ -44,6 +46,7 @@ private:
   std::optional<Comparison> latest_;
   std::size_t job_count_ = 0;
   bool job_is_whole_ = false;
+  std::uint64_t surveyed_steps_ = 0;
   double rest_until_ = 0;  // in seconds since the last job started
   Background<Comparison> job_;
 };

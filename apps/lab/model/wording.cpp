@@ -37,8 +37,8 @@ Remark on_grid(const Lab& lab) {
     return {fmt::format("Too large: each {} is tested against {:.3g} others.", one,
                         2 * static_cast<double>(search.measurement.stats.tests) / count),
             true};
-  return {fmt::format("{} in use, {:.1f} for each {}.", counted(search.regions.size(), {"cell", "cells"}),
-                      copies, one)};
+  return {fmt::format("{} in use. A {} is in {:.1f} on average.",
+                      counted(search.regions.size(), {"cell", "cells"}), one, copies)};
 }
 
 }  // namespace

@@ -20,6 +20,8 @@ constexpr std::size_t most_overlaps_marked = 10'000, most_hover_lines = 500;
 
 /// In pixels: nothing is drawn smaller, so that points and distant objects can be seen.
 constexpr float smallest_radius = 1.25F;
+/// A circle any larger is left out: floats could not place its edge.
+constexpr float largest_radius = 1e7F;
 
 struct Segment {
   Pixel from, to;
@@ -95,7 +97,8 @@ private:
       }
     }
     const float opacity = std::clamp(0.085F / std::sqrt(ink / stage_pixels() + 1e-6F), 0.04F, 0.6F);
-    const Color color = colors::candidate.faded(frame_.hover ? 0.7F * opacity : opacity);
+    const bool over_structure = frame_.search && !frame_.search->regions.empty() && opacity < 0.3F;
+    const Color color = colors::candidate.faded(frame_.hover || over_structure ? 0.7F * opacity : opacity);
     for (const auto& [from, to] : lines) mesh_.line(from, to, color);
   }
 
@@ -122,36 +125,53 @@ private:
   [[nodiscard]] bool hollow() const { return layers_ > 4; }
 
   void shape(std::uint32_t object) {
-    const Color color = color_of(snapshot_, object);
+    if (!snapshot_.bars.empty()) return bar(object);
+    if (!snapshot_.tints.empty()) return ball(object);
+
     const Rect& rect = snapshot_.outlines[object];
-    if (!snapshot_.bars.empty()) {
-      outline(object, 0, overlapping(object) ? colors::overlap.faded(0.8F) : color.faded(0.35F), 1);
-      const Bar& bar = snapshot_.bars[object];
-      if (const auto line = segment(bar.from, bar.to))
-        mesh_.line(line->from, line->to, color, std::min(pixels(bar.thickness), 1e5F));
-    } else if (!snapshot_.tints.empty()) {
-      const float radius = std::max(pixels(width(rect) / 2), smallest_radius);
-      if (overlapping(object) && radius > 2.5F)
-        mesh_.disc(camera_.to_pixel(centre(rect)), radius + (snapshot_.size() > 150 ? 2 : 5),
-                   colors::overlap.faded(0.25F));
-      mesh_.disc(camera_.to_pixel(centre(rect)), radius, overlapping(object) ? colors::overlap : color);
-    } else {
-      const Area area = visible_area(rect);
-      const bool vast = area.width() * area.height() > stage_pixels() / 16;
-      if (!hollow() && !vast && round_)
-        mesh_.disc(camera_.to_pixel(centre(rect)), pixels(width(rect) / 2), color.faded(0.13F));
-      if (!hollow() && !vast && !round_) mesh_.fill(area, color.faded(0.13F));
-      outline(object, 0,
-              (round_ && overlapping(object) ? colors::overlap : color).faded(hollow() ? 0.25F : 0.7F), 1);
+    const Area area = visible_area(rect);
+    if (!hollow() && area.width() * area.height() < stage_pixels() / 16) {
+      if (round_)
+        disc(rect, 0, colors::box.faded(0.13F));
+      else
+        mesh_.fill(area, colors::box.faded(0.13F));
     }
+    const Color edge = (round_ || hollow()) && overlapping(object) ? colors::overlap : colors::box;
+    outline(object, 0, edge.faded(hollow() ? 0.25F : 0.7F), 1);
+  }
+
+  void bar(std::uint32_t object) {
+    const Color color = color_of(snapshot_, object);
+    outline(object, 0, overlapping(object) ? colors::overlap.faded(0.7F) : color.faded(0.35F), 1);
+    const auto& [from, to, thickness] = snapshot_.bars[object];
+    if (const auto line = segment(from, to))
+      mesh_.line(line->from, line->to, color, std::min(pixels(thickness), 1e5F));
+  }
+
+  void ball(std::uint32_t object) {
+    const Rect& rect = snapshot_.outlines[object];
+    if (!overlapping(object)) return disc(rect, 0, color_of(snapshot_, object));
+    if (snapshot_.size() <= 150) disc(rect, 5, colors::overlap.faded(0.25F));
+    if (pixels(width(rect)) > 5) disc(rect, 1, colors::floor);  // a rim, to tell it from the ball beneath
+    disc(rect, 0, colors::overlap);
+  }
+
+  [[nodiscard]] float radius_of(const Rect& rect) const {
+    const double radius = width(rect) / 2 * camera_.pixels_per_unit();
+    return static_cast<float>(std::clamp<double>(radius, smallest_radius, largest_radius));
+  }
+
+  void disc(const Rect& rect, float gap, Color color) {
+    if (radius_of(rect) < largest_radius)
+      mesh_.disc(camera_.to_pixel(centre(rect)), radius_of(rect) + gap, color);
   }
 
   void outline(std::uint32_t object, float gap, Color color, float thickness) {
     const Rect& rect = snapshot_.outlines[object];
     if (!meets(rect, view_)) return;
     if (!round_) return mesh_.frame(visible_area(rect).grown(gap), color, thickness);
-    const float radius = std::clamp(pixels(std::min(width(rect) / 2, 1e30)), smallest_radius, 1e7F);
-    if (radius < 1e7F) mesh_.ring(camera_.to_pixel(centre(rect)), radius + gap, color, thickness);
+    if (radius_of(rect) < largest_radius)
+      mesh_.ring(camera_.to_pixel(centre(rect)), radius_of(rect) + gap, color, thickness);
   }
 
   /// Two boxes show the part that they share; two circles, a line between their centres.
@@ -165,7 +185,7 @@ private:
       if (round_) {
         const Color color =
             snapshot_.bars.empty() && !snapshot_.tints.empty() ? colors::text : colors::overlap;
-        if (const auto line = segment(pair)) mesh_.line(line->from, line->to, color, 1.5F);
+        if (const auto line = segment(pair)) mesh_.line(line->from, line->to, color.faded(0.8F));
       } else if (!hollow()) {
         const Area shared = visible_area(clamp(snapshot_.outlines[pair.a], snapshot_.outlines[pair.b]));
         const bool large = shared.width() * shared.height() > 400;

@@ -93,7 +93,12 @@ void draw_plot(const Lab& lab, Quantity quantity, bool logarithmic, Area area) {
   for (std::size_t turn = 1; turn <= curves.size(); ++turn) {  // the chosen method goes last, on top
     const std::size_t i = (chosen + turn) % curves.size();
     const ImU32 color = im(colors::methods[i].faded(i == chosen ? 1 : 0.65F));
-    for (const Sample& sample : curves[i]) list.PathLineTo({x_of(sample.count), y_of(sample.value)});
+    double last = 0;
+    for (const Sample& sample : curves[i]) {
+      if (sample.count > 1.5 * last + 3) break;  // a line over counts yet to be measured would mislead
+      list.PathLineTo({x_of(sample.count), y_of(sample.value)});
+      last = sample.count;
+    }
     list.PathStroke(color, ImDrawFlags_None, i == chosen ? px(5) / 2 : 1.25F);
     if (!curves[i].empty())
       list.AddCircleFilled({x_of(curves[i].back().count), y_of(curves[i].back().value)},

@@ -75,15 +75,21 @@ void draw_levels(Mesh& mesh, const std::vector<Placed>& nodes, const Frame& fram
   key.least = frame.search->regions.front().depth;
   key.most = frame.search->regions.back().depth;
 
+  const std::vector<Region>& all = frame.search->regions;
   const bool bands = lesson_of(frame.settings.method).structure == Structure::bands;
-  const auto color = [&](const Region* node) { return colors::of_depth(share_of(node->depth, key)); };
-  for (const auto& [area, node] : nodes) {
-    const bool shaded = bands ? (node - frame.search->regions.data()) % 2 == 0
-                              : frame.settings.method == Method::bvh && node->depth > 0;
-    if (shaded) mesh.fill(area, colors::accent.faded(0.06F));
+  for (const auto& [area, node] : nodes) {  // bands alternate, and a BVH's leaves show where they overlap
+    const bool shaded = bands ? (node - all.data()) % 2 == 1
+                              : frame.settings.method == Method::bvh && node->depth == all.back().depth;
+    if (shaded) mesh.fill(area, colors::accent.faded(0.08F));
   }
-  for (const auto& [area, node] : std::views::reverse(nodes))  // the outer levels go on top
-    mesh.frame(with_shared_edges(area), mix(colors::floor, color(node), 0.75F));
+  for (const auto& [area, node] : std::views::reverse(nodes)) {  // the outer levels go on top
+    const float share = key.most > key.least ? share_of(node->depth, key) : 0.7F;
+    const Color color = colors::of_depth(share);
+    if (share < 0.4F && nodes.size() < 2000)
+      mesh.frame(area.grown(1), color, 2);
+    else
+      mesh.frame(with_shared_edges(area), color);
+  }
 }
 
 void highlight_hovered(Mesh& mesh, const Frame& frame, const Camera& camera) {
@@ -93,7 +99,8 @@ void highlight_hovered(Mesh& mesh, const Frame& frame, const Camera& camera) {
   for (const std::uint32_t index : holders) {
     const Region& region = frame.search->regions[index];
     const Area area = with_shared_edges(area_of(region, frame, camera));
-    mesh.fill(area, colors::hover.faded(region.depth == deepest ? 0.16F : 0.025F));
+    const bool large = area.width() * area.height() > 10'000;
+    if (region.depth == deepest) mesh.fill(area, colors::hover.faded(large ? 0.06F : 0.16F));
     mesh.frame(area, colors::hover.faded(region.depth == deepest ? 0.9F : 0.4F));
   }
 }

@@ -51,7 +51,7 @@ Color of_load(float share) {
 }
 
 Color of_depth(float share) {
-  static constexpr std::array stops = {rgb(0xE8CF8A), rgb(0x6CBF9A), rgb(0x3F87B0), rgb(0x4B4F94)};
+  static constexpr std::array stops = {rgb(0xC9B26F), rgb(0x58A882), rgb(0x3F8DBD), rgb(0x7263C2)};
   return along_ramp(stops, share);
 }
 
