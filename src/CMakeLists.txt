@@ -8,18 +8,20 @@ target_sources(abut PRIVATE
   support/workers.cpp
 
   geometry/bounds.cpp
+  geometry/casts.cpp
   geometry/overlaps.cpp
   geometry/validation.cpp
 
-  simd/morton.cpp
-  simd/wide_search.cpp
-
   simd/all_pairs.cpp
   simd/coarse.cpp
+  simd/forest_walks.cpp
+  simd/morton.cpp
+  simd/pair_tests.cpp
   simd/refine.cpp
   simd/search_boxes.cpp
   simd/sweep.cpp
   simd/sweep_list.cpp
+  simd/wide_search.cpp
 
   methods/automatic/automatic.cpp
   methods/automatic/plan.cpp
@@ -45,9 +47,6 @@ target_sources(abut PRIVATE
   finder/finder.cpp
   finder/pair_finder.cpp
 
-  geometry/casts.cpp
-  simd/forest_walks.cpp
-  simd/pair_tests.cpp
   world/event_finder.cpp
   world/filtered_search.cpp
   world/forest.cpp

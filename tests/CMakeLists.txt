@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(c_api)
 add_subdirectory(core)
+add_subdirectory(docs)
 add_subdirectory(finder)
 if(ABUT_BUILD_BENCH)
   add_subdirectory(bench)

@@ -33,7 +33,8 @@ bool needs_refining(const ShapeSets<D, T>& sets, OverlapRule rule) {
 template <std::size_t D, class T>
 std::size_t refine(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<Pair> pairs) {
   const ShapeSpan<D, T>& others = sets.two_sets ? sets.second : sets.first;
-  if (sets.first.spheres && others.spheres) return keep_overlapping(pairs, sets.first.spheres, others.spheres, rule);
+  if (sets.first.spheres && others.spheres)
+    return keep_overlapping(pairs, sets.first.spheres, others.spheres, rule);
   return with_shapes(sets.first, [&](const auto* first) {
     return with_shapes(others, [&](const auto* second) {
       return keep_if(pairs, [=](Pair pair) { return rule(first[pair.a], second[pair.b]); });
@@ -106,7 +107,8 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
   method_finished_ = false;
   const Workers workers(options_);
   const auto lookup = [&](const ShapeSpan<D, T>& shapes) {
-    return needs_refining(sets, rule_) ? with_shapes(shapes, [](const auto* items) { return Lookup(items); }) : Lookup();
+    return needs_refining(sets, rule_) ? with_shapes(shapes, [](const auto* items) { return Lookup(items); })
+                                       : Lookup();
   };
   const Search<D, T> search{
       .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set"sv : ""sv, workers),
@@ -138,7 +140,8 @@ bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs)
 template <std::size_t D, class T>
 void Finder<D, T>::require_idle() const {
   if (in_sink_)
-    throw Error(Error::Cause::bad_argument, Error::no_index, "a sink searched with the finder that called it; use a second finder");
+    throw Error(Error::Cause::bad_argument, Error::no_index,
+                "a sink searched with the finder that called it; use a second finder");
 }
 
 template <std::size_t D, class T>
@@ -155,7 +158,8 @@ std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& sha
   workers.for_work(shapes.size, shapes_per_worker)
       .split(shapes.size, [&](std::size_t begin, std::size_t end) {
         with_shapes(shapes, [&](const auto* items) {
-          if (check_and_bound<D, T>({items + begin, end - begin}, rule_, made ? made + begin : nullptr)) return;
+          if (check_and_bound<D, T>({items + begin, end - begin}, rule_, made ? made + begin : nullptr))
+            return;
           for (std::size_t i = begin; i < end; ++i) require_valid(items[i], i, place);
         });
       });

@@ -80,7 +80,8 @@ struct OverlapRule {
     const T extra = margin < 1e153 ? static_cast<T>(margin + least) : std::numeric_limits<T>::infinity();
     const T reach = (sphere.radius + extra) * slack;
     Box<D, T> box;
-    for (std::size_t d = 0; d < D; ++d) box.min[d] = sphere.center[d] - reach, box.max[d] = sphere.center[d] + reach;
+    for (std::size_t d = 0; d < D; ++d)
+      box.min[d] = sphere.center[d] - reach, box.max[d] = sphere.center[d] + reach;
     return box;
   }
 

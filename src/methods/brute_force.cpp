@@ -24,8 +24,9 @@ public:
 
     const auto table = search.two_sets ? PairTable<D, T>(search.first, search.second) : search.first;
     const std::size_t columns = table.columns.size();
-    jobs_.run(search.workers.for_work(tests, tests_per_worker), (columns + columns_per_job - 1) / columns_per_job,
-              output, [&](std::size_t job, std::size_t /*worker*/, PairOutput& own) {
+    jobs_.run(search.workers.for_work(tests, tests_per_worker),
+              (columns + columns_per_job - 1) / columns_per_job, output,
+              [&](std::size_t job, std::size_t /*worker*/, PairOutput& own) {
                 const std::size_t begin = job * columns_per_job;
                 test_all_pairs(table, begin, std::min(begin + columns_per_job, columns), own);
               });

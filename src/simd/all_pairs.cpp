@@ -32,7 +32,8 @@ public:
   explicit ColumnGroup(std::span<const Box<D, T>> boxes) {
     for (std::size_t i = 0; i < group_size; ++i) {
       const Box<D, T>& box = boxes[std::min(i, boxes.size() - 1)];
-      for (std::size_t d = 0; d < D; ++d) minus_min_[d][i] = T{0} - box.min[d], max_[d][i] = T{0} + box.max[d];
+      for (std::size_t d = 0; d < D; ++d)
+        minus_min_[d][i] = T{0} - box.min[d], max_[d][i] = T{0} + box.max[d];
     }
   }
 
@@ -42,7 +43,8 @@ public:
     for (auto& bits : misses) bits = hn::Set(BitsTag(), ~Bits{0});
     for (std::size_t i = rows.size(); i-- > 0;)
       for (std::size_t v = 0; v < vectors; ++v)
-        misses[v] = hn::Or(hn::Add(misses[v], misses[v]), hn::ShiftRight<sizeof(T) * 8 - 1>(signs(rows[i], v)));
+        misses[v] =
+            hn::Or(hn::Add(misses[v], misses[v]), hn::ShiftRight<sizeof(T) * 8 - 1>(signs(rows[i], v)));
 
     alignas(64) std::array<Bits, group_size> wide;
     for (std::size_t v = 0; v < vectors; ++v) hn::Store(hn::Not(misses[v]), BitsTag(), &wide[v * lanes]);
@@ -88,7 +90,8 @@ void test_columns(const PairTable<D, T>& table, std::size_t begin, std::size_t e
       group.test(table.rows.subspan(row, std::min(word_rows, row_end - row)), words);
       for (std::size_t i = column; i < column_end; i += int_lanes) {
         Ints bits = load(&words[i - column]);
-        if (table.one_set && row + word_rows > column) bits = hn::And(bits, above_diagonal(positions(i), row));
+        if (table.one_set && row + word_rows > column)
+          bits = hn::And(bits, above_diagonal(positions(i), row));
         hits.add(bits, positions(i), splat(static_cast<std::int32_t>(row)), lanes_below(i, column_end));
       }
       hits.write_if_full();

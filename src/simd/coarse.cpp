@@ -63,8 +63,12 @@ void quantize(const Box<D, T>* boxes, Quantizer<D, T> quantizer, Block& block) {
 ABUT_KERNEL_TABLE(quantize)
 
 /// What to add to a place for one more band edge to cross, and to move it one band on.
-std::int32_t one_crossing(std::size_t axis) { return 1 << (Placements::position_bits + axis * Placements::crossing_bits); }
-std::int32_t one_band(const Grid& grid, std::size_t axis) { return grid.stride(axis) << Placements::tile_shift; }
+std::int32_t one_crossing(std::size_t axis) {
+  return 1 << (Placements::position_bits + axis * Placements::crossing_bits);
+}
+std::int32_t one_band(const Grid& grid, std::size_t axis) {
+  return grid.stride(axis) << Placements::tile_shift;
+}
 
 /// Places each box in the tile of its min corner, and notes how many band edges it crosses.
 void place_corners(const Block& block, const Grid grid, Placements& out) {
@@ -77,7 +81,8 @@ void place_corners(const Block& block, const Grid grid, Placements& out) {
       const Ints interval = load(&block.along[d][i]), bands = splat(grid.bands[d]);
       const Ints first = high_half(hn::Mul(low_half(interval), bands));
       const Ints crossed = hn::Sub(high_half(hn::Mul(high_half(interval), bands)), first);
-      place = hn::Add(place, hn::Add(hn::Mul(first, splat(one_band(grid, d))), hn::Mul(crossed, splat(one_crossing(d)))));
+      place = hn::Add(
+          place, hn::Add(hn::Mul(first, splat(one_band(grid, d))), hn::Mul(crossed, splat(one_crossing(d)))));
       crossings = hn::Add(crossings, crossed);
     }
     hn::StoreInterleaved4(load(&block.along[0][i]), load(&block.along[1][i]), load(&block.along[2][i]),

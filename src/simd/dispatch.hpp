@@ -14,8 +14,8 @@ inline constexpr std::size_t space_index = (D - 2) + (std::is_same_v<T, float> ?
 }  // namespace abut::detail
 
 /// Goes after the kernel, inside HWY_NAMESPACE. Follow it with `HWY_EXPORT(<kernel>_table)` under HWY_ONCE.
-#define ABUT_KERNEL_TABLE(KERNEL)                                                                     \
-  auto KERNEL##_table() {                                                                             \
+#define ABUT_KERNEL_TABLE(KERNEL)                                                                    \
+  auto KERNEL##_table() {                                                                            \
     return std::tuple(&KERNEL<2, float>, &KERNEL<3, float>, &KERNEL<2, double>, &KERNEL<3, double>); \
   }
 

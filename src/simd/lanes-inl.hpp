@@ -31,7 +31,9 @@ HWY_INLINE Ints load(const std::int32_t* from) { return hn::LoadU(IntTag(), from
 HWY_INLINE void store(Ints values, std::int32_t* to) { hn::StoreU(values, IntTag(), to); }
 
 /// i, i + 1, i + 2...
-HWY_INLINE Ints positions(std::size_t i) { return hn::Add(hn::Iota(IntTag(), 0), splat(static_cast<std::int32_t>(i))); }
+HWY_INLINE Ints positions(std::size_t i) {
+  return hn::Add(hn::Iota(IntTag(), 0), splat(static_cast<std::int32_t>(i)));
+}
 /// The lanes of a vector loaded from position `i` that come before position `end`.
 HWY_INLINE hn::Mask<IntTag> lanes_below(std::size_t i, std::size_t end) {
   return hn::Lt(positions(i), splat(static_cast<std::int32_t>(end)));

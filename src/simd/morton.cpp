@@ -88,7 +88,8 @@ void to_morton_codes(const PointColumns<D, T>& points, const std::array<Halvings
 
 #define ABUT_INSTANTIATE(D, T)                                               \
   template PointRange<D, T> to_centres_and_sizes(const PointColumns<D, T>&); \
-  template void to_morton_codes(const PointColumns<D, T>&, const std::array<Halvings<T>, std::size_t{2} * D>&);
+  template void to_morton_codes(const PointColumns<D, T>&,                   \
+                                const std::array<Halvings<T>, std::size_t{2} * D>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 
 }  // namespace abut::detail

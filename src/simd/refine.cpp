@@ -19,7 +19,8 @@ namespace {
 /// Copies both shapes of each pair side by side, in a loop so short that many cache misses are under way at
 /// once. `test(a, b)` then gives a bit for each of `lanes` pairs.
 template <std::size_t lanes, class Shape, class Test>
-HWY_INLINE std::size_t keep_passing(std::span<Pair> pairs, const Shape* first, const Shape* second, Test test) {
+HWY_INLINE std::size_t keep_passing(std::span<Pair> pairs, const Shape* first, const Shape* second,
+                                    Test test) {
   constexpr std::size_t batch = 128;
   std::array<Shape, batch + lanes> a, b;
   std::size_t kept = 0;
@@ -70,16 +71,21 @@ HWY_INLINE void load_spheres(const Sphere<D, T>* spheres, Doubles (&fields)[D + 
 
 /// OverlapRule's test of two spheres, operation for operation.
 template <std::size_t D, class T>
-std::size_t keep_spheres(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second, OverlapRule rule) {
+std::size_t keep_spheres(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second,
+                         OverlapRule rule) {
   const Tag<double> tag;
-  return keep_passing<hn::MaxLanes(Tag<double>())>(pairs, first, second, [=](auto* from_a, auto* from_b) HWY_ATTR {
-    Doubles a[D + 1], b[D + 1], squared = hn::Zero(tag);
-    load_spheres(from_a, a);
-    load_spheres(from_b, b);
-    for (std::size_t d = 0; d < D; ++d) squared = hn::Add(squared, hn::Mul(hn::Sub(a[d], b[d]), hn::Sub(a[d], b[d])));
-    const Doubles margin = hn::Set(tag, rule.margin), reach = hn::Add(hn::Add(a[D], margin), hn::Add(b[D], margin));
-    return mask_bits(tag, rule.touching ? hn::Le(squared, hn::Mul(reach, reach)) : hn::Lt(squared, hn::Mul(reach, reach)));
-  });
+  return keep_passing<hn::MaxLanes(Tag<double>())>(
+      pairs, first, second, [=](auto* from_a, auto* from_b) HWY_ATTR {
+        Doubles a[D + 1], b[D + 1], squared = hn::Zero(tag);
+        load_spheres(from_a, a);
+        load_spheres(from_b, b);
+        for (std::size_t d = 0; d < D; ++d)
+          squared = hn::Add(squared, hn::Mul(hn::Sub(a[d], b[d]), hn::Sub(a[d], b[d])));
+        const Doubles margin = hn::Set(tag, rule.margin),
+                      reach = hn::Add(hn::Add(a[D], margin), hn::Add(b[D], margin));
+        return mask_bits(tag, rule.touching ? hn::Le(squared, hn::Mul(reach, reach))
+                                            : hn::Lt(squared, hn::Mul(reach, reach)));
+      });
 }
 
 ABUT_KERNEL_TABLE(keep_spheres)
@@ -94,12 +100,14 @@ namespace abut::detail {
 HWY_EXPORT(keep_spheres_table);
 
 template <std::size_t D, class T>
-std::size_t keep_overlapping(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second, OverlapRule rule) {
+std::size_t keep_overlapping(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second,
+                             OverlapRule rule) {
   return ABUT_DISPATCH(keep_spheres, D, T)(pairs, first, second, rule);
 }
 
-#define ABUT_INSTANTIATE(D, T) \
-  template std::size_t keep_overlapping(std::span<Pair>, const Sphere<D, T>*, const Sphere<D, T>*, OverlapRule);
+#define ABUT_INSTANTIATE(D, T)                                                                     \
+  template std::size_t keep_overlapping(std::span<Pair>, const Sphere<D, T>*, const Sphere<D, T>*, \
+                                        OverlapRule);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 
 }  // namespace abut::detail

@@ -60,10 +60,12 @@ bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
   for (; i + lanes <= count; i += lanes) {
     for (std::size_t k = 0; k < stride; k += lanes) {
       const auto values = hn::LoadU(tag, reinterpret_cast<const T*>(spheres + i) + k);
-      fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, least.data() + k)), hn::Le(values, hn::Set(tag, largest_sphere_value<T>))));
+      fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, least.data() + k)),
+                                   hn::Le(values, hn::Set(tag, largest_sphere_value<T>))));
     }
   }
-  return hn::AllTrue(tag, fine) && std::all_of(spheres + i, spheres + count, [](const auto& sphere) { return is_valid(sphere); });
+  return hn::AllTrue(tag, fine) &&
+         std::all_of(spheres + i, spheres + count, [](const auto& sphere) { return is_valid(sphere); });
 }
 
 template <std::size_t D, class T>
@@ -77,7 +79,8 @@ bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>*
     }
     return true;
   };
-  if (!boxes) return all_valid(shapes.boxes, shapes.size);
+  if (!boxes)
+    return shapes.boxes ? all_valid(shapes.boxes, shapes.size) : all_valid(shapes.spheres, shapes.size);
   return shapes.boxes ? in_batches(shapes.boxes) : in_batches(shapes.spheres);
 }
 

@@ -56,7 +56,8 @@ struct Verdict {
 
 template <std::size_t D>
 HWY_INLINE Verdict test_stride(const Rows<D>& row, const SweepList& columns, std::size_t j) {
-#if HWY_TARGET == HWY_AVX2  // it gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once
+#if HWY_TARGET == \
+    HWY_AVX2  // it gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once
   const hn::Repartition<std::int8_t, StepTag> tag;
   const __m256i bytes = _mm256_packs_epi16(row.depth(columns, j).raw, row.depth(columns, j + 16).raw);
   const hn::Vec<decltype(tag)> depths{_mm256_permute4x64_epi64(bytes, 0xD8)};
@@ -81,8 +82,8 @@ struct HalfVerdicts {
 /// Tests every row i against the `count` columns from i + offset. Each lane has a row of its own and all
 /// step along together, so the verdicts pile up in the lanes and there is no work at all for a single row.
 template <std::size_t D>
-void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, std::size_t offset, std::size_t count,
-                    HalfVerdicts& verdicts) {
+void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, std::size_t offset,
+                    std::size_t count, HalfVerdicts& verdicts) {
   const BitsTag tag;
   const auto shift_in_sign = [&](auto bits, Steps from) HWY_ATTR {  // the average of bits and 0 or 0xFFFF
     return hn::AverageRound(bits, hn::BitCast(tag, hn::BroadcastSignBit(from)));
@@ -105,8 +106,12 @@ void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, 
 template <std::size_t D>
 class Sweep {
 public:
-  Sweep(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties, PairOutput& output)
-      : rows_(rows), columns_(columns), overlaps_(role, columns.id, {}, output), ties_(role, columns.id, settle_ties, output) {}
+  Sweep(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties,
+        PairOutput& output)
+      : rows_(rows),
+        columns_(columns),
+        overlaps_(role, columns.id, {}, output),
+        ties_(role, columns.id, settle_ties, output) {}
 
   /// The first `reach` columns of each window are tested along diagonals, and the rest row by row.
   void run(std::size_t begin, std::size_t end, std::size_t reach) {
@@ -133,7 +138,8 @@ private:
     const auto join = [&](const std::uint16_t* near, const std::uint16_t* next) HWY_ATTR {
       const hn::Rebind<std::uint16_t, IntTag> tag;
       const Ints word = hn::PromoteTo(IntTag(), hn::Load(tag, near));
-      return reach > 16 ? hn::Or(word, hn::ShiftLeft<16>(hn::PromoteTo(IntTag(), hn::Load(tag, next)))) : word;
+      return reach > 16 ? hn::Or(word, hn::ShiftLeft<16>(hn::PromoteTo(IntTag(), hn::Load(tag, next))))
+                        : word;
     };
     for (std::size_t i = first; i < last; i += int_lanes) {
       const std::size_t k = i - first;
@@ -155,7 +161,8 @@ private:
 
     const SweepList columns = columns_;  // a copy, which can stay in registers
     for (const std::int32_t i : std::span(unfinished.data(), count)) {
-      const Rows<D> row(rows_, static_cast<std::size_t>(i), [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
+      const Rows<D> row(rows_, static_cast<std::size_t>(i),
+                        [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
       const std::int32_t id = rows_.id[i];
       const auto end = static_cast<std::size_t>(rows_.window_end[i]);
       for (std::size_t j = static_cast<std::size_t>(rows_.window_begin[i]) + reach; j < end; j += stride) {
@@ -171,9 +178,11 @@ private:
 };
 
 template <std::size_t D>
-void sweep_in(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties, PairOutput& output) {
+void sweep_in(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties,
+              PairOutput& output) {
   // Diagonals need each window to begin just after its row: not so for two sets, or in bucket 0.
-  const std::size_t regular = role == Role::alone ? static_cast<std::size_t>(rows.bucket_start[1]) : rows.size;
+  const std::size_t regular =
+      role == Role::alone ? static_cast<std::size_t>(rows.bucket_start[1]) : rows.size;
   const std::size_t mean_window = static_cast<std::size_t>(rows.tests / rows.size);
   Sweep<D> sweep(role, rows, columns, settle_ties, output);
   sweep.run(0, regular, 0);

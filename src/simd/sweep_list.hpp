@@ -21,7 +21,9 @@ struct TileFrame {
   int bucket_shift;
 
   [[nodiscard]] std::int32_t bucket_origin() const { return start[sweep_axis] - (1 << bucket_shift); }
-  [[nodiscard]] std::size_t buckets() const { return static_cast<std::size_t>((last - bucket_origin()) >> bucket_shift) + 1; }
+  [[nodiscard]] std::size_t buckets() const {
+    return static_cast<std::size_t>((last - bucket_origin()) >> bucket_shift) + 1;
+  }
 };
 
 /// One set's boxes in a tile, sorted, one array for each field.
@@ -43,12 +45,12 @@ struct SweepList {
 
 /// Sorts the `list.size` boxes of `runs` into `sorted`, which is padded as the list is, and fills in
 /// `list.bucket_start`, which has room for `frame.buckets() + 2` numbers.
-void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list,
-                    Lookup lookup, CoarseBox* sorted);
+void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list, Lookup lookup,
+                    CoarseBox* sorted);
 
 /// Fills in the rest of `list`. Its windows are into the list that has `other_bucket_start`.
 /// With two sets, a pair that begins in one bucket is in the first set's window.
-void unpack(const CoarseBox* sorted, const TileFrame& frame, Role role, const std::int32_t* other_bucket_start,
-            SweepList& list);
+void unpack(const CoarseBox* sorted, const TileFrame& frame, Role role,
+            const std::int32_t* other_bucket_start, SweepList& list);
 
 }  // namespace abut::detail

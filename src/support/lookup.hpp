@@ -12,7 +12,8 @@ struct Lookup {
 
   Lookup() = default;
   template <class Item>
-  explicit Lookup(const Item* array) : items(reinterpret_cast<const std::byte*>(array)), item_size(sizeof(Item)) {}
+  explicit Lookup(const Item* array)
+      : items(reinterpret_cast<const std::byte*>(array)), item_size(sizeof(Item)) {}
 };
 
 }  // namespace abut::detail

@@ -41,7 +41,8 @@ std::vector<Box<D, T>> heaps(std::size_t n, scenes::Random& random) {
       for (std::size_t d = 0; d < D; ++d) {
         const double from = place[d] + spread[d] * random.unit();
         box.min[d] = snap(from);
-        box.max[d] = random.below(1000) == 0 ? std::numeric_limits<T>::infinity() : snap(from + size[d] * random.unit());
+        box.max[d] = random.below(1000) == 0 ? std::numeric_limits<T>::infinity()
+                                             : snap(from + size[d] * random.unit());
       }
     }
   }
@@ -63,7 +64,8 @@ void check_heaps(std::uint64_t seed) {
   EXPECT_EQ(digest(find_pairs(first)), digest(reference::pairs(first)));
 
   std::vector<Box<D, T>> second;
-  std::erase_if(first, [&](const Box<D, T>& box) { return random.below(3) == 0 && (second.push_back(box), true); });
+  std::erase_if(first,
+                [&](const Box<D, T>& box) { return random.below(3) == 0 && (second.push_back(box), true); });
   EXPECT_EQ(digest(find_pairs(first, second)), digest(reference::pairs(first, second)));
 }
 
@@ -79,8 +81,10 @@ TEST(Automatic, IsExactOnHeapsAtManyScales) {
 template <std::size_t D>
 std::vector<std::pair<std::string_view, std::vector<Box<D>>>> layouts(std::size_t n) {
   std::vector<std::pair<std::string_view, std::vector<Box<D>>>> all;
-  for (const std::string_view name : scenes::awkward_names) all.emplace_back(name, scenes::make_awkward<D>(name, n));
-  for (const std::string_view name : {"mixed", "clusters", "slivers"}) all.emplace_back(name, scenes::make<D>(name, n).boxes);
+  for (const std::string_view name : scenes::awkward_names)
+    all.emplace_back(name, scenes::make_awkward<D>(name, n));
+  for (const std::string_view name : {"mixed", "clusters", "slivers"})
+    all.emplace_back(name, scenes::make<D>(name, n).boxes);
   return all;
 }
 

@@ -44,18 +44,24 @@ TEST(Errors, NameTheShapeAndTheCause) {
   expect_rejected(Box<2>{{0, nan}, {1, 1}}, Cause::not_a_number, "box 1: min.y is NaN");
   expect_rejected(Box<3>{{0, 0, 0}, {1, 1, nan}}, Cause::not_a_number, "box 1: max.z is NaN");
   expect_rejected(Box<2>{{3, 0}, {2.5F, 1}}, Cause::inverted_box, "box 1: min.x (3) is above max.x (2.5)");
-  expect_rejected(Box<2>{{inf, 0}, {inf, 1}}, Cause::out_of_range, "box 1: min.x is +infinity, which only max may be");
-  expect_rejected(Box<2>{{0, -inf}, {1, -inf}}, Cause::out_of_range, "box 1: max.y is -infinity, which only min may be");
+  expect_rejected(Box<2>{{inf, 0}, {inf, 1}}, Cause::out_of_range,
+                  "box 1: min.x is +infinity, which only max may be");
+  expect_rejected(Box<2>{{0, -inf}, {1, -inf}}, Cause::out_of_range,
+                  "box 1: max.y is -infinity, which only min may be");
   expect_rejected(Sphere<2>{{0, 0}, -1}, Cause::negative_radius, "sphere 1: radius (-1) is negative");
   expect_rejected(Sphere<2>{{0, 0}, nan}, Cause::not_a_number, "sphere 1: radius is NaN");
-  expect_rejected(Sphere<2>{{0, inf}, 1}, Cause::out_of_range, "sphere 1: center.y (inf) must be finite and within 1e150");
-  expect_rejected(Sphere<2, double>{{0, 0}, 2e150}, Cause::out_of_range, "sphere 1: radius (2e+150) must be finite and within 1e150");
+  expect_rejected(Sphere<2>{{0, inf}, 1}, Cause::out_of_range,
+                  "sphere 1: center.y (inf) must be finite and within 1e150");
+  expect_rejected(Sphere<2, double>{{0, 0}, 2e150}, Cause::out_of_range,
+                  "sphere 1: radius (2e+150) must be finite and within 1e150");
 }
 
 TEST(Errors, NameTheSetEvenWhenTheOtherIsEmpty) {
   const std::vector<Box<2>> none, bad = {{{1, 0}, {0, 0}}};
-  expect_error([&] { return find_pairs(bad, none); }, Cause::inverted_box, 0, "box 0 of the first set: min.x (1) is above max.x (0)");
-  expect_error([&] { return find_pairs(none, bad); }, Cause::inverted_box, 0, "box 0 of the second set: min.x (1) is above max.x (0)");
+  expect_error([&] { return find_pairs(bad, none); }, Cause::inverted_box, 0,
+               "box 0 of the first set: min.x (1) is above max.x (0)");
+  expect_error([&] { return find_pairs(none, bad); }, Cause::inverted_box, 0,
+               "box 0 of the second set: min.x (1) is above max.x (0)");
 }
 
 TEST(Errors, NameTheOption) {
@@ -105,7 +111,8 @@ TEST(Errors, NameTheFirstBadShapeOnAnyNumberOfThreads) {
   std::vector<Box<2>> boxes(100'000);
   boxes[40'000].min[0] = boxes[90'000].min[0] = nan;
   testing::ThreadExecutor executor(4);
-  expect_error([&] { return find_pairs(boxes, {.executor = &executor}); }, Cause::not_a_number, 40'000, "box 40000: min.x is NaN");
+  expect_error([&] { return find_pairs(boxes, {.executor = &executor}); }, Cause::not_a_number, 40'000,
+               "box 40000: min.x is NaN");
 }
 
 TEST(Overlaps, FollowsTheReference) {
@@ -153,8 +160,10 @@ TEST(Bounds, OfPointsAndOfASweep) {
   EXPECT_EQ(bounds(points), (Box<2>{{-2, 5}, {1, 7}}));
   EXPECT_EQ(bounds(Box<2>{{0, 0}, {1, 1}}, Box<2>{{5, -3}, {6, -2}}), (Box<2>{{0, -3}, {6, 1}}));
   using Points = std::vector<std::array<float, 2>>;
-  expect_error([] { return bounds(Points{}); }, Cause::bad_argument, Error::no_index, "bounds needs at least one point");
-  expect_error([] { return bounds(Points{{0, 0}, {nan, 0}}); }, Cause::not_a_number, 1, "point 1 holds a NaN");
+  expect_error([] { return bounds(Points{}); }, Cause::bad_argument, Error::no_index,
+               "bounds needs at least one point");
+  expect_error([] { return bounds(Points{{0, 0}, {nan, 0}}); }, Cause::not_a_number, 1,
+               "point 1 holds a NaN");
 }
 
 TEST(Bounds, OfARotatedBox) {
@@ -165,13 +174,16 @@ TEST(Bounds, OfARotatedBox) {
   scenes::Random random(2);
   for (int i = 0; i < 1000; ++i) {
     const float angle = random.between(0, 7), shift = random.between(-100, 100);
-    const std::array<std::array<float, 2>, 2> turn = {{{std::cos(angle), -std::sin(angle)}, {std::sin(angle), std::cos(angle)}}};
-    const Box<2> box{{-random.between(0, 9), -random.between(0, 9)}, {random.between(0, 9), random.between(0, 9)}};
+    const std::array<std::array<float, 2>, 2> turn = {
+        {{std::cos(angle), -std::sin(angle)}, {std::sin(angle), std::cos(angle)}}};
+    const Box<2> box{{-random.between(0, 9), -random.between(0, 9)},
+                     {random.between(0, 9), random.between(0, 9)}};
     const Box<2> turned = bounds(box, turn, {shift, shift});
     for (std::size_t d = 0; d < 2; ++d) {
       std::vector<double> corners;  // products of floats are exact in double
       for (const double x : {box.min[0], box.max[0]})
-        for (const double y : {box.min[1], box.max[1]}) corners.push_back(turn[d][0] * x + turn[d][1] * y + shift);
+        for (const double y : {box.min[1], box.max[1]})
+          corners.push_back(turn[d][0] * x + turn[d][1] * y + shift);
       const auto [least, greatest] = std::ranges::minmax(corners);
       EXPECT_TRUE(turned.min[d] <= least && least - turned.min[d] < 1e-5);
       EXPECT_TRUE(turned.max[d] >= greatest && turned.max[d] - greatest < 1e-5);

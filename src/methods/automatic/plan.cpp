@@ -2,33 +2,31 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
-#include <cstdlib>
-#include <cstdio>
 
 #include "methods/automatic/sample.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
 namespace {
-double knob(const char* name, double value) { const char* s = getenv(name); return s ? atof(s) : value; }
 
 // Rough costs in processor cycles. They steer the choice of a plan, and never its result.
-const double entry_cost = knob("ENTRY", 26);    // to place, sort and unpack a box in one tile, and test its first stride
-const double free_window = knob("FREE", 0);    // the mean window that mostly fits the first stride
-const double test_cost = knob("TEST", 0.6);    // for each test beyond that
-constexpr double tie_cost = 10;     // to settle a tie
-const double tile_cost = knob("TILE", 300);    // to start on a tile
-const double cached_entries = knob("CACHE", 1500);  // each this many in a tile make an entry a cycle dearer
-const double cached_tiles = knob("CTILES", 200);     // and so do each this many tiles being filled at once
+constexpr double entry_cost = 26;        // to place, sort and unpack a box in one tile
+constexpr double test_cost = 0.6;        // for each box in its window
+constexpr double tie_cost = 10;          // to settle a tie
+constexpr double tile_cost = 300;        // to start on a tile
+constexpr double cached_entries = 1500;  // each this many in a tile make an entry a cycle dearer
+constexpr double cached_tiles = 200;     // and so do each this many tiles being filled at once
 constexpr double tree_box_cost = 200, tree_pair_cost = 60;
 
-const double all_pairs_partners = knob("BRUTE", 150);
-const double few_partners_if_uneven = knob("BRUTE2", 400);
-const double split_size = knob("SPLIT", 256);
-constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16;
-const double most_left_by_split = knob("LEFT", 0.7);
-constexpr double well_split = 0.25, few_copies = 1.25, most_left_by_cut = 0.55, most_left_by_shape = 0.02;
+// Testing all pairs wins up to this many for each box, or up to the second where a sweep would need a split.
+constexpr double all_pairs_partners = 150, few_partners_if_uneven = 400;
+constexpr double split_size = 256;  // the boxes that a split aims to leave in a tile
+
+// Copies of a box in tiles, on average.
+constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16, few_copies = 1.25;
+// The share of the possible pairs that a tactic may leave together.
+constexpr double most_left_by_split = 0.7, well_split = 0.25, most_left_by_cut = 0.55,
+                 most_left_by_shape = 0.02;
 constexpr int most_depth = 12, most_stalls = 2;
 
 /// What a grid would cost, supposing that within the sampled range the boxes are spread evenly.
@@ -62,8 +60,7 @@ public:
   [[nodiscard]] double sweep_cost(const Grid& grid) const {
     const double tiles = grid.tiles(), entries = copies(grid);
     const double cache_misses = boxes_ * entries / (tiles * cached_entries) + tiles / cached_tiles;
-    const double tests = std::max(window(grid) - free_window, 0.0);
-    return entries * (entry_cost + cache_misses + tests * test_cost) + tiles * tile_cost / boxes_;
+    return entries * (entry_cost + cache_misses + window(grid) * test_cost) + tiles * tile_cost / boxes_;
   }
 
   [[nodiscard]] Grid grid_for_sweep() const {
@@ -74,7 +71,8 @@ public:
   [[nodiscard]] Grid grid_for_split() const {
     return refine(most_split_copies, std::clamp(boxes_ / split_size, 16.0, 1024.0), [&](const Grid& grid) {
       double together = copies(grid);
-      for (std::size_t d = 0; d < dimensions_; ++d) together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
+      for (std::size_t d = 0; d < dimensions_; ++d)
+        together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
       return together;
     });
   }
@@ -92,7 +90,8 @@ private:
         Grid finer = current;
         finer.bands[d] += 1 + finer.bands[d] / 5;
         if (finer.tiles() > most_tiles || copies(finer) > most_copies) continue;
-        if (const double cost = cost_of(finer); cost < least * 0.998) best = finer, least = cost, gained = true;
+        if (const double cost = cost_of(finer); cost < least * 0.998)
+          best = finer, least = cost, gained = true;
       }
     }
     return best;
@@ -104,8 +103,10 @@ private:
   std::array<double, 8> extents_{};
 };
 
+}  // namespace
+
 template <std::size_t D, class T>
-Plan<D, T> make_plan0(const Region<D, T>& region) {
+Plan<D, T> make_plan(const Region<D, T>& region) {
   if (region.partners() <= all_pairs_partners) return {Tactic::all_pairs};
   if (region.depth >= most_depth || region.stalls >= most_stalls || region.copies > most_nested_copies)
     return {Tactic::tree};
@@ -113,18 +114,21 @@ Plan<D, T> make_plan0(const Region<D, T>& region) {
   const Sample<D, T> sample(region);
   const Model model(region, sample);
   const auto plan = [&](Tactic tactic, const Grid& grid) {
-    return Plan<D, T>{tactic, sample.quantizer(), grid, model.sweep_axis(), model.copies(grid), model.window(grid)};
+    return Plan<D, T>{
+        tactic, sample.quantizer(), grid, model.sweep_axis(), model.copies(grid), model.window(grid)};
   };
 
   const Grid sweep_grid = model.grid_for_sweep();
   const Plan<D, T> sweep = plan(Tactic::sweep, sweep_grid);
   // Cutting the sweep axis gives each part buckets of its own, so only the other cuts count here.
-  const double buckets = static_cast<double>(region.size()) * sweep_grid.bands[sweep.sweep_axis] / sweep_grid.tiles();
+  const double buckets =
+      static_cast<double>(region.size()) * sweep_grid.bands[sweep.sweep_axis] / sweep_grid.tiles();
   const bool uneven = sample.is_clumped(sweep.sweep_axis, buckets) || sample.is_blurred(sweep.sweep_axis);
 
   // A sweep that is dear only because there are many pairs is still the best way to list them.
   const double cost = model.sweep_cost(sweep_grid) + (uneven ? sweep.copies * sweep.window * tie_cost : 0);
-  const bool beats_tree = cost <= tree_box_cost || cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
+  const bool beats_tree = cost <= tree_box_cost ||
+                          cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
   if (beats_tree && !uneven) return sweep;
 
   if (region.partners() <= few_partners_if_uneven) return {Tactic::all_pairs};
@@ -135,20 +139,13 @@ Plan<D, T> make_plan0(const Region<D, T>& region) {
   // steps. It is long boxes that call for something else.
   const bool has_long_boxes = model.copies(split_grid) > few_copies || left_by_grid > most_left_by_split;
   if (has_long_boxes && left_by_grid > well_split) {
-    if (!region.grouped && sample.share_left_by_shape() <= most_left_by_shape) return {Tactic::by_shape, sample.quantizer()};
-    if (const auto cut = sample.best_cut(); cut.share_left <= most_left_by_cut) return {Tactic::split, cut.quantizer, cut.grid};
+    if (!region.grouped && sample.share_left_by_shape() <= most_left_by_shape)
+      return {Tactic::by_shape, sample.quantizer()};
+    if (const auto cut = sample.best_cut(); cut.share_left <= most_left_by_cut)
+      return {Tactic::split, cut.quantizer, cut.grid};
   }
   if (left_by_grid <= most_left_by_split) return plan(Tactic::split, split_grid);
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
-}
-}  // namespace
-
-template <std::size_t D, class T>
-Plan<D, T> make_plan(const Region<D, T>& region) {
-  static const int verbose = (int)knob("V", -1);
-  auto p = make_plan0(region);
-  if (region.depth <= verbose) fprintf(stderr, "%*s n=%zu tactic %d grid %d %d %d axis %zu copies %.2f window %.1f\n", region.depth*2, "", region.size(), (int)p.tactic, p.grid.bands[0], p.grid.bands[1], p.grid.bands[2], p.sweep_axis, p.copies, p.window);
-  return p;
 }
 
 #define ABUT_INSTANTIATE(D, T) template Plan<D, T> make_plan(const Region<D, T>&);

@@ -45,8 +45,8 @@ struct Region {
 
   // How it was reached. They limit the recursion where the samples keep misleading.
   int depth = 0;
-  int stalls = 0;     ///< cuts that left most of the boxes together
-  double copies = 1;  ///< entries made for each box of the input
+  int stalls = 0;        ///< cuts that left most of the boxes together
+  double copies = 1;     ///< entries made for each box of the input
   bool grouped = false;  ///< by Tactic::by_shape, which is tried once
 
   [[nodiscard]] std::size_t size() const { return members[0].size() + members[1].size(); }

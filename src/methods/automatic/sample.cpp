@@ -122,21 +122,25 @@ template <std::size_t D, class T>
 int Sample<D, T>::count_within(std::size_t axis, std::int32_t gap) const {
   const auto& low = low_[axis];
   std::array<std::int16_t, capacity> reach;
-  for (std::size_t i = 0; i < size_; ++i) reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_step - 1));
-  return sum_over_pairs<int>(
-      [&](std::size_t i, std::size_t j) -> std::int16_t { return (low[i] <= reach[j]) & (low[j] <= reach[i]); });
+  for (std::size_t i = 0; i < size_; ++i)
+    reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_step - 1));
+  return sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> std::int16_t {
+    return (low[i] <= reach[j]) & (low[j] <= reach[i]);
+  });
 }
 
 template <std::size_t D, class T>
 bool Sample<D, T>::is_clumped(std::size_t axis, double buckets) const {
-  const int near_misses = count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
+  const int near_misses =
+      count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
   const double if_even = 2 * pairs() / buckets;
   return near_misses > 4 * if_even + 8;
 }
 
 template <std::size_t D, class T>
 double Sample<D, T>::pair_share() const {
-  const int overlaps = sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> int { return meet(boxes_[i], boxes_[j]); });
+  const int overlaps =
+      sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> int { return meet(boxes_[i], boxes_[j]); });
   return (overlaps + 1) / pairs();
 }
 
@@ -152,7 +156,8 @@ double Sample<D, T>::share_left_by(const Grid& grid) const {
   const auto shared_tiles = [&](std::size_t i, std::size_t j) -> int {
     std::int16_t tiles = 1;  // at most Grid::most_tiles
     for (std::size_t d = 0; d < D; ++d) {
-      const auto bands = static_cast<std::int16_t>(std::min(end[d][i], end[d][j]) - std::max(first[d][i], first[d][j]));
+      const auto bands =
+          static_cast<std::int16_t>(std::min(end[d][i], end[d][j]) - std::max(first[d][i], first[d][j]));
       tiles = static_cast<std::int16_t>(tiles * std::max<std::int16_t>(bands, 0));
     }
     return tiles;
@@ -168,8 +173,10 @@ double Sample<D, T>::share_left_by_shape() const {
   std::array<std::array<int, D>, D * D> overlaps{};  // for each two groups, on each axis
   for (std::size_t i = 0; i < (second_ > 0 ? second_ : size_); ++i) {
     for (std::size_t j = std::max(second_, i + 1); j < size_; ++j) {
-      auto& counts = overlaps[second_ > 0 || group[i] < group[j] ? group[i] * D + group[j] : group[j] * D + group[i]];
-      for (std::size_t d = 0; d < D; ++d) counts[d] += (low_[d][i] <= high_[d][j]) & (low_[d][j] <= high_[d][i]);
+      auto& counts =
+          overlaps[second_ > 0 || group[i] < group[j] ? group[i] * D + group[j] : group[j] * D + group[i]];
+      for (std::size_t d = 0; d < D; ++d)
+        counts[d] += (low_[d][i] <= high_[d][j]) & (low_[d][j] <= high_[d][i]);
     }
   }
   int left = 0;
@@ -181,8 +188,10 @@ template <std::size_t D, class T>
 double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_step) const {
   const auto sides = [&](std::size_t begin, std::size_t end) {
     std::int16_t below = 0, above = 0;
-    for (std::size_t i = begin; i < end; ++i) below += low_[axis][i] <= after_step, above += high_[axis][i] > after_step;
-    return std::array<double, 2>{1.0 * below / static_cast<double>(end - begin), 1.0 * above / static_cast<double>(end - begin)};
+    for (std::size_t i = begin; i < end; ++i)
+      below += low_[axis][i] <= after_step, above += high_[axis][i] > after_step;
+    return std::array<double, 2>{1.0 * below / static_cast<double>(end - begin),
+                                 1.0 * above / static_cast<double>(end - begin)};
   };
   const auto second = sides(second_, size_), first = second_ > 0 ? sides(0, second_) : second;
   return first[0] * second[0] + first[1] * second[1];
@@ -195,7 +204,8 @@ typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
   double least = 2;
   for (std::size_t d = 0; d < D; ++d)
     for (std::size_t i = 0; i < size_; ++i)
-      if (const double left = share_left_by_cut(d, high_[d][i]); left < least) least = left, axis = d, after_step = high_[d][i];
+      if (const double left = share_left_by_cut(d, high_[d][i]); left < least)
+        least = left, axis = d, after_step = high_[d][i];
 
   // Two bands meet at the middle step, so the steps slide until that is just past the chosen box.
   Cut cut{quantizer_, {}, least};

@@ -20,7 +20,9 @@ public:
   [[nodiscard]] const Quantizer<D, T>& quantizer() const { return quantizer_; }
 
   /// The share of pairs whose coarse boxes overlap on `axis`. Never 0.
-  [[nodiscard]] double overlap_share(std::size_t axis) const { return (overlaps_[axis] + 0.5) / (pairs() + 0.5); }
+  [[nodiscard]] double overlap_share(std::size_t axis) const {
+    return (overlaps_[axis] + 0.5) / (pairs() + 0.5);
+  }
   /// The share of pairs that truly overlap. It errs high, since a sample sees few.
   [[nodiscard]] double pair_share() const;
   /// The share of pairs that are still together in a tile after a cut, counting each such tile.
@@ -60,7 +62,7 @@ private:
   double first_weight_;  // the first set's share of the region
   std::array<Box<D, T>, capacity> boxes_;
   std::array<std::array<std::int16_t, capacity>, D> low_, high_;  // steps, less half their range
-  std::array<int, D> overlaps_;  // pairs, on each axis
+  std::array<int, D> overlaps_;                                   // pairs, on each axis
   Quantizer<D, T> quantizer_;
 };
 

@@ -16,7 +16,8 @@ void output_own_pairs(const Region<D, T>& region, std::span<const Pair> pairs, P
   Pair* const own = output.room(pairs.size());
   std::size_t count = 0;
   for (const Pair pair : pairs) {
-    const auto a = static_cast<std::uint32_t>(first.ids[pair.a]), b = static_cast<std::uint32_t>(second.ids[pair.b]);
+    const auto a = static_cast<std::uint32_t>(first.ids[pair.a]),
+               b = static_cast<std::uint32_t>(second.ids[pair.b]);
     own[count] = region.sets == 2 ? Pair{a, b} : Pair{std::min(a, b), std::max(a, b)};
     count += (first.earlier[pair.a] & second.earlier[pair.b]) == 0;
   }
@@ -41,7 +42,8 @@ std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_
   if (tiling.plan().tactic == Tactic::sweep) {
     // Where boxes touch exactly, as tiles and mesh faces do, the ties will need nearly all the true boxes.
     const bool fetch_boxes = !lookups_[0].items && recent_ties_ > load / 4;
-    const auto lookups = fetch_boxes ? std::array{Lookup(input_[0].data()), Lookup(input_[1].data())} : lookups_;
+    const auto lookups =
+        fetch_boxes ? std::array{Lookup(input_[0].data()), Lookup(input_[1].data())} : lookups_;
     const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile), lookups);
     // Beyond this, planning the tile afresh costs less than the tests that it may save.
     const double longest_window = 2 * tiling.plan().window + 64;
@@ -67,8 +69,8 @@ std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutp
 }
 
 template <std::size_t D, class T>
-std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
-                                           PairOutput& output) {
+std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Plan<D, T>& plan,
+                                           const Workers& workers, PairOutput& output) {
   if (plan.tactic == Tactic::by_shape) return search_by_shape(region, plan.quantizer, output);
   if (!region.members[0].ids) return search_by_position(region, plan.tactic, workers, output);
 
@@ -84,8 +86,8 @@ std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Pla
 
 /// Outputs every pair that meets in the region, its own or not, as positions in the region's lists.
 template <std::size_t D, class T>
-std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers,
-                                                 PairOutput& output) {
+std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, Tactic tactic,
+                                                 const Workers& workers, PairOutput& output) {
   const auto first = region.members[0].boxes, second = region.members[1].boxes;
   if (tactic == Tactic::all_pairs)
     return brute_force_->search({first, second, region.sets == 2, candidates_, 0, workers}, output).tests;
@@ -97,7 +99,8 @@ std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, Tac
 }
 
 template <std::size_t D, class T>
-std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer, PairOutput& output) {
+std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer,
+                                              PairOutput& output) {
   const bool one_set = region.sets == 1;
   for (std::size_t set = 0; set < region.sets; ++set) groups_[set].fill(region.members[set], quantizer);
 
@@ -115,7 +118,8 @@ std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const 
   for (std::size_t first = 0; first < D; ++first) {
     for (std::size_t second = one_set ? first : 0; second < D; ++second) {
       part.sets = one_set && first == second ? 1 : 2;
-      part.members = {groups_[0].along(first), part.sets == 2 ? groups_[region.sets - 1].along(second) : Members<D, T>{}};
+      part.members = {groups_[0].along(first),
+                      part.sets == 2 ? groups_[region.sets - 1].along(second) : Members<D, T>{}};
       if (part.possible_pairs() > 0) tests += search_region(part, by_group_);
     }
   }

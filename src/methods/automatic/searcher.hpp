@@ -29,7 +29,8 @@ public:
   std::uint64_t search_tile(const Tiling<D, T>& tiling, std::size_t tile, PairOutput& output);
 
   /// For a region whose plan has no tiles.
-  std::uint64_t search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers, PairOutput& output);
+  std::uint64_t search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
+                             PairOutput& output);
 
   /// The tilings made since `start`.
   [[nodiscard]] std::span<const Outline<D, T>> outlines() const { return outlines_; }
@@ -43,8 +44,10 @@ private:
 
   Level& level(int depth);
   std::uint64_t search_region(const Region<D, T>& region, PairOutput& output);
-  std::uint64_t search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers, PairOutput& output);
-  std::uint64_t search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer, PairOutput& output);
+  std::uint64_t search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers,
+                                   PairOutput& output);
+  std::uint64_t search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer,
+                                PairOutput& output);
   void output_swept(PairOutput& output);
 
   std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index

@@ -46,7 +46,9 @@ public:
     ends_ = next;
   }
 
-  [[nodiscard]] Members<D, T> along(std::size_t axis) const { return store_.members(starts_[axis], ends_[axis]); }
+  [[nodiscard]] Members<D, T> along(std::size_t axis) const {
+    return store_.members(starts_[axis], ends_[axis]);
+  }
 
 private:
   MemberStore<D, T> store_;

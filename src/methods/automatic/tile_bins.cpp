@@ -13,7 +13,8 @@ constexpr std::size_t most_copies = 10;
 
 }  // namespace
 
-bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies, const Workers& workers, Reader read) {
+bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies, const Workers& workers,
+                    Reader read) {
   const auto tiles = static_cast<std::size_t>(grid.tiles());
   const std::size_t blocks = (boxes + Block::capacity - 1) / Block::capacity;
   const std::size_t most_entries = most_copies * boxes + chunk_size * tiles;
@@ -36,7 +37,8 @@ bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies,
       stretch.add(placements);
       if (placements.large_count == 0) continue;
       const std::size_t before = stretch.entries;
-      for (std::size_t i = 0; i < placements.large_count; ++i) stretch.add_large(placements.boxes[placements.large[i]], grid);
+      for (std::size_t i = 0; i < placements.large_count; ++i)
+        stretch.add_large(placements.boxes[placements.large[i]], grid);
       large_entries += stretch.entries - before;
     }
   });

@@ -4,12 +4,14 @@
 
 namespace abut::detail {
 
-std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame, const std::array<Lookup, 2>& lookups) {
+std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
+                                const std::array<Lookup, 2>& lookups) {
   sets_ = bins.size();
   dimensions_ = frame.dimensions;
   for (std::size_t set = 0; set < sets_; ++set) {
     sides_[set].make_room(bins[set].size(tile), frame.buckets());
-    sort_by_bucket(bins[set].runs(tile, runs_), frame, sides_[set].list, lookups[set], sides_[set].sorted.data());
+    sort_by_bucket(bins[set].runs(tile, runs_), frame, sides_[set].list, lookups[set],
+                   sides_[set].sorted.data());
   }
   std::uint64_t tests = 0;
   for (std::size_t set = 0; set < sets_; ++set) {
@@ -33,7 +35,8 @@ void TileSweeper::output_candidates(PairOutput& output) const {
           return axis < dimensions_ && std::max(rows.min[axis][i], columns.min[axis][j]) < rows.start[axis];
         };
         if (met_earlier(1) || met_earlier(2)) continue;
-        const auto row = static_cast<std::uint32_t>(rows.id[i]), column = static_cast<std::uint32_t>(columns.id[j]);
+        const auto row = static_cast<std::uint32_t>(rows.id[i]),
+                   column = static_cast<std::uint32_t>(columns.id[j]);
         const bool row_first = sets_ == 1 ? row < column : set == 0;
         output.add(row_first ? Pair{row, column} : Pair{column, row});
       }

@@ -17,7 +17,8 @@ namespace abut::detail {
 class TileSweeper {
 public:
   /// Sorts the tile's boxes, from one set's bins or two. Returns how many tests sweeping it would take.
-  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame, const std::array<Lookup, 2>& lookups);
+  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
+                     const std::array<Lookup, 2>& lookups);
 
   void output_pairs(SettleTies settle_ties, PairOutput& output) const;
   void output_candidates(PairOutput& output) const;

@@ -76,7 +76,8 @@ bool Tiling<D, T>::fill_bins(std::size_t set, const Workers& workers) {
       std::iota(block.id.begin(), block.id.begin() + block.size, static_cast<std::int32_t>(first));
     }
   };
-  return bins_[set].fill(members.size(), plan_.grid, plan_.copies, workers.for_work(members.size(), boxes_per_worker), read);
+  return bins_[set].fill(members.size(), plan_.grid, plan_.copies,
+                         workers.for_work(members.size(), boxes_per_worker), read);
 }
 
 template <std::size_t D, class T>
@@ -108,7 +109,8 @@ Region<D, T> Tiling<D, T>::region_of(std::size_t tile, const std::array<std::spa
   Region<D, T> region = region_;
   const TileFrame frame = frame_of(tile);
   for (std::size_t set = 0; set < region.sets; ++set)
-    region.members[set] = gather(bins_[set].runs(tile, runs), bins_[set].size(tile), frame.start, input[set].data(), stores[set]);
+    region.members[set] = gather(bins_[set].runs(tile, runs), bins_[set].size(tile), frame.start,
+                                 input[set].data(), stores[set]);
   ++region.depth;
   region.stalls += region.possible_pairs() > region_.possible_pairs() / 8 * 7;
   region.copies *= plan_.copies;

@@ -1,0 +1,17 @@
+# Each page's C++ is built as one program, which must print what the page shows.
+foreach(page README docs/finder docs/world)
+  cmake_path(GET page FILENAME name)
+  string(TOLOWER ${name} name)
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(OUTPUT ${stem}.cpp ${stem}.txt
+                     COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/${page}.md -DSTEM=${stem}
+                             -P ${CMAKE_CURRENT_SOURCE_DIR}/extract.cmake
+                     DEPENDS ${PROJECT_SOURCE_DIR}/${page}.md extract.cmake VERBATIM)
+  add_executable(page_${name} ${stem}.cpp)
+  target_link_libraries(page_${name} PRIVATE abut::abut)
+  target_compile_options(page_${name} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+  add_test(NAME Page.${name}
+           COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:page_${name}> -DEXPECTED=${stem}.txt
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/compare.cmake)
+  set_tests_properties(Page.${name} PROPERTIES LABELS docs)
+endforeach()
