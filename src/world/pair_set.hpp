@@ -33,7 +33,7 @@ private:
   /// A List whose contents a copy does not need.
   struct Scratch : List<Pair> {
     Scratch() = default;
-    Scratch(const Scratch& /*other*/) noexcept : List() {}
+    Scratch(const Scratch& /*other*/) noexcept : List() {}  // NOLINT(*-copy-constructor-init)
     Scratch& operator=(const Scratch& /*other*/) noexcept { return *this; }  // NOLINT(*-self-assignment)
     ~Scratch() = default;
   };

@@ -81,6 +81,7 @@ TEST(Automatic, IsExactOnHeapsAtManyScales) {
 template <std::size_t D>
 std::vector<std::pair<std::string_view, std::vector<Box<D>>>> layouts(std::size_t n) {
   std::vector<std::pair<std::string_view, std::vector<Box<D>>>> all;
+  all.reserve(scenes::awkward_names.size() + 3);
   for (const std::string_view name : scenes::awkward_names)
     all.emplace_back(name, scenes::make_awkward<D>(name, n));
   for (const std::string_view name : {"mixed", "clusters", "slivers"})

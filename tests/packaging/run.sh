@@ -101,6 +101,7 @@ check_exports() {
 # Every line of CMake in docs/install.md is a line of a project that is built here.
 check_install_page() {
   local untested
+  # shellcheck disable=SC2016  # the backquotes are Markdown
   untested=$(sed -n '/^```cmake$/,/^```$/p' docs/install.md | grep -v '^```' |
     grep -vxFf <(cat "$here"/*/CMakeLists.txt) || true)
   [[ -z $untested ]] || fail "docs/install.md has CMake that no project here uses: $untested"

@@ -223,8 +223,8 @@ TEST(WorldErrors, BadShapesAndOptions) {
 void check_crowd(const std::function<Filter(std::uint32_t)>& filter_of) {
   constexpr std::uint32_t crowd = 100'000;
   World<2> world;
-  std::vector<Id> ids;
-  for (std::uint32_t i = 0; i < crowd; ++i) ids.push_back(world.add(square(0, 1), filter_of(i)));
+  std::vector<Id> ids(crowd);
+  for (std::uint32_t i = 0; i < crowd; ++i) ids[i] = world.add(square(0, 1), filter_of(i));
   const Id target = world.add(square(0, 1), {~0ULL});
   world.step();
   EXPECT_EQ(world.began().size(), crowd);

@@ -40,7 +40,10 @@ public:
     if (text.starts_with('#')) return 0;
 
     for (std::size_t column = 0; column < texts_.size(); ++column) {
-      if (column != 0 && (at == end || *at++ != delimiter_)) return 0;
+      if (column != 0) {
+        if (at == end || *at != delimiter_) return 0;
+        ++at;
+      }
       while (at != end && *at == ' ') ++at;
       const char* const start = at;
       at = is_number_[column] ? parse_number(at, end, options, values[column]) : scan_text(at, end);

@@ -118,7 +118,7 @@ void TileBins::Stretch::add_large(const CoarseBox& box, const Grid& grid) {
   for (std::int32_t z = first[2]; z <= last[2]; ++z) {
     for (std::int32_t y = first[1]; y <= last[1]; ++y) {
       for (std::int32_t x = first[0]; x <= last[0]; ++x) {
-        const auto tile = static_cast<std::size_t>(x + y * grid.stride(1) + z * grid.stride(2));
+        const std::int32_t tile = x + y * grid.stride(1) + z * grid.stride(2);
         const std::size_t end = ends[tile];
         pool[end] = box;
         ends[tile] = (end + 1) % chunk_size != 0 ? end + 1 : new_chunk(tile);
