@@ -4,6 +4,9 @@ function(abut_set_warnings target)
   else()
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                            $<$<BOOL:${ABUT_WERROR}>:-Werror>)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "Clang") # `&` between comparisons is deliberate: it does not branch
+      target_compile_options(${target} PRIVATE -Wno-bitwise-instead-of-logical)
+    endif()
   endif()
 endfunction()
 

@@ -65,6 +65,11 @@ target_sources(abut PRIVATE
   c_api/world.cpp
 )
 
+# Highway includes a kernel's file again for each instruction set, so it cannot share a unit with others.
+get_target_property(kernels abut SOURCES)
+list(FILTER kernels INCLUDE REGEX "simd/")
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 target_compile_features(abut PUBLIC cxx_std_20)
 target_include_directories(abut
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -8,6 +8,8 @@ target_include_directories(abut_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(abut_test_support PUBLIC abut::abut abut_scenes GTest::gtest_main Threads::Threads
                       PRIVATE hwy::hwy)
 abut_set_warnings(abut_test_support)
+# Only the programs that count allocations are to link its operator new.
+set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # abut_add_test(<name> SOURCES <file>... [LIBRARIES <target>...]) builds <name>_tests, labelled <name>.
 function(abut_add_test name)
@@ -17,7 +19,9 @@ function(abut_add_test name)
   abut_set_warnings(${name}_tests)
   abut_exact_arithmetic(${name}_tests)
   # Optimising test code any further costs more time than it saves.
-  target_compile_options(${name}_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
+  if(NOT MSVC)
+    target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
+  endif()
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES LABELS ${name})
 endfunction()

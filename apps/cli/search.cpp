@@ -16,9 +16,9 @@ namespace {
 using Indices = std::span<const std::uint32_t>;
 
 template <class Shape>
-constexpr std::size_t dimensions_of = 0;
+constexpr std::size_t dimensions_in = 0;
 template <template <std::size_t, class> class Kind, std::size_t D>
-constexpr std::size_t dimensions_of<Kind<D, double>> = D;
+constexpr std::size_t dimensions_in<Kind<D, double>> = D;
 
 /// Some of a file's shapes, side by side, and where each came from.
 template <class Shape>
@@ -103,7 +103,7 @@ public:
   }
 
 private:
-  using Finder = PairFinder<dimensions_of<A>, double>;
+  using Finder = PairFinder<dimensions_in<A>, double>;
 
   static Options on_one_thread(Options options) {
     options.threads = 1;
@@ -155,7 +155,7 @@ std::unique_ptr<Search> make_search(const io::Dataset& first, const io::Dataset*
 
   const auto make = [&]<class A, class B>(const std::vector<A>& a,
                                           const std::vector<B>& b) -> std::unique_ptr<Search> {
-    if constexpr (dimensions_of<A> == dimensions_of<B>)
+    if constexpr (dimensions_in<A> == dimensions_in<B>)
       return std::make_unique<TypedSearch<A, B>>(a, b, second != nullptr, std::move(groups), unsorted);
     else  // one of them is empty, so there are no pairs
       return std::make_unique<TypedSearch<A, A>>(a, std::span<const A>(), true, group_by_label({}, {}),

@@ -24,7 +24,7 @@ std::size_t character_length(std::string_view text) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view no_break_space = "\xC2\xA0", byte_order_mark = "\xEF\xBB\xBF";
+  constexpr std::string_view no_break_space = "\xC2\xA0";
   constexpr char escape = '\x1B';  // begins a colour code, which would make no sense without it
   while (!text.empty()) {
     if (byte(text.front()) <= ' ' && text.front() != escape)

@@ -42,5 +42,6 @@ if(UNIX AND NOT APPLE)
   if(X11_FOUND)
     target_compile_definitions(abut_window PRIVATE ABUT_WINDOW_X11)
     target_link_libraries(abut_window PRIVATE X11::X11)
+    set_source_files_properties(display.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # Xlib's macros
   endif()
 endif()

@@ -111,7 +111,7 @@ std::vector<double> race_kind(const std::string& name, const Indexes<D>& indexes
   return nanoseconds;
 }
 
-struct Results {
+struct QueryResults {
   Table table{{"case", "query", "World"}};
   RowChart chart{.title = "queries: World against the best other tree",
                  .subtitle =
@@ -135,7 +135,7 @@ struct Results {
 };
 
 template <std::size_t D>
-void race_scene(std::string_view scene, std::size_t n, const Settings& settings, Results& results) {
+void race_scene(std::string_view scene, std::size_t n, const Settings& settings, QueryResults& results) {
   const std::string name = case_name(scene, D, n);
   if (!settings.wants_case(name)) return;
   show_progress(name);
@@ -153,7 +153,7 @@ void race_scene(std::string_view scene, std::size_t n, const Settings& settings,
 }  // namespace
 
 void run_queries(const Settings& settings, Report& report) {
-  Results results;
+  QueryResults results;
   results.table.columns.insert(results.table.columns.end(), index_names.begin(), index_names.end());
   results.table.columns.emplace_back("lead over the best");
   race_scene<2>("balls", settings.size(5000), settings, results);

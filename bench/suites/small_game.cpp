@@ -40,7 +40,7 @@ constexpr std::array<Layout, 2> layouts = {{
     {"constant-density", "The same sprites and cells on a screen that grows: 640x360 for every 100.", true},
 }};
 
-struct Row {
+struct GameRow {
   std::size_t n;
   double pairs = 0;
   std::array<double, columns> tests = {}, microseconds = {};
@@ -71,7 +71,7 @@ scenes::Scene<2> make_game(const Layout& layout, std::size_t n) {
 }
 
 /// Means over 20 frames far enough apart to be unalike.
-void count_tests(scenes::Scene<2> scene, Row& row) {
+void count_tests(scenes::Scene<2> scene, GameRow& row) {
   constexpr int samples = 20, frames_apart = 100;
   for (int sample = 0; sample < samples; ++sample) {
     for (const Column c : {brute, hash, automatic}) {
@@ -84,8 +84,8 @@ void count_tests(scenes::Scene<2> scene, Row& row) {
   }
 }
 
-Row race_sprites(const std::string& name, const scenes::Scene<2>& scene, const Settings& settings) {
-  Row row{scene.boxes.size()};
+GameRow race_sprites(const std::string& name, const scenes::Scene<2>& scene, const Settings& settings) {
+  GameRow row{scene.boxes.size()};
   Referee referee(name);
   const Rules rules{.frames = settings.frames_for(row.n), .patience = 0.5};
   std::vector<Entrant> entrants = {
@@ -98,7 +98,7 @@ Row race_sprites(const std::string& name, const scenes::Scene<2>& scene, const S
   return row;
 }
 
-std::string crossover(const std::vector<Row>& rows, Column simple, Column clever) {
+std::string crossover(const std::vector<GameRow>& rows, Column simple, Column clever) {
   std::size_t wins = rows.size();
   while (wins > 0 && rows[wins - 1].microseconds[simple] >= rows[wins - 1].microseconds[clever]) --wins;
   const std::string contest = fmt::format("{} against {}", column_names[simple], column_names[clever]);
@@ -107,7 +107,7 @@ std::string crossover(const std::vector<Row>& rows, Column simple, Column clever
   return fmt::format("{}: last wins at {}, and loses from {} up", contest, rows[wins - 1].n, rows[wins].n);
 }
 
-void report_layout(const Layout& layout, const std::vector<Row>& rows, Report& report) {
+void report_layout(const Layout& layout, const std::vector<GameRow>& rows, Report& report) {
   const std::string stem = std::string("small-game-") + layout.name,
                     title = std::string("small-game: ") + layout.name;
   const std::vector<std::string> all(column_names.begin(), column_names.end());
@@ -140,7 +140,7 @@ void report_layout(const Layout& layout, const std::vector<Row>& rows, Report& r
 
 void run_small_game(const Settings& settings, Report& report) {
   for (const Layout& layout : layouts) {
-    std::vector<Row> rows;
+    std::vector<GameRow> rows;
     for (const std::size_t n : sprite_counts(settings)) {
       const std::string name = case_name(layout.name, 2, n);
       if (!settings.wants_case(name)) continue;

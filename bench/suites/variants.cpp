@@ -20,7 +20,7 @@ struct OnlyTarget {
   ~OnlyTarget() { hwy::SetSupportedTargetsForTest(0); }
 };
 
-struct Results {
+struct VariantResults {
   Table shapes{{"case", "float ms", "double ms", "sphere ms", "sphere pairs", "double against float",
                 "spheres against float"}};
   Table targets{{"case", "instruction set", "ms", "against the widest"}};
@@ -32,7 +32,7 @@ struct Results {
 
 template <std::size_t D>
 void race_shapes(const std::string& name, const scenes::Scene<D>& scene, const Rules& rules,
-                 Results& results) {
+                 VariantResults& results) {
   Referee boxes(name), spheres(name + " as spheres");
   // The spheres have no rival in the race, so another method vouches for their first frame.
   enter("bvh", make_finder<D, float, Sphere<D>>({.method = Method::bvh}), scene, spheres, {.warm_up = 0});
@@ -51,7 +51,7 @@ void race_shapes(const std::string& name, const scenes::Scene<D>& scene, const R
 
 template <std::size_t D>
 void race_targets(const std::string& name, const scenes::Scene<D>& scene, const Rules& rules,
-                  Results& results) {
+                  VariantResults& results) {
   const auto targets = hwy::SupportedAndGeneratedTargets();  // the widest first
   Referee referee(name);
   std::vector<Entrant> entrants;
@@ -76,7 +76,7 @@ void race_targets(const std::string& name, const scenes::Scene<D>& scene, const 
 }
 
 template <std::size_t D>
-void race_variants(std::size_t full_size, const Settings& settings, Results& results) {
+void race_variants(std::size_t full_size, const Settings& settings, VariantResults& results) {
   const std::size_t n = settings.size(full_size);
   const std::string name = case_name("uniform", D, n);
   if (!settings.wants_case(name)) return;
@@ -94,7 +94,7 @@ void report_worst(const char* what, const Summary& costs, double goal, Report& r
 }  // namespace
 
 void run_variants(const Settings& settings, Report& report) {
-  Results results;
+  VariantResults results;
   for (const std::size_t n : {100'000, 1'000'000}) {
     race_variants<2>(n, settings, results);
     race_variants<3>(n, settings, results);

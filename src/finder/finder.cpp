@@ -168,5 +168,6 @@ std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& sha
 
 #define ABUT_INSTANTIATE(D, T) template class Finder<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

@@ -58,5 +58,6 @@ detail::Finder<D, T>& PairFinder<D, T>::finder() {
 
 #define ABUT_INSTANTIATE(D, T) template class PairFinder<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut

@@ -123,5 +123,6 @@ Box<D, T> bounds(const Box<D, T>& from, const Box<D, T>& to) {
                             const std::array<T, D>&);                                 \
   template Box<D, T> bounds(const Box<D, T>&, const Box<D, T>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut

@@ -268,5 +268,6 @@ std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta,
   ABUT_INSTANTIATE_CAST(D, T, Sphere, Box) \
   ABUT_INSTANTIATE_CAST(D, T, Sphere, Sphere)
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

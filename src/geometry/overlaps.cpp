@@ -43,5 +43,6 @@ bool overlaps(const Box<D, T>& a, const Sphere<D, T>& b, const Options& options)
   template bool overlaps(const Sphere<D, T>&, const Box<D, T>&, const Options&);    \
   template bool overlaps(const Box<D, T>&, const Sphere<D, T>&, const Options&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut

@@ -106,5 +106,6 @@ void require_valid(const Options& options) {
   template void detail::reject(const Box<D, T>&, std::size_t, std::string_view); \
   template void detail::reject(const Sphere<D, T>&, std::size_t, std::string_view);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut

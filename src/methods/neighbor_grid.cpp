@@ -25,7 +25,8 @@ struct Reach {
   CellNumbers<D> first, last;
 
   template <class T>
-  Reach(const Box<D, T>& box, const Grid& grid) : first(grid.cell_of(box.min)), last(grid.cell_of(box.max)) {}
+  Reach(const Box<D, T>& box, const Lattice& grid)
+      : first(grid.cell_of(box.min)), last(grid.cell_of(box.max)) {}
 
   /// The finest level on which the box ends in the next cell at the latest. It comes from cell
   /// numbers, not from lengths, so no rounding can make it wrong.
@@ -83,7 +84,7 @@ class Levels {
 public:
   using Item = Resident<D, T>;
 
-  void build(std::span<const Box<D, T>> boxes, const Grid& grid) {
+  void build(std::span<const Box<D, T>> boxes, const Lattice& grid) {
     size_ = boxes.size();
     std::uint8_t* const levels = level_of_.reserve(size_);
     std::array<std::uint32_t, most_levels> counts{};
@@ -234,7 +235,7 @@ private:
     }
   }
 
-  Grid grid_;
+  Lattice grid_;
   std::array<Levels<D, T>, 2> sets_;
   Batches batches_;
 };

@@ -42,6 +42,7 @@ BroadPhasePtr<D, T> make_broad_phase(Method method) {
 
 #define ABUT_INSTANTIATE(D, T) template BroadPhasePtr<D, T> make_broad_phase(Method);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace detail
 }  // namespace abut

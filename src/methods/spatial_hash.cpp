@@ -107,7 +107,7 @@ private:
         const std::int64_t across = last[d] - footprint.first[d] + 1;
         footprint.cells[d] = static_cast<std::uint16_t>(across);
         cells *= static_cast<double>(across);
-        in_range &= footprint.first[d] > -Grid::last_cell && last[d] < Grid::last_cell;
+        in_range &= footprint.first[d] > -Lattice::last_cell && last[d] < Lattice::last_cell;
       }
       if (in_range && cells <= most_cells) {
         footprints_.push_back(footprint);
@@ -178,7 +178,7 @@ private:
     return tests;
   }
 
-  Grid grid_;
+  Lattice grid_;
   std::vector<Footprint<D>> footprints_;
   Buffer<Entry> entries_;
   Buffer<std::size_t> starts_;

@@ -164,5 +164,6 @@ void EventFinder<D, T>::search_for_events(const Step& step, const Moment& in, co
 
 #define ABUT_INSTANTIATE(D, T) template class EventFinder<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

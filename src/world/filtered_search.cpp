@@ -18,7 +18,7 @@ namespace {
 /// One more search costs about as much as dropping this many refused pairs for each object in it.
 constexpr double refusals_per_search = 4;
 /// Splits are near the middle, so this bounds the stack without ever being reached in practice.
-constexpr int most_depth = 96;
+constexpr int most_splits = 96;
 
 bool precedes(const Filter& a, const Filter& b) {
   return std::tie(a.category, a.mask, a.group) < std::tie(b.category, b.mask, b.group);
@@ -99,7 +99,7 @@ void FilteredSearch<D, T>::divide(Sets sets, int depth) {
   if (!request_->filters) return search(sets);
   if (!drop_loners(sets)) return;
   if (sets.first.size() < sets.second.size()) std::swap(sets.first, sets.second);
-  if (depth == most_depth || !worth_splitting(sets)) return search(sets);
+  if (depth == most_splits || !worth_splitting(sets)) return search(sets);
 
   std::size_t cut = split(sets.first, samples_[0]);
   if (cut == 0 && !sets.second.empty()) {
@@ -211,5 +211,6 @@ void FilteredSearch<D, T>::run(const Search<D, T>& search, PairOutput::Refine re
 
 #define ABUT_INSTANTIATE(D, T) template class FilteredSearch<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

@@ -105,5 +105,6 @@ void Forest<D, T>::plant(const Nursery<D, T>& nursery, const Filter* filters) {
 
 #define ABUT_INSTANTIATE(D, T) template class Forest<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

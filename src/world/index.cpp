@@ -84,5 +84,6 @@ void Index<D, T>::wake(Slot slot, const Objects<D, T>& objects) noexcept {
 
 #define ABUT_INSTANTIATE(D, T) template class Index<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

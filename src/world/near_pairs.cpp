@@ -54,7 +54,7 @@ template <std::size_t D, class T>
 bool NearPairs<D, T>::prepare(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
                               Nursery<D, T>& nursery, const Workers& workers) {
   if (!in_use_) {
-    if (steps_to_wait_ > 0 && steps_to_wait_-- > 0) return false;
+    if (steps_to_wait_ > 0) return --steps_to_wait_, false;
     if (objects.size_before() < fewest_objects || !only_trembles(objects)) return false;
     in_use_ = true;
     steps_served_ = 0;
@@ -141,5 +141,6 @@ void NearPairs<D, T>::add_events(const Objects<D, T>& objects, const Workers& wo
 
 #define ABUT_INSTANTIATE(D, T) template class NearPairs<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

@@ -68,5 +68,6 @@ void Objects<D, T>::finish_step() noexcept {
 
 #define ABUT_INSTANTIATE(D, T) template class Objects<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

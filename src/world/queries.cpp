@@ -159,5 +159,6 @@ auto Queries<D, T>::nearest(const Vec& point, std::size_t k) const -> std::vecto
   ABUT_INSTANTIATE_FOR_SHAPE(D, T, Box) \
   ABUT_INSTANTIATE_FOR_SHAPE(D, T, Sphere)
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

@@ -91,5 +91,6 @@ void Snapshot<D, T>::judge_part(std::span<const Pair> pairs, bool check_filters,
 
 #define ABUT_INSTANTIATE(D, T) template class Snapshot<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

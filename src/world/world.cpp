@@ -263,5 +263,6 @@ auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& fi
 
 #define ABUT_INSTANTIATE(D, T) template class World<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut

@@ -18,7 +18,7 @@ using Boxes = Plane::Boxes;
 constexpr std::array grids = {Method::spatial_hash, Method::neighbor_grid};
 constexpr std::array trees = {Method::quadtree, Method::kd_tree, Method::bvh};
 constexpr std::array grids_and_trees = {grids[0], grids[1], trees[0], trees[1], trees[2]};
-constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float endless = std::numeric_limits<float>::infinity();
 
 template <std::size_t D, class T, class... Second>
 Stats stats_of(const Options& options, const std::vector<Box<D, T>>& first, const Second&... second) {
@@ -84,7 +84,7 @@ TEST(Counts, BoxesThatStraddleTheSplitsSpoilNoTree) {
 TEST(Counts, ThousandsOfInfiniteStripsSpoilNeitherTheSpatialHashNorATree) {
   Boxes boxes = Plane(1).boxes(3000);
   for (int y = 100; y < 2100; ++y)
-    boxes.push_back({{-infinity, static_cast<float>(y)}, {infinity, static_cast<float>(y)}});
+    boxes.push_back({{-endless, static_cast<float>(y)}, {endless, static_cast<float>(y)}});
   expect_linear({.method = Method::spatial_hash}, boxes);
   for (const Method method : trees) expect_linear({.method = method}, boxes);
 }

@@ -9,19 +9,17 @@
 
 namespace abut::io {
 
-using Form = Geometry::Form;
-
 ShapeMaker::Interval ShapeMaker::derive_interval(std::span<const double> values, std::size_t d) {
   const Geometry::Axis& axis = layout_.geometry.axes[d];
   const double anchor = values[axis.first];
-  if (axis.form == Form::point) return {anchor, anchor};
-  if (axis.form == Form::sides) return order_sides(values, d);
+  if (axis.form == Geometry::Form::point) return {anchor, anchor};
+  if (axis.form == Geometry::Form::sides) return order_sides(values, d);
 
   const double size = values[axis.second];
   if (size < 0) input_.fail(describe(values, axis.second) + " is negative");
-  if (axis.form == Form::low_and_size) return {anchor, anchor + size};
-  if (axis.form == Form::high_and_size) return {anchor - size, anchor};
-  const double half = axis.form == Form::center_and_half ? size : size / 2;
+  if (axis.form == Geometry::Form::low_and_size) return {anchor, anchor + size};
+  if (axis.form == Geometry::Form::high_and_size) return {anchor - size, anchor};
+  const double half = axis.form == Geometry::Form::center_and_half ? size : size / 2;
   return {anchor - half, anchor + half};
 }
 
@@ -41,7 +39,7 @@ ShapeMaker::Interval ShapeMaker::order_sides(std::span<const double> values, std
 void ShapeMaker::reject_box(std::span<const double> values) const {
   const Geometry& geometry = layout_.geometry;
   for (const Geometry::Axis& axis : std::span(geometry.axes).first(geometry.dimensions))
-    if (axis.form == Form::corners && values[axis.first] > values[axis.second])
+    if (axis.form == Geometry::Form::corners && values[axis.first] > values[axis.second])
       input_.fail(
           fmt::format("{} is greater than {}", describe(values, axis.first), describe(values, axis.second)));
 

@@ -150,5 +150,6 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
 
 #define ABUT_INSTANTIATE(D, T) template Plan<D, T> make_plan(const Region<D, T>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

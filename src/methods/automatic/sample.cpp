@@ -245,5 +245,6 @@ std::array<double, 1 << D> Sample<D, T>::mean_extents() const {
 
 #define ABUT_INSTANTIATE(D, T) template class Sample<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

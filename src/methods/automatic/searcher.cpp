@@ -146,5 +146,6 @@ typename Searcher<D, T>::Level& Searcher<D, T>::level(int depth) {
 
 #define ABUT_INSTANTIATE(D, T) template class Searcher<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

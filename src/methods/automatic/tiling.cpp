@@ -136,5 +136,6 @@ void Outline<D, T>::add_cells(std::vector<Cell<D, T>>& cells) const {
   template class Tiling<D, T>; \
   template struct Outline<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

@@ -77,15 +77,16 @@ double typical_gap(const BothSets<D, T>& boxes) {
 }  // namespace
 
 template <std::size_t D, class T>
-Grid choose_grid(const BothSets<D, T>& boxes, double given_size, CellRule rule) {
+Lattice choose_grid(const BothSets<D, T>& boxes, double given_size, CellRule rule) {
   const double side = typical_side(boxes);
-  if (given_size == 0) return Grid(side > 0 ? side * rule.best : typical_gap(boxes));
+  if (given_size == 0) return Lattice(side > 0 ? side * rule.best : typical_gap(boxes));
   // Cells any finer than the coordinates would only use up the cell numbers.
   const double finest = typical_distance_from_origin(boxes) * std::numeric_limits<double>::epsilon();
-  return Grid(std::max({given_size, side * rule.least, finest}));
+  return Lattice(std::max({given_size, side * rule.least, finest}));
 }
 
-#define ABUT_INSTANTIATE(D, T) template Grid choose_grid(const BothSets<D, T>&, double, CellRule);
+#define ABUT_INSTANTIATE(D, T) template Lattice choose_grid(const BothSets<D, T>&, double, CellRule);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

@@ -16,14 +16,15 @@ template <std::size_t D>
 using CellNumbers = std::array<std::int64_t, D>;
 
 /// An unbounded lattice of equal cubes, with a corner at the origin.
-class Grid {
+class Lattice {
 public:
   /// Cell numbers stop here, at both ends, which leaves room to add and subtract them.
   static constexpr std::int64_t last_cell = std::int64_t{1} << 61;
 
-  Grid() = default;
+  Lattice() = default;
   /// The size is kept to where both it and its inverse are finite.
-  explicit Grid(double cell_size) : size_(std::clamp(cell_size, 0x1p-1022, 0x1p1022)), inverse_(1 / size_) {}
+  explicit Lattice(double cell_size)
+      : size_(std::clamp(cell_size, 0x1p-1022, 0x1p1022)), inverse_(1 / size_) {}
 
   [[nodiscard]] double cell_size() const { return size_; }
 
@@ -79,6 +80,6 @@ struct CellRule {
 
 /// The grid for a search, from a sample of its boxes. Medians keep giants and outliers from swaying it.
 template <std::size_t D, class T>
-Grid choose_grid(const BothSets<D, T>& boxes, double given_size, CellRule rule);
+Lattice choose_grid(const BothSets<D, T>& boxes, double given_size, CellRule rule);
 
 }  // namespace abut::detail

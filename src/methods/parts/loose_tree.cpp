@@ -149,5 +149,6 @@ std::vector<Cell<D, T>> LooseTreeMethod<D, T>::cells() const {
   template class LooseTree<D, T>; \
   template class LooseTreeMethod<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

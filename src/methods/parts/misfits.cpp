@@ -55,5 +55,6 @@ std::uint64_t Misfits<D, T>::test(const Group& first, const Group& second, const
 
 #define ABUT_INSTANTIATE(D, T) template class Misfits<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

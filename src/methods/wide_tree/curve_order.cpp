@@ -117,5 +117,6 @@ void CurveOrder<D, T>::order(const Box<D, T>* boxes, Stretch stretch, std::size_
 
 #define ABUT_INSTANTIATE(D, T) template class CurveOrder<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail

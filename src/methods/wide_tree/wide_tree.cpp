@@ -117,5 +117,6 @@ std::uint64_t WideTree<D, T>::pairs_with(std::span<const Node> part, const WideT
 
 #define ABUT_INSTANTIATE(D, T) template class WideTree<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
