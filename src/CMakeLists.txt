@@ -13,9 +13,11 @@ target_sources(abut PRIVATE
   geometry/validation.cpp
 
   simd/all_pairs.cpp
+  simd/bit_lists.cpp
   simd/coarse.cpp
   simd/forest_walks.cpp
   simd/morton.cpp
+  simd/pair_merge.cpp
   simd/pair_tests.cpp
   simd/refine.cpp
   simd/search_boxes.cpp

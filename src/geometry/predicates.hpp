@@ -18,6 +18,14 @@ bool meet(const Box<D, T>& a, const Box<D, T>& b) {
   return all;
 }
 
+/// False if either has a NaN.
+template <std::size_t D, class T>
+bool holds(const Box<D, T>& outer, const Box<D, T>& inner) {
+  bool all = true;
+  for (std::size_t d = 0; d < D; ++d) all &= (outer.min[d] <= inner.min[d]) & (inner.max[d] <= outer.max[d]);
+  return all;
+}
+
 template <std::size_t D, class T>
 Box<D, T> grown(const Box<D, T>& box, double margin) {
   Box<D, T> result;

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "geometry/filters.hpp"
+#include "simd/bit_lists.hpp"
 #include "simd/forest_walks.hpp"
-#include "simd/pair_tests.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -56,6 +56,7 @@ const Events& EventFinder<D, T>::find(const Step& step) {
     list->clear();
     list->reserve(room_for_changes(0, step.pairs.size()));
   }
+  sorter_.reserve(room_for_changes(0, step.pairs.size()));
   bits_.reserve(2 * words_for(step.pairs.size() + step.objects.capacity()));
 
   if (!find_around_changes(step) && !find_among_near_pairs(step)) find_everywhere(step);
@@ -157,8 +158,8 @@ void EventFinder<D, T>::search_for_events(const Step& step, const Moment& in, co
     found.append(pairs);
     return true;
   };
-  search(
-      typename FilteredSearch<D, T>::Request{in.boxes(), in.picky_filters(), step.workers, refine, collect});
+  search(typename FilteredSearch<D, T>::Request{in.boxes(), in.picky_filters(), step.workers, refine, collect,
+                                                not_in.boxes()});
   sorter_.sort(found);
 }
 

@@ -7,7 +7,7 @@
 
 #include <abut/pair.hpp>
 
-#include "simd/pair_tests.hpp"
+#include "simd/bit_lists.hpp"
 #include "world/list.hpp"
 
 namespace abut::detail {

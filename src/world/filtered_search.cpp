@@ -77,8 +77,13 @@ template <std::size_t D, class T>
 void FilteredSearch<D, T>::among_all(Slot slots, std::size_t occupied, const Request& request) {
   request_ = &request;
   if (request.filters || occupied < slots) return search_somewhere(std::views::iota(Slot{0}, slots));
-  if (slots >= 2)
-    run({.first = {request.boxes, slots}, .second = {}, .workers = request.workers}, request.refine);
+  if (slots < 2) return;
+  const Lookup lookup = request.boxes_for_refine ? Lookup(request.boxes_for_refine) : Lookup();
+  run({.first = {request.boxes, slots},
+       .second = {},
+       .workers = request.workers,
+       .lookups = {lookup, lookup}},
+      request.refine);
 }
 
 template <std::size_t D, class T>

@@ -27,8 +27,9 @@ public:
     const Box<D, T>* boxes;  ///< By slot. Slots that are `nowhere` are left out.
     const Filter* filters;   ///< By slot; null if none is picky.
     Workers workers;
-    PairOutput::Refine refine;  ///< Optional. It is given pairs of slots, with `a < b`.
-    PairOutput::Sink sink;      ///< If it returns false, the search throws Stopped.
+    PairOutput::Refine refine;                    ///< Optional. It is given pairs of slots, with `a < b`.
+    PairOutput::Sink sink;                        ///< If it returns false, the search throws Stopped.
+    const Box<D, T>* boxes_for_refine = nullptr;  ///< By slot: what `refine` will read, to be fetched early.
   };
 
   /// Makes room for searches of that many slots.

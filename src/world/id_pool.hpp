@@ -47,7 +47,13 @@ public:
            id.bits % 2 == 1;
   }
   [[nodiscard]] bool contains_all(std::span<const Id> ids) const {
-    return std::ranges::all_of(ids, [this](Id id) { return contains(id); });
+    std::uint32_t odd = 1, wrong = 0;
+    for (const Id id : ids) {
+      if (id.index() >= slots_) return false;
+      odd &= static_cast<std::uint32_t>(id.bits);
+      wrong |= static_cast<std::uint32_t>(id.bits) ^ generations_[id.index()];
+    }
+    return odd != 0 && wrong == 0;
   }
   [[nodiscard]] bool in_use(Slot slot) const { return generations_[slot] % 2 == 1; }
   [[nodiscard]] Id id(Slot slot) const { return {std::uint64_t{slot} << 32 | generations_[slot]}; }

@@ -26,14 +26,6 @@ double skin_of(const Box<D, T>& box) {
   return std::isfinite(shortest) ? shortest * skin_share : 0;
 }
 
-/// False if either is `nowhere`.
-template <std::size_t D, class T>
-bool holds(const Box<D, T>& outer, const Box<D, T>& inner) {
-  bool all = true;
-  for (std::size_t d = 0; d < D; ++d) all &= (outer.min[d] <= inner.min[d]) & (inner.max[d] <= outer.max[d]);
-  return all;
-}
-
 /// Whether, by a sample, nearly all that changed would keep to a cell for long enough at its present speed.
 template <std::size_t D, class T>
 bool only_trembles(const Objects<D, T>& objects) {
@@ -86,7 +78,7 @@ bool NearPairs<D, T>::list_pairs(const Objects<D, T>& objects, std::size_t pairs
   const Snapshot<D, T>& before = objects.before();
   const Slot slots = objects.ids().slots();
   cells_.clear();
-  cells_.reserve(objects.capacity());
+  cells_.reserve(objects.capacity() + 1);  // test_nesting reads a little past a box
   for (const Box<D, T>& box : std::span(before.boxes(), slots)) cells_.push_back(grown(box, skin_of(box)));
 
   const std::size_t most = 3 * pairs + 8 * std::size_t{slots};
@@ -125,10 +117,16 @@ void NearPairs<D, T>::note_strays(const Objects<D, T>& objects) {
     forest_.erase(slot);
   };
   const Snapshot<D, T>& now = objects.now();
-  for (const Slot slot : objects.changed())
-    if (slot >= cells_.size() || !holds(cells_[slot], now.boxes()[slot])) stray(slot);
+  std::uint64_t* const inside = inside_.reserve(words_for(objects.capacity()));
+  test_nesting<D, T>(cells_, now.boxes(), inside);
+  for_each_bit(
+      cells_.size(), [&](std::size_t word) { return ~inside[word]; },
+      [&](std::size_t i) {
+        const auto slot = static_cast<Slot>(i);
+        if (now.occupied(slot) || objects.before().occupied(slot)) stray(slot);
+      });
   for (const Slot slot : objects.relabelled())
-    if (now.filters()[slot] != objects.before().filters()[slot]) stray(slot);
+    if (slot >= cells_.size() || now.filters()[slot] != objects.before().filters()[slot]) stray(slot);
   filters_changed_ |= objects.filters_changed();
 }
 

@@ -43,6 +43,7 @@ private:
   SlotSet strays_;
   List<Pair> pairs_;
   List<std::uint64_t> paired_, paired_next_;  // a bit for each of pairs_
+  List<std::uint64_t> inside_;                // a bit for each of cells_
   bool planted_ = false;                      // the forest is needed only once there is a stray
   bool in_use_ = false, filters_changed_ = false;
   std::size_t steps_served_ = 0, steps_to_wait_ = 0, last_wait_ = 0;

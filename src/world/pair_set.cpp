@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "simd/pair_merge.hpp"
+
 namespace abut::detail {
 namespace {
 
@@ -22,25 +24,15 @@ void interleave(std::span<const Pair> first, std::span<const Pair> second, List<
   result.set_size(first.size() + second.size());
 }
 
-/// Writes the pairs that are in just one of the lists.
 void toggle(std::span<const Pair> many, std::span<const Pair> few, List<Pair>& result) {
-  Pair* out = result.data();
-  auto next = many.begin();
-  for (const Pair pair : few) {
-    while (next != many.end() && key(*next) < key(pair)) *out++ = *next++;
-    const bool in_both = next != many.end() && key(*next) == key(pair);
-    *out = pair;
-    out += !in_both;
-    next += in_both;
-  }
-  result.set_size(static_cast<std::size_t>(std::copy(next, many.end(), out) - result.data()));
+  result.set_size(toggle_pairs(many, few, result.data()));
 }
 
 }  // namespace
 
 void PairSet::reserve(std::size_t added, std::size_t removed) {
   // The lists that trade places grow together, or the second would allocate a step after the first.
-  const std::size_t most = size_ + added + 1;
+  const std::size_t most = size_ + added + std::max(toggled_.size(), size_ / 4 + 16);
   base_.reserve(most);
   next_base_.reserve(most);
   const std::size_t most_toggled = room_for_changes(toggled_.size() + added + removed, size_);

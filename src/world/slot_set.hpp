@@ -33,6 +33,7 @@ public:
   }
 
   void insert(std::span<const Slot> slots) noexcept {
+    if (insert_as_run(slots)) return;
     Mark* const marks = marks_.data();
     Slot* end = members_.data() + size_;
     for (const Slot slot : slots) {
@@ -72,6 +73,24 @@ public:
 
 private:
   enum class Mark : std::uint8_t { out, in };  // not a char, which the compiler must assume aliases anything
+
+  /// A batch is often of consecutive slots, all in the set or none. These loops are vectorised.
+  bool insert_as_run(std::span<const Slot> slots) noexcept {
+    if (slots.empty()) return true;
+    Slot gaps = 0, expected = slots[0];
+    for (const Slot slot : slots) gaps |= slot ^ expected++;
+    if (gaps != 0) return false;
+
+    const std::span<Mark> marks(&marks_[slots[0]], slots.size());
+    std::uint8_t mixed = 0;
+    for (const Mark mark : marks) mixed |= static_cast<std::uint8_t>(mark != marks[0]);
+    if (mixed != 0) return false;
+    if (marks[0] == Mark::in) return true;
+    std::ranges::fill(marks, Mark::in);
+    std::ranges::copy(slots, &members_[size_]);
+    size_ += slots.size();
+    return true;
+  }
 
   std::vector<Slot> members_;
   std::vector<Mark> marks_;

@@ -79,7 +79,7 @@ void Snapshot<D, T>::judge(std::span<const Pair> pairs, bool check_filters, std:
 
 template <std::size_t D, class T>
 void Snapshot<D, T>::judge_part(std::span<const Pair> pairs, bool check_filters, std::uint64_t* bits) const {
-  test_pairs(pairs, boxes_.data(), bits);
+  test_pairs<D, T>(pairs, boxes_, bits);
   const auto keep_only = [&](auto holds) {
     for_each_bit(
         pairs.size(), [&](std::size_t word) { return bits[word]; },
