@@ -53,6 +53,7 @@ target_sources(abut PRIVATE
   world/filtered_search.cpp
   world/forest.cpp
   world/index.cpp
+  world/motion.cpp
   world/near_pairs.cpp
   world/objects.cpp
   world/pair_set.cpp

@@ -4,6 +4,7 @@
 
 #include "simd/dispatch.hpp"
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/coarse.cpp"
@@ -53,7 +54,10 @@ HWY_INLINE void quantize_run(const Box<D, T>* boxes, const Quantizer<D, T>& quan
 template <std::size_t D, class T>
 void quantize(const Box<D, T>* boxes, Quantizer<D, T> quantizer, Block& block) {
   const std::size_t size = block.size, whole = size / run_length * run_length;
-  for (std::size_t i = 0; i < whole; i += run_length) quantize_run(boxes + i, quantizer, block, i);
+  for (std::size_t i = 0; i < whole; i += run_length) {
+    prefetch_stream(boxes + i, run_length);
+    quantize_run(boxes + i, quantizer, block, i);
+  }
   if (whole == size) return;
   std::array<Box<D, T>, run_length> padded{};
   std::copy(boxes + whole, boxes + size, padded.begin());

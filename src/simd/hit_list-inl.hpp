@@ -13,6 +13,7 @@
 #include "simd/lanes-inl.hpp"
 #include "simd/role.hpp"
 #include "support/pair_output.hpp"
+#include "support/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
@@ -87,6 +88,7 @@ private:
       const Ints other = other_ids ? hn::GatherIndex(IntTag(), other_ids, position) : position;
       const Ints a = role == Role::alone ? hn::Min(own, other) : role == Role::first_set ? own : other;
       const Ints b = role == Role::alone ? hn::Max(own, other) : role == Role::first_set ? other : own;
+      prefetch_stream(pairs + i, int_lanes);
       hn::StoreInterleaved2(a, b, IntTag(), reinterpret_cast<std::int32_t*>(pairs + i));
       left += append(hn::Xor(bits, lowest), own, first, real, left);
     }

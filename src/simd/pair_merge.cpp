@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "support/prefetch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/pair_merge.cpp"
 #include <hwy/foreach_target.h>
@@ -52,6 +54,7 @@ std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* 
   Pair* out = result;
   std::size_t i = 0;
   while (i < few.size() && end - next >= static_cast<std::ptrdiff_t>(window)) {
+    prefetch_stream(next, window), prefetch_stream(out, window);
     const Place place = copy_and_place(next, out, few[i]);
     next += place.below + place.found;
     out += place.below;

@@ -10,6 +10,7 @@
 #include "geometry/predicates.hpp"
 #include "simd/dispatch.hpp"
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/pair_tests.cpp"
@@ -95,12 +96,15 @@ HWY_INLINE void store_run(std::uint64_t run, std::size_t first, std::uint64_t* b
 
 template <std::size_t D, class T>
 void test_pairs(std::span<const Pair> pairs, std::span<const Box<D, T>> boxes, std::uint64_t* bits) {
-  constexpr std::size_t cached_bytes = 1 << 20, lookahead = 3 * run_length;
+  // Fetching boxes early pays only where they are many, and each lies within one cache line.
+  const bool fetch_boxes = D == 2 && boxes.size_bytes() > 1 << 20;
+  constexpr std::size_t lookahead = 3 * run_length;
   std::size_t first = 0;
   for (; first + run_length <= pairs.size(); first += run_length) {
-    if (boxes.size_bytes() > cached_bytes && first + lookahead + run_length <= pairs.size())
+    prefetch_stream(&pairs[first], run_length);
+    if (fetch_boxes && first + lookahead + run_length <= pairs.size())
       for (const Pair pair : pairs.subspan(first + lookahead).template first<run_length>())
-        hwy::Prefetch(&boxes[pair.b]);
+        hwy::Prefetch(&boxes[pair.a]), hwy::Prefetch(&boxes[pair.b]);
     store_run(meet_in_run(&pairs[first], run_length, boxes.data()), first, bits);
   }
   if (first == pairs.size()) return;
@@ -116,6 +120,7 @@ void test_nesting(std::span<const Box<D, T>> outer, const Box<D, T>* inner, std:
     const std::size_t count = std::min(run_length, outer.size() - first);
     if constexpr (quads<T> > 0) {
       if (count == run_length) {
+        prefetch_stream(out, run_length), prefetch_stream(in, run_length);
         const auto mins = [](const Box<D, T>* boxes, std::size_t from) HWY_ATTR {
           return load_quads(Tag<T>(), from, [=](std::size_t i) { return boxes[i].min.data(); });
         };

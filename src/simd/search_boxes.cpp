@@ -6,6 +6,7 @@
 #include "geometry/validation.hpp"
 #include "simd/dispatch.hpp"
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/search_boxes.cpp"
@@ -32,6 +33,7 @@ bool all_valid(const Box<D, T>* boxes, std::size_t count) {
   auto fine = hn::FirstN(tag, lanes);
   std::size_t i = 0;
   for (; i + lanes < count; i += lanes) {
+    prefetch_stream(boxes + i, lanes);
     const auto* const numbers = reinterpret_cast<const T*>(boxes + i);
     for (std::size_t k = 0; k < stride; k += lanes) {
       const auto extent = hn::Sub(hn::LoadU(tag, numbers + k + D), hn::LoadU(tag, numbers + k));
@@ -58,6 +60,7 @@ bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
   auto fine = hn::FirstN(tag, lanes);
   std::size_t i = 0;
   for (; i + lanes <= count; i += lanes) {
+    prefetch_stream(spheres + i, lanes);
     for (std::size_t k = 0; k < stride; k += lanes) {
       const auto values = hn::LoadU(tag, reinterpret_cast<const T*>(spheres + i) + k);
       fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, least.data() + k)),

@@ -86,6 +86,12 @@ bool EventFinder<D, T>::find_around_changes(const Step& step) {
 template <std::size_t D, class T>
 bool EventFinder<D, T>::find_among_near_pairs(const Step& step) {
   if (!near_.prepare(step.objects, step.pairs.size(), search_, step.nursery, step.workers)) return false;
+  if (near_.strays().empty()) {
+    near_.add_events(step.objects, step.workers, events_);
+    sorter_.sort(events_.began);
+    sorter_.sort(events_.ended);
+    return true;
+  }
   if (!probe(step, near_.strays(), near_.cells(), false)) return near_.drop(), false;
   near_.add_events(step.objects, step.workers, events_);
   search_among(step, near_.strays());
@@ -100,10 +106,12 @@ void EventFinder<D, T>::find_everywhere(const Step& step) {
   const Objects<D, T>& objects = step.objects;
   const std::span<const Pair> last = step.pairs.flatten();
   std::uint64_t* const bits = bits_.reserve(words_for(last.size()));
-  objects.now().judge(last, objects.filters_changed(), bits, step.workers);
-  for_each_bit(
-      last.size(), [&](std::size_t word) { return ~bits[word]; },
-      [&](std::size_t i) { events_.ended.push_back(last[i]); });
+  const auto add_ended = [&](std::span<const Pair> part, std::size_t first_word) {
+    for_each_bit(
+        part.size(), [&](std::size_t word) { return ~bits[first_word + word]; },
+        [&](std::size_t i) { events_.ended.push_back(part[i]); });
+  };
+  objects.now().judge_in_parts(last, objects.filters_changed(), bits, step.workers, add_ended);
 
   search_for_events(step, objects.now(), objects.before(), events_.began, [&](const auto& request) {
     search_.among_all(objects.ids().slots(), objects.ids().size(), request);

@@ -20,7 +20,7 @@ namespace abut::detail {
 /// about:
 ///
 ///  - where little has changed, search around that;
-///  - where everything only trembles, test a list of pairs that are near each other;
+///  - where everything moves slowly, test a list of pairs that are near each other;
 ///  - otherwise search everything, and test the last step's pairs again.
 ///
 /// All give the same events, and all that is kept here can be thrown away.

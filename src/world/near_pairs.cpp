@@ -1,8 +1,6 @@
 #include "world/near_pairs.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "simd/pair_tests.hpp"
 #include "support/instantiate.hpp"
@@ -10,53 +8,31 @@
 namespace abut::detail {
 namespace {
 
-/// A cell reaches this share of its object's shortest side beyond it.
-constexpr double skin_share = 1.0 / 16;
-/// A list pays for its making if it serves this many steps.
+/// A list for trembling objects pays for its making, and for a tree of its cells, in this many steps.
 constexpr std::size_t steps_to_pay = 16;
 constexpr std::size_t longest_wait = 512;
-constexpr std::size_t fewest_objects = 256;
+constexpr std::size_t fewest_objects = 32, fewest_for_a_tree = 256;
 /// With more than one stray in this many objects, searching everything is cheaper.
 constexpr std::size_t objects_per_stray = 16;
-
-template <std::size_t D, class T>
-double skin_of(const Box<D, T>& box) {
-  double shortest = std::numeric_limits<double>::infinity();
-  for (std::size_t d = 0; d < D; ++d) shortest = std::min(shortest, double{box.max[d]} - double{box.min[d]});
-  return std::isfinite(shortest) ? shortest * skin_share : 0;
-}
-
-/// Whether, by a sample, nearly all that changed would keep to a cell for long enough at its present speed.
-template <std::size_t D, class T>
-bool only_trembles(const Objects<D, T>& objects) {
-  constexpr std::size_t sample_size = 128;
-  const std::span<const Slot> changed = objects.changed();
-  std::size_t fast = 0;
-  for (std::size_t i = 0; i < sample_size && fast * 2 * objects_per_stray <= sample_size; ++i) {
-    const Slot slot = changed[i * changed.size() / sample_size];
-    const Box<D, T>& before = objects.before().boxes()[slot];
-    fast += !holds(grown(before, skin_of(before) / steps_to_pay), objects.now().boxes()[slot]);
-  }
-  return fast * 2 * objects_per_stray <= sample_size;
-}
 
 }  // namespace
 
 template <std::size_t D, class T>
 bool NearPairs<D, T>::prepare(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
                               Nursery<D, T>& nursery, const Workers& workers) {
+  costs_ = {static_cast<double>(objects.size_before()), static_cast<double>(pairs)};
+  if (in_use_ && !still_serves(objects)) drop();
   if (!in_use_) {
     if (steps_to_wait_ > 0) return --steps_to_wait_, false;
-    if (objects.size_before() < fewest_objects || !only_trembles(objects)) return false;
+    if (!make_cells(objects)) return false;
     in_use_ = true;
     steps_served_ = 0;
-    if (!list_pairs(objects, pairs, search, workers)) return drop(), false;
     strays_.clear();
-    forest_.clear();
+    if (planted_) forest_.clear();
     planted_ = false;
+    filters_changed_ = false;
+    if (!still_serves(objects) || !list_pairs(objects, pairs, search, workers)) return drop(), false;
   }
-  note_strays(objects);
-  if (strays_.size() * objects_per_stray > objects.ids().size()) return drop(), false;
   if (!planted_ && !strays_.empty()) plant_cells(objects, nursery);
   ++steps_served_;
   return true;
@@ -67,8 +43,44 @@ template <std::size_t D, class T>
 void NearPairs<D, T>::drop() noexcept {
   if (!in_use_) return;
   in_use_ = false;
-  last_wait_ = steps_served_ >= steps_to_pay ? 0 : std::clamp(2 * last_wait_, steps_to_pay, longest_wait);
+  const auto length = static_cast<double>(pairs_.size()), steps = static_cast<double>(steps_served_);
+  const bool paid = trembling() ? steps_served_ >= steps_to_pay
+                                : steps > 0 && costs_.of_listing(length, steps) < costs_.of_searching();
+  last_wait_ = paid ? 0 : std::clamp(2 * last_wait_, steps_to_pay, longest_wait);
   steps_to_wait_ = last_wait_;
+}
+
+/// Puts a cell around each object as it was at the last step, unless no list would pay.
+template <std::size_t D, class T>
+bool NearPairs<D, T>::make_cells(const Objects<D, T>& objects) {
+  if (objects.size_before() < fewest_objects) return false;
+  const std::span boxes(objects.before().boxes(), objects.ids().slots());
+  const auto fill = [&](auto cell_of) {
+    cells_.clear();
+    // test_nesting reads a little past a box.
+    std::ranges::transform(boxes, cells_.reserve(objects.capacity() + 1), cell_of);
+    cells_.set_size(boxes.size());
+    return true;
+  };
+
+  if (objects.size_before() >= fewest_for_a_tree && only_trembles(objects, steps_to_pay)) {
+    lookahead_ = {};
+    return fill([](const Box<D, T>& box) { return grown(box, skin_of(box)); });
+  }
+  if (!objects.relabelled().empty()) return false;  // objects come and go, and each would end the list
+  lookahead_ = choose_lookahead(objects, costs_, lookahead_.steps);
+  if (lookahead_.steps == 0) return false;
+  return fill([reach = static_cast<T>(lookahead_.reach)](Box<D, T> box) {
+    for (std::size_t d = 0; d < D; ++d) box.min[d] -= reach, box.max[d] += reach;
+    return box;
+  });
+}
+
+/// A list for travelling objects ends at its first stray: it is too short-lived to be worth a tree.
+template <std::size_t D, class T>
+bool NearPairs<D, T>::still_serves(const Objects<D, T>& objects) {
+  note_strays(objects);
+  return strays_.size() <= (trembling() ? objects.ids().size() / objects_per_stray : 0);
 }
 
 /// Lists the pairs near each other at the last step. False if they are far more than those that paired.
@@ -77,26 +89,21 @@ bool NearPairs<D, T>::list_pairs(const Objects<D, T>& objects, std::size_t pairs
                                  FilteredSearch<D, T>& search, const Workers& workers) {
   const Snapshot<D, T>& before = objects.before();
   const Slot slots = objects.ids().slots();
-  cells_.clear();
-  cells_.reserve(objects.capacity() + 1);  // test_nesting reads a little past a box
-  for (const Box<D, T>& box : std::span(before.boxes(), slots)) cells_.push_back(grown(box, skin_of(box)));
-
-  const std::size_t most = 3 * pairs + 8 * std::size_t{slots};
+  const std::size_t most = 4 * pairs + 8 * std::size_t{slots};
   const auto collect = [&](std::span<const Pair> found) {
     pairs_.append(found);
     return pairs_.size() <= most;
   };
   pairs_.clear();
-  pairs_.reserve(pairs + pairs / 2);
+  pairs_.reserve(most);
   try {
     search.among_all(slots, objects.size_before(),
                      {cells_.data(), before.picky_filters(), workers, {}, collect});
   } catch (const Stopped&) {
     return false;
   }
-  before.judge(pairs_, false, paired_.reserve(words_for(pairs_.size())), workers);
-  paired_next_.reserve(words_for(pairs_.size()));
-  filters_changed_ = false;
+  before.judge(pairs_, false, paired_.reserve(words_for(most)), workers);
+  paired_next_.reserve(words_for(most));
   return true;
 }
 
@@ -114,7 +121,7 @@ void NearPairs<D, T>::note_strays(const Objects<D, T>& objects) {
   forest_.grow(objects.capacity());
   const auto stray = [&](Slot slot) {
     strays_.insert(slot);
-    forest_.erase(slot);
+    if (planted_) forest_.erase(slot);
   };
   const Snapshot<D, T>& now = objects.now();
   std::uint64_t* const inside = inside_.reserve(words_for(objects.capacity()));
@@ -132,8 +139,10 @@ void NearPairs<D, T>::note_strays(const Objects<D, T>& objects) {
 
 template <std::size_t D, class T>
 void NearPairs<D, T>::add_events(const Objects<D, T>& objects, const Workers& workers, Events& events) {
-  objects.now().judge(pairs_, filters_changed_, paired_next_.data(), workers);
-  events.add_changes(pairs_, paired_.data(), paired_next_.data());
+  const auto add_changes = [&](std::span<const Pair> part, std::size_t word) {
+    events.add_changes(part, &paired_[word], &paired_next_[word]);
+  };
+  objects.now().judge_in_parts(pairs_, filters_changed_, paired_next_.data(), workers, add_changes);
   paired_.swap(paired_next_);
 }
 

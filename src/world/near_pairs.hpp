@@ -8,13 +8,17 @@
 #include "world/filtered_search.hpp"
 #include "world/forest.hpp"
 #include "world/list.hpp"
+#include "world/motion.hpp"
 #include "world/objects.hpp"
 
 namespace abut::detail {
 
-/// For a world in which nearly everything only trembles, as in a settling heap. Each object gets a cell a
-/// little larger than itself, and the pairs whose cells meet are listed once (a Verlet list). While objects
-/// keep to their cells, a step tests that list and searches nothing. One that leaves its cell is a stray.
+/// For a world in which everything moves, but slowly. Each object gets a cell larger than itself, and the
+/// pairs whose cells meet are listed once (a Verlet list). While objects keep to their cells, a step tests
+/// that list and searches nothing. One that leaves its cell is a stray.
+///
+/// Objects that only tremble, as in a settling heap, get thin cells that may last for ever, and their few
+/// strays are searched for apart. Objects that travel get cells that last a few steps.
 template <std::size_t D, class T>
 class NearPairs {
 public:
@@ -33,11 +37,16 @@ public:
   [[nodiscard]] ForestView<D, T> cells() const { return forest_.view(); }
 
 private:
+  [[nodiscard]] bool trembling() const { return lookahead_.steps == 0; }
+  bool make_cells(const Objects<D, T>& objects);
+  bool still_serves(const Objects<D, T>& objects);
   bool list_pairs(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
                   const Workers& workers);
   void plant_cells(const Objects<D, T>& objects, Nursery<D, T>& nursery);
   void note_strays(const Objects<D, T>& objects);
 
+  Lookahead lookahead_;
+  StepCosts costs_{};
   List<Box<D, T>> cells_;  // by slot
   Forest<D, T> forest_;
   SlotSet strays_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include "geometry/casts.hpp"
 #include "geometry/filters.hpp"
 #include "geometry/predicates.hpp"
+#include "simd/bit_lists.hpp"
 #include "support/workers.hpp"
 #include "world/slot_set.hpp"
 
@@ -95,6 +97,17 @@ public:
   /// Sets bit i of `bits` to `paired(pairs[i])`. A caller that knows the filters to agree can skip them.
   void judge(std::span<const Pair> pairs, bool check_filters, std::uint64_t* bits,
              const Workers& workers = {}) const;
+
+  /// As `judge`, and calls `use(part, first_word)` for each part of the list while it is still in cache.
+  void judge_in_parts(std::span<const Pair> pairs, bool check_filters, std::uint64_t* bits,
+                      const Workers& workers, auto use) const {
+    const std::size_t length = workers.count() > 1 ? pairs.size() : 64 * word_bits;
+    for (std::size_t first = 0; first < pairs.size(); first += length) {
+      const std::span<const Pair> part = pairs.subspan(first, std::min(length, pairs.size() - first));
+      judge(part, check_filters, bits + first / word_bits, workers);
+      use(part, first / word_bits);
+    }
+  }
 
 private:
   enum class Kind : std::uint8_t { box, sphere };
