@@ -50,7 +50,8 @@ Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::s
   }
 
   Lookahead best;
-  double least = costs.of_searching() * (last_steps > 0 ? 1 : 0.9);
+  double least =
+      costs.of_searching() * (last_steps > 0 ? 0.8 : 0.75);  // a slight gain is not worth uneven steps
   for (const std::size_t steps : {2, 3, 4, 6, 8, 12}) {
     const double reach = top_speed * (static_cast<double>(steps) + 0.25);  // a sample misses the very fastest
     double length = costs.pairs + costs.objects / 64;

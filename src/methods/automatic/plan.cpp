@@ -29,14 +29,15 @@ constexpr double most_left_by_split = 0.7, well_split = 0.25, most_left_by_cut =
                  most_left_by_shape = 0.02;
 constexpr int most_depth = 12, most_stalls = 2;
 
-/// What a grid would cost, supposing that within the sampled range the boxes are spread evenly.
+/// What a grid would cost, supposing that the boxes form no clumps.
 class Model {
 public:
   template <std::size_t D, class T>
   Model(const Region<D, T>& region, const Sample<D, T>& sample)
       : dimensions_(D), boxes_(static_cast<double>(region.size())), partners_(region.partners()) {
     std::ranges::copy(sample.mean_extents(), extents_.begin());
-    for (std::size_t d = 0; d < D; ++d) overlap_[d] = sample.overlap_share(d);
+    for (std::size_t d = 0; d < D; ++d)
+      overlap_[d] = sample.overlap_share(d), crowding_[d] = sample.crowding(d);
     sweep_axis_ = static_cast<std::size_t>(std::ranges::min_element(overlap_) - overlap_.begin());
   }
 
@@ -51,7 +52,8 @@ public:
 
   [[nodiscard]] double window(Grid grid) const {
     grid.bands[sweep_axis_] = 1;  // cutting along the sweep makes tiles smaller, but windows no shorter
-    const double in_same_tile = copies(grid) / grid.tiles();
+    double in_same_tile = copies(grid) / grid.tiles();
+    for (std::size_t d = 0; d < 3; ++d) in_same_tile *= grid.bands[d] > 1 ? crowding_[d] : 1;
     const double overlapping_anyway = overlap_[(sweep_axis_ + 1) % 3] * overlap_[(sweep_axis_ + 2) % 3];
     return partners_ * overlap_[sweep_axis_] * std::max(in_same_tile, overlapping_anyway);
   }
@@ -99,7 +101,7 @@ private:
 
   std::size_t dimensions_, sweep_axis_;
   double boxes_, partners_;
-  std::array<double, 3> overlap_{1, 1, 1};
+  std::array<double, 3> overlap_{1, 1, 1}, crowding_{1, 1, 1};
   std::array<double, 8> extents_{};
 };
 

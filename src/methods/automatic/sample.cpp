@@ -91,9 +91,13 @@ void Sample<D, T>::fit_range(std::size_t axis) {
     from = std::max(from, bulk_from - (bulk_to - bulk_from) / 4);
     to = std::min(to, bulk_to + (bulk_to - bulk_from) / 4);
   }
-  const double unseen = (to - from) * 1.5 / static_cast<double>(size_);  // what a sample this size misses
-  const double scale = to > from ? steps / (to - from + 2 * unseen) : largest;
-  quantizer_.origin[axis] = static_cast<T>(from - unseen);
+  // A sample misses the extremes, and by more where its own thin out. Boxes beyond the range make ties.
+  const auto unseen = [&](double tail) {
+    return std::max((to - from) * 1.5, std::min(tail, (to - from) / 4) * 24) / static_cast<double>(size_);
+  };
+  const double below = unseen(bulk_from - from), above = unseen(to - bulk_to);
+  const double scale = to > from ? steps / (to - from + below + above) : largest;
+  quantizer_.origin[axis] = static_cast<T>(from - below);
   quantizer_.scale[axis] = static_cast<T>(std::min(scale, largest));
 }
 
@@ -135,6 +139,19 @@ bool Sample<D, T>::is_clumped(std::size_t axis, double buckets) const {
       count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
   const double if_even = 2 * pairs() / buckets;
   return near_misses > 4 * if_even + 8;
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::crowding(std::size_t axis) const {
+  std::int64_t sum = 0, squares = 0;
+  for (std::size_t i = 0; i < size_; ++i) {
+    const std::int64_t middle = (low_[axis][i] + high_[axis][i]) / 2;
+    sum += middle, squares += middle * middle;
+  }
+  const auto count = static_cast<std::int64_t>(size_);
+  const double even_width =
+      std::sqrt(12 * static_cast<double>(squares * count - sum * sum)) / static_cast<double>(count);
+  return steps / std::clamp(even_width, steps / 2.0, 1.0 * steps);
 }
 
 template <std::size_t D, class T>

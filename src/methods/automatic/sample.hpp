@@ -23,6 +23,8 @@ public:
   [[nodiscard]] double overlap_share(std::size_t axis) const {
     return (overlaps_[axis] + 0.5) / (pairs() + 0.5);
   }
+  /// How much denser the boxes are on `axis`, on average, than if they filled the range evenly. From 1 to 2.
+  [[nodiscard]] double crowding(std::size_t axis) const;
   /// The share of pairs that truly overlap. It errs high, since a sample sees few.
   [[nodiscard]] double pair_share() const;
   /// The share of pairs that are still together in a tile after a cut, counting each such tile.
