@@ -34,7 +34,8 @@ template <std::size_t D, class T>
 std::size_t refine(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<Pair> pairs) {
   const ShapeSpan<D, T>& others = sets.two_sets ? sets.second : sets.first;
   if (sets.first.spheres && others.spheres)
-    return keep_overlapping(pairs, sets.first.spheres, others.spheres, rule);
+    return keep_overlapping<D, T>(pairs, {sets.first.spheres, sets.first.size}, {others.spheres, others.size},
+                                  rule);
   return with_shapes(sets.first, [&](const auto* first) {
     return with_shapes(others, [&](const auto* second) {
       return keep_if(pairs, [=](Pair pair) { return rule(first[pair.a], second[pair.b]); });
@@ -117,7 +118,8 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
       .candidates = candidates,
       .cell_size = options_.cell_size,
       .workers = workers,
-      .lookups = {lookup(sets.first), lookup(sets.two_sets ? sets.second : sets.first)}};
+      .lookups = {lookup(sets.first), lookup(sets.two_sets ? sets.second : sets.first)},
+      .near_misses_allowed = needs_refining(sets, rule_)};
   if (sets.two_sets ? search.first.empty() || search.second.empty() : search.first.size() < 2) return;
 
   try {

@@ -29,6 +29,8 @@ struct Search {
   Workers workers{};
   /// For each side of a Pair, what the output's refinement will read, if anything.
   std::array<Lookup, 2> lookups{};
+  /// The output decides each pair afresh, so a method need not weed out boxes that only nearly meet.
+  bool near_misses_allowed = false;
 };
 
 template <std::size_t D, class T>

@@ -55,6 +55,22 @@ HWY_INLINE std::uint32_t mask_bits(D tag, hn::Mask<D> mask) {
   return bits;
 }
 
+/// The groups of four lanes in a vector, which may be none. Highway's one-lane fallback lacks
+/// Combine and Shuffle1032 altogether, so they are left unqualified, to be looked up only if they are used.
+template <class T>
+constexpr std::size_t quads = hn::MaxLanes(Tag<T>()) / 4;
+
+/// Four numbers from each of `at(first)`, `at(first + 1)`...
+template <class AnyTag, class At>
+HWY_INLINE hn::Vec<AnyTag> load_quads(AnyTag tag, std::size_t first, At at) {
+  if constexpr (hn::MaxLanes(AnyTag()) <= 4) {
+    return hn::LoadU(tag, at(first));
+  } else {
+    const hn::Half<AnyTag> half;
+    return Combine(tag, load_quads(half, first + hn::MaxLanes(half) / 4, at), load_quads(half, first, at));
+  }
+}
+
 /// Some lanes, to be taken from one or more vectors.
 ///
 /// It stands in for Highway's CompressStore, which on AVX-512 uses an instruction that AMD runs in
@@ -65,10 +81,12 @@ public:
 
   [[nodiscard]] HWY_INLINE std::size_t count() const { return hwy::PopCount(bits_); }
 
-  /// Writes the chosen lanes side by side, then junk up to a whole vector.
-  HWY_INLINE void write(Ints values, std::int32_t* to) const {
+  HWY_INLINE void write(Ints values, std::int32_t* to) const { store(of(values), to); }
+
+  /// The chosen lanes side by side, then junk up to a whole vector.
+  [[nodiscard]] HWY_INLINE Ints of(Ints values) const {
 #if HWY_TARGET <= HWY_AVX3 || HWY_TARGET == HWY_SCALAR
-    store(hn::Compress(values, chosen_), to);
+    return hn::Compress(values, chosen_);
 #else
     alignas(64) static constexpr auto shuffles = [] {
       std::array<std::array<std::int32_t, int_lanes>, 1U << int_lanes> table{};
@@ -77,7 +95,7 @@ public:
           if (bits >> lane & 1) table[bits][next++] = static_cast<std::int32_t>(lane);
       return table;
     }();
-    store(hn::TableLookupLanes(values, hn::SetTableIndices(IntTag(), shuffles[bits_].data())), to);
+    return hn::TableLookupLanes(values, hn::SetTableIndices(IntTag(), shuffles[bits_].data()));
 #endif
   }
 

@@ -24,22 +24,6 @@ namespace {
 
 constexpr std::size_t run_length = 32;
 
-/// None where vectors are too narrow, and then the tests are scalar. Highway's one-lane fallback lacks
-/// Combine and Shuffle1032 altogether, so they are left unqualified, to be looked up only if they are used.
-template <class T>
-constexpr std::size_t quads = hn::MaxLanes(Tag<T>()) / 4;
-
-/// Four numbers from each of `at(first)`, `at(first + 1)`...
-template <class AnyTag, class At>
-HWY_INLINE hn::Vec<AnyTag> load_quads(AnyTag tag, std::size_t first, At at) {
-  if constexpr (hn::MaxLanes(AnyTag()) <= 4) {
-    return hn::LoadU(tag, at(first));
-  } else {
-    const hn::Half<AnyTag> half;
-    return Combine(tag, load_quads(half, first + hn::MaxLanes(half) / 4, at), load_quads(half, first, at));
-  }
-}
-
 /// A bit for each of `count` items, set if the first `axes` lanes of its quad pass. `test(i)` gives a mask
 /// for the items from i on, and may be asked about a few beyond `count`.
 template <class T, std::size_t axes, class Test>

@@ -71,7 +71,7 @@ HWY_INLINE void load_spheres(const Sphere<D, T>* spheres, Doubles (&fields)[D + 
 
 /// OverlapRule's test of two spheres, operation for operation.
 template <std::size_t D, class T>
-std::size_t keep_spheres(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second,
+std::size_t keep_exactly(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second,
                          OverlapRule rule) {
   const Tag<double> tag;
   return keep_passing<hn::MaxLanes(Tag<double>())>(
@@ -88,6 +88,106 @@ std::size_t keep_spheres(std::span<Pair> pairs, const Sphere<D, T>* first, const
       });
 }
 
+#if HWY_TARGET != HWY_SCALAR
+
+using Floats = hn::Vec<Tag<float>>;
+
+/// A vector of pairs of float spheres, tested in float: twice the lanes, and nothing to convert.
+template <std::size_t D>
+class RoughTest {
+public:
+  HWY_INLINE RoughTest(const Pair* pairs, const Sphere<D>* first, const Sphere<D>* second, float margins) {
+    // Each quad gets the offset between one pair's centres, and then the sum of its radii.
+    alignas(16) static constexpr std::array<float, 4> signs{0, 0, D == 2 ? -0.0F : 0, -0.0F};
+    const Tag<float> tag;
+    Floats rows[4];
+    for (std::size_t k = 0; k < 4; ++k) {
+      const Floats a =
+          load_quads(tag, 0, [=](std::size_t i) { return first[pairs[4 * i + k].a].center.data(); });
+      const Floats b =
+          load_quads(tag, 0, [=](std::size_t i) { return second[pairs[4 * i + k].b].center.data(); });
+      rows[k] = hn::Sub(a, hn::Xor(b, hn::LoadDup128(tag, signs.data())));
+    }
+    transpose_quads(rows);
+
+    squared_ = hn::Mul(rows[0], rows[0]);
+    for (std::size_t d = 1; d < D; ++d) squared_ = hn::Add(squared_, hn::Mul(rows[d], rows[d]));
+    const Floats reach = hn::Add(rows[D], hn::Set(tag, margins));
+    reach_squared_ = hn::Mul(reach, reach);
+  }
+
+  [[nodiscard]] HWY_INLINE hn::Mask<IntTag> overlapping() const {
+    return hn::RebindMask(IntTag(), hn::Lt(squared_, reach_squared_));
+  }
+
+  /// Whether every lane's two sides differ by far more than float's rounding and underflow could explain.
+  /// After an overflow they do not, since the doubt is then infinite.
+  [[nodiscard]] HWY_INLINE bool is_certain() const {
+    const Tag<float> tag;
+    const Floats doubt =
+        hn::Add(hn::Mul(hn::Add(squared_, reach_squared_), hn::Set(tag, 0x1p-19F)), hn::Set(tag, 0x1p-120F));
+    return hn::AllTrue(tag, hn::Gt(hn::Abs(hn::Sub(squared_, reach_squared_)), doubt));
+  }
+
+private:
+  static HWY_INLINE void transpose_quads(Floats (&rows)[4]) {
+    const Tag<float> tag;
+    for (int round = 0; round < 2; ++round) {
+      const Floats mixed[4] = {
+          hn::InterleaveLower(tag, rows[0], rows[2]), hn::InterleaveUpper(tag, rows[0], rows[2]),
+          hn::InterleaveLower(tag, rows[1], rows[3]), hn::InterleaveUpper(tag, rows[1], rows[3])};
+      for (std::size_t k = 0; k < 4; ++k) rows[k] = mixed[k];
+    }
+  }
+
+  Floats squared_, reach_squared_;
+};
+
+/// A vector with any doubt in it goes to the exact test.
+template <std::size_t D>
+std::size_t keep_roughly_first(std::span<Pair> pairs, std::span<const Sphere<D>> first,
+                               std::span<const Sphere<D>> second, OverlapRule rule) {
+  const auto margins =
+      static_cast<float>(std::min(2 * rule.margin, 1e30));  // its square overflows either way
+  const Ints last_a = splat(static_cast<std::int32_t>(first.size() - 1)),
+             last_b = splat(static_cast<std::int32_t>(second.size() - 1));
+  std::size_t kept = 0;
+  const auto settle = [&](std::span<Pair> some) {
+    for (const Pair pair : some.first(keep_exactly(some, first.data(), second.data(), rule)))
+      pairs[kept++] = pair;
+  };
+
+  std::size_t i = 0;
+  for (; i + int_lanes <= pairs.size(); i += int_lanes) {
+    Ints a, b;
+    hn::LoadInterleaved2(IntTag(), reinterpret_cast<const std::int32_t*>(&pairs[i]), a, b);
+    // A circle is three numbers, so the quad of a set's last one would run past the end.
+    if (D == 3 || hn::AllFalse(IntTag(), hn::Or(hn::Eq(a, last_a), hn::Eq(b, last_b)))) {
+      if (const RoughTest<D> test(&pairs[i], first.data(), second.data(), margins); test.is_certain()) {
+        const Choice choice(test.overlapping());
+        hn::StoreInterleaved2(choice.of(a), choice.of(b), IntTag(),
+                              reinterpret_cast<std::int32_t*>(&pairs[kept]));
+        kept += choice.count();
+        continue;
+      }
+    }
+    settle(pairs.subspan(i, int_lanes));
+  }
+  settle(pairs.subspan(i));
+  return kept;
+}
+
+#endif
+
+template <std::size_t D, class T>
+std::size_t keep_spheres(std::span<Pair> pairs, std::span<const Sphere<D, T>> first,
+                         std::span<const Sphere<D, T>> second, OverlapRule rule) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<T, float>) return keep_roughly_first(pairs, first, second, rule);
+#endif
+  return keep_exactly(pairs, first.data(), second.data(), rule);
+}
+
 ABUT_KERNEL_TABLE(keep_spheres)
 
 }  // namespace
@@ -100,14 +200,14 @@ namespace abut::detail {
 HWY_EXPORT(keep_spheres_table);
 
 template <std::size_t D, class T>
-std::size_t keep_overlapping(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second,
-                             OverlapRule rule) {
+std::size_t keep_overlapping(std::span<Pair> pairs, std::span<const Sphere<D, T>> first,
+                             std::span<const Sphere<D, T>> second, OverlapRule rule) {
   return ABUT_DISPATCH(keep_spheres, D, T)(pairs, first, second, rule);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                                                     \
-  template std::size_t keep_overlapping(std::span<Pair>, const Sphere<D, T>*, const Sphere<D, T>*, \
-                                        OverlapRule);
+#define ABUT_INSTANTIATE(D, T)                                                          \
+  template std::size_t keep_overlapping(std::span<Pair>, std::span<const Sphere<D, T>>, \
+                                        std::span<const Sphere<D, T>>, OverlapRule);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 
 }  // namespace abut::detail

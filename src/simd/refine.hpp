@@ -12,7 +12,7 @@ namespace abut::detail {
 
 /// Moves the pairs whose spheres overlap to the front, and returns how many they are.
 template <std::size_t D, class T>
-std::size_t keep_overlapping(std::span<Pair> pairs, const Sphere<D, T>* first, const Sphere<D, T>* second,
-                             OverlapRule rule);
+std::size_t keep_overlapping(std::span<Pair> pairs, std::span<const Sphere<D, T>> first,
+                             std::span<const Sphere<D, T>> second, OverlapRule rule);
 
 }  // namespace abut::detail

@@ -8,7 +8,7 @@
 
 namespace abut::detail {
 
-/// Keeps the pairs whose true boxes meet.
+/// Keeps the pairs whose true boxes meet. Without one, every tie is output.
 using SettleTies = PairOutput::Refine;
 
 /// Outputs the tile's own pairs among those of each row and its window of columns.

@@ -31,6 +31,7 @@ void Searcher<D, T>::start(const Search<D, T>& search) {
   input_ = {search.first, search.two_sets ? search.second : search.first};
   lookups_ = search.lookups;
   candidates_ = search.candidates;
+  near_misses_allowed_ = search.near_misses_allowed;
   outlines_.clear();
 }
 
@@ -135,7 +136,7 @@ void Searcher<D, T>::output_swept(PairOutput& output) {
     recent_ties_ += ties.size();
     return keep_if(ties, [=](Pair pair) { return meet(first[pair.a], second[pair.b]); });
   };
-  sweeper_.output_pairs(settle_ties, output);
+  sweeper_.output_pairs(near_misses_allowed_ ? SettleTies() : settle_ties, output);
 }
 
 template <std::size_t D, class T>

@@ -52,7 +52,7 @@ private:
 
   std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index
   std::array<Lookup, 2> lookups_;
-  bool candidates_ = false;
+  bool candidates_ = false, near_misses_allowed_ = false;
   std::size_t recent_ties_ = 0;  // in the last tile swept
 
   TileSweeper sweeper_;
