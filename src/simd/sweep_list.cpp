@@ -30,6 +30,11 @@ struct Unpacked {
   }
 };
 
+/// Each of the sort's two passes fetches half, since only so many cache misses can be under way at once.
+HWY_INLINE void fetch_early(Lookup lookup, const CoarseBox& box) {
+  if (lookup.items) hwy::Prefetch(lookup.items + static_cast<std::size_t>(box.id) * lookup.item_size);
+}
+
 /// A counting sort. Bucket k is counted at start[k + 2] and filled from start[k + 1], which leaves
 /// start[k] at its start.
 void sort_runs(Runs runs, const TileFrame frame, const SweepList& list, Lookup lookup, CoarseBox* sorted) {
@@ -45,7 +50,10 @@ void sort_runs(Runs runs, const TileFrame frame, const SweepList& list, Lookup l
     for (std::size_t i = 0; i < run.size(); i += int_lanes)
       store(bucket_of(low_half(Unpacked(&run[i]).on(frame.sweep_axis)), frame), key + i);
     HWY_UNROLL(4)
-    for (std::size_t i = 0; i < run.size(); ++i) ++start[key[i] + std::ptrdiff_t{2}];
+    for (std::size_t i = 0; i < run.size(); ++i) {
+      if (i % 2 == 0) fetch_early(lookup, run[i]);
+      ++start[key[i] + std::ptrdiff_t{2}];
+    }
     key += run.size();
   }
 
@@ -57,7 +65,7 @@ void sort_runs(Runs runs, const TileFrame frame, const SweepList& list, Lookup l
   for (const Run run : runs) {
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < run.size(); ++i) {
-      if (lookup.items) hwy::Prefetch(lookup.items + static_cast<std::size_t>(run[i].id) * lookup.item_size);
+      if (i % 2 == 1) fetch_early(lookup, run[i]);
       sorted[start[key[i] + std::ptrdiff_t{1}]++] = run[i];
     }
     key += run.size();

@@ -6,8 +6,25 @@
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <vector>
 
 namespace abut::detail {
+
+/// The room to take when `count` items are needed. The extra spares a steady scene from allocating at every
+/// slightly higher peak. Small needs wobble most, since they follow a plan made from a sample, and cost
+/// least.
+template <class T>
+std::size_t with_headroom(std::size_t count) {
+  constexpr std::size_t cheap = (std::size_t{512} << 10) / sizeof(T);
+  return count + std::max(count / 8, std::min(3 * count + 16, cheap));
+}
+
+/// Sets `items` to `count` copies of `value`, taking headroom if it must grow.
+template <class T>
+void refill(std::vector<T>& items, std::size_t count, const std::type_identity_t<T>& value = {}) {
+  if (count > items.capacity()) items.reserve(with_headroom<T>(count));
+  items.assign(count, value);
+}
 
 /// Scratch memory that only grows. Unlike a vector it is never filled with zeros, so a kernel can be
 /// given generous room at no cost, and it starts on a cache line.
@@ -35,8 +52,7 @@ private:
   };
 
   void grow(std::size_t count, std::size_t keep) {
-    // The extra eighth spares a scene whose needs wobble from allocating at every slightly higher peak.
-    const std::size_t capacity = std::max(count + count / 8, keep * 2);
+    const std::size_t capacity = std::max(with_headroom<T>(count), keep * 2);
     std::unique_ptr<T, Free> larger(static_cast<T*>(::operator new(capacity * sizeof(T), cache_line)));
     if (keep > 0) std::memcpy(larger.get(), data(), keep * sizeof(T));
     items_ = std::move(larger);

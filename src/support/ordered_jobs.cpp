@@ -19,7 +19,7 @@ void OrderedJobs::run(const Workers& workers, std::size_t jobs, PairOutput& outp
     return;
   }
   if (workers_.size() < workers.count()) workers_.resize(workers.count());
-  results_.assign(jobs, {});
+  refill(results_, jobs);
   output.flush();
 
   if (output.mode_ != Mode::stream) {

@@ -31,7 +31,7 @@ bool only_trembles(const Objects<D, T>& objects, std::size_t steps) {
 }
 
 template <std::size_t D, class T>
-Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::size_t last_steps) {
+Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::optional<Lookahead> last) {
   const std::span<const Slot> changed = objects.changed();
   const std::size_t sample_size =
       std::min(changed.size(), std::clamp<std::size_t>(changed.size() / 32, 16, 512));
@@ -50,14 +50,14 @@ Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::s
   }
 
   Lookahead best;
-  double least =
-      costs.of_searching() * (last_steps > 0 ? 0.8 : 0.75);  // a slight gain is not worth uneven steps
+  // A slight gain is not worth uneven steps.
+  double least = costs.of_searching() * (!last ? 0.78 : last->steps > 0 ? 0.95 : 0.5);
   for (const std::size_t steps : {2, 3, 4, 6, 8, 12}) {
     const double reach = top_speed * (static_cast<double>(steps) + 0.25);  // a sample misses the very fastest
     double length = costs.pairs + costs.objects / 64;
     for (const double side : sides) length *= 1 + 2 * reach * static_cast<double>(sample_size) / side;
     const double cost =
-        costs.of_listing(length, static_cast<double>(steps)) * (steps == last_steps ? 0.95 : 1);
+        costs.of_listing(length, static_cast<double>(steps)) * (last && steps == last->steps ? 0.85 : 1);
     if (cost < least && reach < std::numeric_limits<T>::max()) least = cost, best = {steps, reach};
   }
   return best;
@@ -66,7 +66,7 @@ Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::s
 #define ABUT_INSTANTIATE(D, T)                                    \
   template double skin_of(const Box<D, T>&);                      \
   template bool only_trembles(const Objects<D, T>&, std::size_t); \
-  template Lookahead choose_lookahead(const Objects<D, T>&, StepCosts, std::size_t);
+  template Lookahead choose_lookahead(const Objects<D, T>&, StepCosts, std::optional<Lookahead>);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "world/objects.hpp"
 
@@ -33,8 +34,9 @@ struct Lookahead {
   double reach = 0;
 };
 
-/// It leans to `last_steps`, since a list of another length would need memory of another size.
+/// It keeps to the `last` choice unless another is far better: a change of mind may allocate, and the noise
+/// in a sample is no reason for that.
 template <std::size_t D, class T>
-Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::size_t last_steps);
+Lookahead choose_lookahead(const Objects<D, T>& objects, StepCosts costs, std::optional<Lookahead> last);
 
 }  // namespace abut::detail

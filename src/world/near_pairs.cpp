@@ -44,8 +44,8 @@ void NearPairs<D, T>::drop() noexcept {
   if (!in_use_) return;
   in_use_ = false;
   const auto length = static_cast<double>(pairs_.size()), steps = static_cast<double>(steps_served_);
-  const bool paid = trembling() ? steps_served_ >= steps_to_pay
-                                : steps > 0 && costs_.of_listing(length, steps) < costs_.of_searching();
+  const bool paid = trembling_ ? steps_served_ >= steps_to_pay
+                               : steps > 0 && costs_.of_listing(length, steps) < costs_.of_searching();
   last_wait_ = paid ? 0 : std::clamp(2 * last_wait_, steps_to_pay, longest_wait);
   steps_to_wait_ = last_wait_;
 }
@@ -64,13 +64,14 @@ bool NearPairs<D, T>::make_cells(const Objects<D, T>& objects) {
   };
 
   if (objects.size_before() >= fewest_for_a_tree && only_trembles(objects, steps_to_pay)) {
-    lookahead_ = {};
+    trembling_ = true;
     return fill([](const Box<D, T>& box) { return grown(box, skin_of(box)); });
   }
   if (!objects.relabelled().empty()) return false;  // objects come and go, and each would end the list
-  lookahead_ = choose_lookahead(objects, costs_, lookahead_.steps);
-  if (lookahead_.steps == 0) return false;
-  return fill([reach = static_cast<T>(lookahead_.reach)](Box<D, T> box) {
+  trembling_ = false;
+  lookahead_ = choose_lookahead(objects, costs_, lookahead_);
+  if (lookahead_->steps == 0) return false;
+  return fill([reach = static_cast<T>(lookahead_->reach)](Box<D, T> box) {
     for (std::size_t d = 0; d < D; ++d) box.min[d] -= reach, box.max[d] += reach;
     return box;
   });
@@ -80,7 +81,7 @@ bool NearPairs<D, T>::make_cells(const Objects<D, T>& objects) {
 template <std::size_t D, class T>
 bool NearPairs<D, T>::still_serves(const Objects<D, T>& objects) {
   note_strays(objects);
-  return strays_.size() <= (trembling() ? objects.ids().size() / objects_per_stray : 0);
+  return strays_.size() <= (trembling_ ? objects.ids().size() / objects_per_stray : 0);
 }
 
 /// Lists the pairs near each other at the last step. False if they are far more than those that paired.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "world/events.hpp"
@@ -37,7 +38,6 @@ public:
   [[nodiscard]] ForestView<D, T> cells() const { return forest_.view(); }
 
 private:
-  [[nodiscard]] bool trembling() const { return lookahead_.steps == 0; }
   bool make_cells(const Objects<D, T>& objects);
   bool still_serves(const Objects<D, T>& objects);
   bool list_pairs(const Objects<D, T>& objects, std::size_t pairs, FilteredSearch<D, T>& search,
@@ -45,7 +45,7 @@ private:
   void plant_cells(const Objects<D, T>& objects, Nursery<D, T>& nursery);
   void note_strays(const Objects<D, T>& objects);
 
-  Lookahead lookahead_;
+  std::optional<Lookahead> lookahead_;
   StepCosts costs_{};
   List<Box<D, T>> cells_;  // by slot
   Forest<D, T> forest_;
@@ -54,7 +54,7 @@ private:
   List<std::uint64_t> paired_, paired_next_;  // a bit for each of pairs_
   List<std::uint64_t> inside_;                // a bit for each of cells_
   bool planted_ = false;                      // the forest is needed only once there is a stray
-  bool in_use_ = false, filters_changed_ = false;
+  bool in_use_ = false, trembling_ = false, filters_changed_ = false;
   std::size_t steps_served_ = 0, steps_to_wait_ = 0, last_wait_ = 0;
 };
 

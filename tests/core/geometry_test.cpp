@@ -136,6 +136,34 @@ TEST(Overlaps, FollowsTheReference) {
   EXPECT_THROW(static_cast<void>(overlaps(box(), Box<2>{{1, 1}, {0, 0}})), Error);
 }
 
+/// A chain of spheres. A few links are within a rounding error of breaking, and the rest are in no doubt.
+template <std::size_t D>
+void check_chain(double scale, double margin) {
+  scenes::Random random(7);
+  std::vector<Sphere<D>> chain;
+  for (int i = 0; i < 200; ++i) {
+    Sphere<D> next{{}, static_cast<float>(scale * (1 + random.unit()))};
+    if (i % 8 != 0) {
+      const double stretch = i % 8 == 1 ? 1 + (random.unit() - 0.5) * 3e-7 : 0.7 + 0.5 * random.unit();
+      const double apart = (chain.back().radius + 2 * margin + next.radius) * stretch / std::sqrt(double{D});
+      for (std::size_t d = 0; d < D; ++d) next.center[d] = static_cast<float>(chain.back().center[d] + apart);
+    }
+    chain.push_back(next);
+  }
+  for (const bool touching : {true, false}) {
+    const Options options{.touching = touching, .margin = margin, .sorted = true};
+    const auto expected = reference::pairs(chain, options);
+    testing::on_every_simd_target([&] { EXPECT_TRUE(find_pairs(chain, options) == expected) << scale; });
+  }
+}
+
+TEST(Overlaps, FloatSpheresAreDecidedAsInDoubleAtEveryScale) {
+  for (const double scale : {1e-43, 1e-30, 1e-22, 1e-19, 1.0, 5e18, 1e30}) {
+    check_chain<2>(scale, 0);
+    check_chain<3>(scale, scale / 3);
+  }
+}
+
 TEST(Overlaps, SpheresAreFoundWhereTheirSquaresRoundUnderflowOrOverflow) {
   const auto expect_pair = [](const auto& a, const auto& b, const Options& options = {}) {
     ASSERT_TRUE(reference::overlap(a, b, options));

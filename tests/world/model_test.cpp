@@ -37,8 +37,9 @@ public:
   /// Each mood lasts long enough for the world to settle into the way of stepping that suits it.
   void play() {
     while (ids_.size() < usual_size) add();
-    for (const auto mood : {&History::busy, &History::calm, &History::trembling, &History::resting,
-                            &History::calm, &History::churning, &History::trembling, &History::calm}) {
+    for (const auto mood :
+         {&History::drifting, &History::busy, &History::drifting, &History::calm, &History::trembling,
+          &History::resting, &History::calm, &History::churning, &History::trembling, &History::calm}) {
       for (std::size_t steps = 7 + random_.below(14); steps > 0; --steps) {
         (this->*mood)();
         if (chance(0.3)) check_queries();
@@ -90,6 +91,17 @@ private:
       move(id, shifted(object.shape, shift));
     }
     if (chance(0.5)) edit(1);
+  }
+
+  /// Too fast for trembling, and slow enough for a list of near pairs to serve several steps.
+  void drifting() {
+    for (const auto& [id, object] : model_.objects) {
+      Vec shift;
+      for (std::size_t d = 0; d < D; ++d)
+        shift[d] = static_cast<T>((id.index() >> d & 1) != 0 ? 0.015 : -0.015);
+      move(id, shifted(object.shape, shift));
+    }
+    if (chance(0.1)) edit(1);
   }
 
   void churning() {

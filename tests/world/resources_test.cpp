@@ -33,7 +33,7 @@ struct Game {
 };
 
 TEST(WorldMemory, AWarmStepAllocatesNothing) {
-  for (const char* name : {"uniform", "pile", "level"}) {
+  for (const char* name : {"uniform", "pile", "level", "slivers", "mixed", "balls"}) {
     Game game(name, 3000);
     game.play(3);
     EXPECT_EQ(allocations_in([&] { game.play(60); }), 0) << name;

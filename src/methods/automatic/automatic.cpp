@@ -27,7 +27,7 @@ public:
     if (!tiled_) return {.tests = searchers_[0].search_whole(everything, plan, workers, output)};
 
     tiling_.build(everything, plan, workers);
-    tests_.assign(tiling_.tiles(), 0);
+    refill(tests_, tiling_.tiles());
     jobs_.run(workers, tiling_.tiles(), output, [&](std::size_t tile, std::size_t worker, PairOutput& own) {
       tests_[tile] = searchers_[worker].search_tile(tiling_, tile, own);
     });

@@ -54,6 +54,8 @@ std::size_t TileBins::size(std::size_t tile) const {
 
 Runs TileBins::runs(std::size_t tile, std::vector<Run>& storage) const {
   storage.clear();
+  if (const std::size_t most = size(tile) / chunk_size + stretches_in_use_; most > storage.capacity())
+    storage.reserve(with_headroom<Run>(most));
   for (const Stretch& stretch : std::span(stretches_).first(stretches_in_use_)) {
     const std::size_t end = stretch.ends[tile], last = end / chunk_size;
     for (std::size_t chunk = tile; chunk != last; chunk = stretch.next_chunk[chunk])
@@ -73,8 +75,8 @@ void TileBins::Stretch::start(std::size_t tiles, std::size_t expected_entries) {
   chunks = entries = 0;
   reserve_chunks(2 * tiles + expected_entries / chunk_size + 8);
   chunks = tiles;
-  full_chunks.assign(tiles, 0);
-  ends.resize(tiles);
+  refill(full_chunks, tiles);
+  refill(ends, tiles);
   for (std::size_t tile = 0; tile < tiles; ++tile) ends[tile] = tile * chunk_size;
 }
 
