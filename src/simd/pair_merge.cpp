@@ -15,52 +15,54 @@ HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t window = 16;
+constexpr std::size_t block_size = 16;
 
 /// Indices are below 2^31, so keys compare as signed numbers.
 HWY_INLINE std::int64_t key(Pair pair) { return std::int64_t{pair.a} << 32 | pair.b; }
 
-struct Place {
-  std::size_t below = 0;  ///< how many of the window's pairs are less
-  bool found = false;
-};
-
-/// Copies a window of pairs, and says where `pair` belongs in it.
-HWY_INLINE Place copy_and_place(const Pair* from, Pair* to, Pair pair) {
-  Place place;
+/// How many of a block of pairs are less than `pair`.
+HWY_INLINE std::size_t rank_in(const Pair* block, Pair pair) {
+  std::size_t rank = 0;
 #if HWY_TARGET == HWY_SCALAR
-  for (; place.below < window && from[place.below] < pair; ++place.below) to[place.below] = from[place.below];
-  place.found = place.below < window && from[place.below] == pair;
+  while (block[rank] < pair) ++rank;
 #else
   const Tag<std::int64_t> tag;
   const hn::Repartition<std::uint32_t, Tag<std::int64_t> > index_tag;
-  const auto wanted = hn::Set(tag, key(pair));
-  auto equal = hn::FirstN(tag, 0);
-  for (std::size_t i = 0; i < window; i += hn::MaxLanes(tag)) {
-    const auto indices = hn::LoadU(index_tag, &from[i].a);
-    hn::StoreU(indices, index_tag, &to[i].a);
-    const auto keys = hn::BitCast(tag, hn::Shuffle2301(indices));
-    place.below += hn::CountTrue(tag, hn::Lt(keys, wanted));
-    equal = hn::Or(equal, hn::Eq(keys, wanted));
+  for (std::size_t i = 0; i < block_size; i += hn::MaxLanes(tag)) {
+    const auto keys = hn::BitCast(tag, hn::Shuffle2301(hn::LoadU(index_tag, &block[i].a)));
+    rank += hn::CountTrue(tag, hn::Lt(keys, hn::Set(tag, key(pair))));
   }
-  place.found = !hn::AllFalse(tag, equal);
 #endif
-  return place;
+  return rank;
 }
 
-/// The run of `many` before each of `few` is copied as a whole window, so its length costs no branch.
+/// Copies a whole block's worth, so that the count costs no branch, and returns the end of those wanted.
+HWY_INLINE Pair* copy_up_to(const Pair* from, const Pair* end, Pair* to) {
+  const Tag<std::uint32_t> tag;
+  for (std::size_t i = 0; i < 2 * block_size; i += hn::MaxLanes(tag))
+    hn::StoreU(hn::LoadU(tag, reinterpret_cast<const std::uint32_t*>(from) + i), tag,
+               reinterpret_cast<std::uint32_t*>(to) + i);
+  return to + (end - from);
+}
+
+/// Each of `few` is placed within a fixed block of `many`, so that no search waits for the one before.
 std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* result) {
   const Pair *next = many.data(), *const end = next + many.size();
   Pair* out = result;
   std::size_t i = 0;
-  while (i < few.size() && end - next >= static_cast<std::ptrdiff_t>(window)) {
-    prefetch_stream(next, window), prefetch_stream(out, window);
-    const Place place = copy_and_place(next, out, few[i]);
-    next += place.below + place.found;
-    out += place.below;
-    if (place.below == window) continue;
-    *out = few[i++];
-    out += !place.found;
+  while (i < few.size() && end - next >= static_cast<std::ptrdiff_t>(2 * block_size)) {
+    prefetch_stream(next, block_size), prefetch_stream(out, block_size);
+    const Pair* const block = next;
+    for (const std::int64_t last = key(block[block_size - 1]); i < few.size() && key(few[i]) <= last; ++i) {
+      const Pair pair = few[i], *const place = block + rank_in(block, pair);
+      const bool in_both = key(*place) == key(pair);
+      out = copy_up_to(next, place, out);
+      *out = pair;
+      out += !in_both;
+      next = place + in_both;
+    }
+    out = copy_up_to(next, block + block_size, out);
+    next = block + block_size;
   }
   const auto rest = few.subspan(i);
   return static_cast<std::size_t>(

@@ -46,14 +46,19 @@ public:
     return id.index() < slots_ && generations_[id.index()] == static_cast<std::uint32_t>(id.bits) &&
            id.bits % 2 == 1;
   }
+  /// Whether the Ids are valid, and their slots follow each other. The loop is vectorised.
+  [[nodiscard]] bool contains_as_run(std::span<const Id> ids) const {
+    if (ids.empty()) return false;
+    const std::uint64_t first = ids[0].index();
+    if (first + ids.size() > slots_ || ids.back().index() != first + ids.size() - 1) return false;
+    const Generation* const generations = &generations_[first];
+    std::uint64_t wrong = 0;
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      wrong |= (ids[i].bits ^ ((first + i) << 32 | generations[i])) | (~ids[i].bits & 1);
+    return wrong == 0;
+  }
   [[nodiscard]] bool contains_all(std::span<const Id> ids) const {
-    std::uint32_t odd = 1, wrong = 0;
-    for (const Id id : ids) {
-      if (id.index() >= slots_) return false;
-      odd &= static_cast<std::uint32_t>(id.bits);
-      wrong |= static_cast<std::uint32_t>(id.bits) ^ generations_[id.index()];
-    }
-    return odd != 0 && wrong == 0;
+    return std::ranges::all_of(ids, [this](Id id) { return contains(id); });
   }
   [[nodiscard]] bool in_use(Slot slot) const { return generations_[slot] % 2 == 1; }
   [[nodiscard]] Id id(Slot slot) const { return {std::uint64_t{slot} << 32 | generations_[slot]}; }

@@ -13,7 +13,7 @@ namespace abut::detail {
 struct StepCosts {
   double objects, pairs;
 
-  [[nodiscard]] double of_searching() const { return 10 * objects + 5 * pairs; }
+  [[nodiscard]] double of_searching() const { return 11 * objects + 4 * pairs; }
   /// With a list of that length, made once for that many steps.
   [[nodiscard]] double of_listing(double length, double steps) const {
     return (12 * objects + 3 * length) / steps + objects + length;

@@ -42,11 +42,17 @@ public:
     if (now_.set_shape(slot, shape)) note_change(slot);
   }
 
-  /// In two passes over short runs, which keeps each loop simple enough to run without a stall.
-  void move(std::span<const Id> ids, const auto* shapes) noexcept {
+  /// In two passes over short runs, which keeps each loop simple enough to run without a stall. Objects are
+  /// often moved in the order in which they were added, and such a run is copied whole.
+  void move(std::span<const Id> ids, const auto* shapes, bool consecutive) noexcept {
     std::array<Slot, 512> moved;
     for (std::size_t first = 0; first < ids.size(); first += moved.size()) {
       const std::span<const Id> run = ids.subspan(first, std::min(moved.size(), ids.size() - first));
+      if (consecutive && now_.replace_shapes(run[0].index(), std::span(shapes + first, run.size()))) {
+        changed_.insert_run(run[0].index(), run.size());
+        unindexed_.insert_run(run[0].index(), run.size());
+        continue;
+      }
       const std::size_t count = now_.set_shapes(run, shapes + first, moved.data());
       changed_.insert({moved.data(), count});
       unindexed_.insert({moved.data(), count});

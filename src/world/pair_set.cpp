@@ -10,18 +10,24 @@ namespace {
 
 std::uint64_t key(Pair pair) { return std::uint64_t{pair.a} << 32 | pair.b; }
 
-/// Merges two lists that have no pair in common. Without branches: which list is next is a coin toss.
+/// 1 or 0. Keys are below 2^63, and a compiler would turn a comparison into a branch.
+std::size_t precedes(Pair x, Pair y) { return static_cast<std::size_t>((key(x) - key(y)) >> 63); }
+
+/// Merges two lists that have no pair in common. It has no branch on which list is next, which is a coin
+/// toss, and works from both ends, since each step must wait for the last.
 void interleave(std::span<const Pair> first, std::span<const Pair> second, List<Pair>& result) {
-  Pair* out = result.data();
-  std::size_t i = 0, j = 0;
-  while (i < first.size() && j < second.size()) {
-    const std::uint64_t x = key(first[i]), y = key(second[j]), least = std::min(x, y);
-    *out++ = {static_cast<std::uint32_t>(least >> 32), static_cast<std::uint32_t>(least)};
-    i += x < y;
-    j += y < x;
-  }
-  std::ranges::copy(second.subspan(j), std::ranges::copy(first.subspan(i), out).out);
   result.set_size(first.size() + second.size());
+  const Pair *x = first.data(), *x_end = x + first.size(), *y = second.data(), *y_end = y + second.size();
+  Pair *front = result.begin(), *back = result.end();
+  while (x_end - x >= 2 && y_end - y >= 2) {
+    const std::size_t x_first = precedes(*x, *y), x_last = precedes(y_end[-1], x_end[-1]);
+    // Each end is written twice, and the loser of the two is written over later.
+    front[1 - x_first] = *x, front[x_first] = *y;
+    (back - 2)[x_last] = x_end[-1], (back - 2)[1 - x_last] = y_end[-1];
+    ++front, x += x_first, y += 1 - x_first;
+    --back, x_end -= x_last, y_end -= 1 - x_last;
+  }
+  std::merge(x, x_end, y, y_end, front, [](Pair a, Pair b) { return key(a) < key(b); });
 }
 
 void toggle(std::span<const Pair> many, std::span<const Pair> few, List<Pair>& result) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -33,7 +34,6 @@ public:
   }
 
   void insert(std::span<const Slot> slots) noexcept {
-    if (insert_as_run(slots)) return;
     Mark* const marks = marks_.data();
     Slot* end = members_.data() + size_;
     for (const Slot slot : slots) {
@@ -42,6 +42,21 @@ public:
       marks[slot] = Mark::in;
     }
     size_ = static_cast<std::size_t>(end - members_.data());
+  }
+
+  /// Inserts `count` slots from `first` on. Usually all or none are in the set, and the loops are vectorised.
+  void insert_run(Slot first, std::size_t count) noexcept {
+    const std::span<Mark> marks(&marks_[first], count);
+    std::uint8_t any = 0, all = 1;
+    for (const Mark mark : marks)
+      any |= static_cast<std::uint8_t>(mark), all &= static_cast<std::uint8_t>(mark);
+    if (any == 0) {
+      std::ranges::fill(marks, Mark::in);
+      std::iota(&members_[size_], &members_[size_ + count], first);
+      size_ += count;
+    } else if (all == 0) {
+      for (Slot slot = first; slot < first + count; ++slot) insert(slot);
+    }
   }
 
   /// Calls `leaves(slot)` once for each member.
@@ -73,24 +88,6 @@ public:
 
 private:
   enum class Mark : std::uint8_t { out, in };  // not a char, which the compiler must assume aliases anything
-
-  /// A batch is often of consecutive slots, all in the set or none. These loops are vectorised.
-  bool insert_as_run(std::span<const Slot> slots) noexcept {
-    if (slots.empty()) return true;
-    Slot gaps = 0, expected = slots[0];
-    for (const Slot slot : slots) gaps |= slot ^ expected++;
-    if (gaps != 0) return false;
-
-    const std::span<Mark> marks(&marks_[slots[0]], slots.size());
-    std::uint8_t mixed = 0;
-    for (const Mark mark : marks) mixed |= static_cast<std::uint8_t>(mark != marks[0]);
-    if (mixed != 0) return false;
-    if (marks[0] == Mark::in) return true;
-    std::ranges::fill(marks, Mark::in);
-    std::ranges::copy(slots, &members_[size_]);
-    size_ += slots.size();
-    return true;
-  }
 
   std::vector<Slot> members_;
   std::vector<Mark> marks_;

@@ -5,6 +5,7 @@
 
 #include "simd/pair_tests.hpp"
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 namespace {
@@ -48,6 +49,18 @@ std::size_t Snapshot<D, T>::set_shapes(std::span<const Id> ids, const Sphere<D, 
                                        Slot* moved) noexcept {
   return set_each(ids, spheres, moved,
                   [&](Slot slot, const Sphere<D, T>& sphere) { return set_shape(slot, sphere); });
+}
+
+template <std::size_t D, class T>
+bool Snapshot<D, T>::replace_shapes(Slot first, std::span<const Box<D, T>> boxes) noexcept {
+  if (!boxes_are_shapes()) return false;
+  Box<D, T>* const own = &boxes_[first];
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    prefetch_stream(own + i, 1), prefetch_stream(&boxes[i], 1);
+    if (std::memcmp(own + i, &boxes[i], 2 * sizeof(T)) == 0) return false;  // NOLINT(*-memory-comparison)
+  }
+  std::ranges::copy(boxes, own);
+  return true;
 }
 
 template <std::size_t D, class T>

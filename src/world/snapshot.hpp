@@ -56,6 +56,10 @@ public:
   std::size_t set_shapes(std::span<const Id> ids, const Box<D, T>* boxes, Slot* moved) noexcept;
   std::size_t set_shapes(std::span<const Id> ids, const Sphere<D, T>* spheres, Slot* moved) noexcept;
 
+  /// Sets the shapes of the slots from `first` on, if it is quick to see that all differ and to copy them.
+  bool replace_shapes(Slot first, std::span<const Box<D, T>> boxes) noexcept;
+  bool replace_shapes(Slot /*first*/, std::span<const Sphere<D, T>> /*spheres*/) noexcept { return false; }
+
   void set_filter(Slot slot, const Filter& filter) noexcept {
     picky_ = picky_ - is_picky(filters_[slot]) + is_picky(filter);
     filters_[slot] = filter;

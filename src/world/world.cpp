@@ -31,13 +31,15 @@ using detail::Slot;
 template <std::size_t D, class T, class Shape>
 void move_each(detail::WorldState<D, T>& state, std::span<const Id> ids, const Shape* shapes) {
   const detail::IdPool<>& pool = state.objects().ids();
-  if (!pool.contains_all(ids) || !detail::check_and_bound<D, T>({shapes, ids.size()}, {}, nullptr)) {
+  const bool consecutive = pool.contains_as_run(ids);
+  if (!(consecutive || pool.contains_all(ids)) ||
+      !detail::check_and_bound<D, T>({shapes, ids.size()}, {}, nullptr)) {
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (!pool.contains(ids[i])) reject_id(ids[i], i);
       detail::require_valid(shapes[i], i, " of the batch");
     }
   }
-  state.edit().move(ids, shapes);
+  state.edit().move(ids, shapes, consecutive);
 }
 
 }  // namespace
