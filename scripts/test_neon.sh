@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Builds the library's tests for AArch64 and runs them under qemu, so that the kernels run on NEON.
+# It needs Debian on x86-64, and enables the arm64 architecture in dpkg. Arguments go to ctest.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+source "$root/scripts/setup.sh"
+cd "$root"
+
+dpkg --print-foreign-architectures | grep -qx arm64 || as_root dpkg --add-architecture arm64
+require cmake ninja-build g++-aarch64-linux-gnu qemu-user libhwy-dev:arm64 libgtest-dev:arm64 libstdc++6:arm64
+
+quietly cmake -S . -B build/neon -G Ninja -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+  -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64 -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC \
+  -DCMAKE_UNITY_BUILD=ON -DABUT_OPENMP=OFF -DABUT_BUILD_CLI=OFF -DABUT_BUILD_LAB=OFF -DABUT_BUILD_EXAMPLES=OFF
+quietly cmake --build build/neon --target core_tests finder_tests world_tests
+ctest --test-dir build/neon --parallel "$(cores)" --output-on-failure --label-regex 'core|finder|world' "$@"
