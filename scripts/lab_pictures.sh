@@ -25,7 +25,7 @@ publish lab
 # The stage alone, under each method.
 tiles=()
 for view in brute-force:30 spatial-hash:150 neighbor-grid:150 sweep-and-prune:60 \
-  quadtree:300 kd-tree:150 bvh:150 auto:1000; do
+  quadtree:300 kd-tree:150 bvh:150 auto:640; do
   method=${view%:*}
   shoot "$method" --paused --method "$method" -n "${view#*:}"
   tiles+=(-label "$method" "$work/$method.png[830x752+0+84]")

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the library's tests for AArch64 and runs them under qemu, so that the kernels run on NEON.
-# It needs Debian on x86-64, and enables the arm64 architecture in dpkg. Arguments go to ctest.
+# It needs Debian on x86-64, and enables the arm64 architecture in dpkg, which may update the C library.
+# Arguments go to ctest.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 source "$root/scripts/setup.sh"

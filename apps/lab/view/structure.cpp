@@ -80,12 +80,12 @@ void draw_levels(Mesh& mesh, const std::vector<Placed>& nodes, const Frame& fram
   for (const auto& [area, node] : nodes) {  // bands alternate, and a BVH's leaves show where they overlap
     const bool shaded = bands ? (node - all.data()) % 2 == 1
                               : frame.settings.method == Method::bvh && node->depth == all.back().depth;
-    if (shaded) mesh.fill(area, colors::accent.faded(0.08F));
+    if (shaded) mesh.fill(area, colors::accent.faded(bands ? 0.14F : 0.08F));
   }
   for (const auto& [area, node] : std::views::reverse(nodes)) {  // the outer levels go on top
     const float share = key.most > key.least ? share_of(node->depth, key) : 0.7F;
     const Color color = colors::of_depth(share);
-    if (share < 0.4F && nodes.size() < 2000)
+    if ((share < 0.4F || (bands && node->depth == 0)) && nodes.size() < 2000)
       mesh.frame(area.grown(1), color, 2);
     else
       mesh.frame(with_shared_edges(area), color);
