@@ -52,7 +52,8 @@ void race_shapes(const std::string& name, const scenes::Scene<D>& scene, const R
 template <std::size_t D>
 void race_targets(const std::string& name, const scenes::Scene<D>& scene, const Rules& rules,
                   VariantResults& results) {
-  const auto targets = hwy::SupportedAndGeneratedTargets();  // the widest first
+  auto targets = hwy::SupportedAndGeneratedTargets();  // the widest first
+  std::erase(targets, HWY_SSSE3);                      // the library is not compiled for it
   Referee referee(name);
   std::vector<Entrant> entrants;
   for (const std::int64_t target : targets) {

@@ -238,7 +238,12 @@ private:
     for (std::size_t first = 0; first < width; first += hn::Lanes(Tag<T>()))
       hn::Store(measure_(node, first), Tag<T>(), &keys[first]);
 
-    for (Lanes lanes = node.occupied & within_bound(keys); lanes != 0; lanes &= within_bound(keys)) {
+    // A child that holds the start is always entered, so all such are fetched at once.
+    if (!node.is_leaf())
+      for (Lanes lanes = node.occupied & within(keys, 0); lanes != 0; lanes &= lanes - 1)
+        prefetch(forest_.nodes[node.child[lowest(lanes)]]);
+
+    for (Lanes lanes = node.occupied & within(keys, bound_); lanes != 0; lanes &= within(keys, bound_)) {
       const std::size_t lane = best_of(lanes, keys);
       lanes &= ~(Lanes{1} << lane);
       if (node.is_leaf()) {
@@ -249,11 +254,11 @@ private:
     }
   }
 
-  [[nodiscard]] HWY_INLINE Lanes within_bound(const Keys& keys) const {
+  [[nodiscard]] static HWY_INLINE Lanes within(const Keys& keys, T bound) {
     const Tag<T> tag;
     Lanes lanes = 0;
     for (std::size_t first = 0; first < width; first += hn::Lanes(tag))
-      lanes |= mask_bits(tag, hn::Le(hn::Load(tag, &keys[first]), hn::Set(tag, bound_))) << first;
+      lanes |= mask_bits(tag, hn::Le(hn::Load(tag, &keys[first]), hn::Set(tag, bound))) << first;
     return lanes;
   }
 

@@ -73,11 +73,12 @@ bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
 
 template <std::size_t D, class T>
 bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
-  constexpr std::size_t batch = 512;  // still in cache for the second step
+  constexpr std::size_t batch = 64;  // still in cache for the second step
   const auto in_batches = [=](const auto* items) HWY_ATTR {
     for (std::size_t first = 0; first < shapes.size; first += batch) {
       const std::size_t last = std::min(first + batch, shapes.size);
       if (!all_valid(items + first, last - first)) return false;
+      prefetch_stream(boxes + first, last - first);
       for (std::size_t i = first; i < last; ++i) boxes[i] = rule.search_box(items[i]);
     }
     return true;

@@ -39,6 +39,7 @@ public:
     return data();
   }
 
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] T* data() { return items_.get(); }
   [[nodiscard]] const T* data() const { return items_.get(); }
   T& operator[](std::size_t i) { return data()[i]; }

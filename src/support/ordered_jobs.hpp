@@ -24,6 +24,7 @@ public:
 private:
   struct alignas(64) Worker {  // on cache lines of its own
     PairOutput output;
+    std::vector<std::size_t> held;  // the jobs whose pairs are still in `output`
   };
   struct Result {
     bool finished;
@@ -31,9 +32,12 @@ private:
     std::size_t destination;
   };
 
+  void count_pairs(const Workers& workers, PairOutput& output, Job job);
+  void keep_pairs(const Workers& workers, PairOutput& output, Job job);
+  void stream_pairs(const Workers& workers, PairOutput& output, Job job);
+
   std::size_t run_wave(const Workers& workers, std::size_t first, const PairOutput& output, Job job);
   std::span<const Pair> pairs_of(const Result& result);
-  void join(const Workers& workers, PairOutput& output);
 
   std::vector<Worker> workers_;
   std::vector<Result> results_;

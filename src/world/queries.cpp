@@ -133,7 +133,8 @@ auto Queries<D, T>::nearest(const Vec& point, std::size_t k) const -> std::vecto
     if (!sees(slot)) return limit;
     const double away = objects().now().with_shape(slot, search_box,
                                                    [&](const auto& shape) { return distance(point, shape); });
-    const Neighbor neighbor{objects().ids().id(slot), objects().user(slot), static_cast<T>(away)};
+    // Ids are ordered as their slots are. The rest costs cache misses, and waits for the winners.
+    const Neighbor neighbor{{std::uint64_t{slot} << 32}, 0, static_cast<T>(away)};
     if (best.size() == k) {
       if (!nearer(neighbor, best.front())) return limit;
       std::ranges::pop_heap(best, nearer);
@@ -146,6 +147,10 @@ auto Queries<D, T>::nearest(const Vec& point, std::size_t k) const -> std::vecto
   };
   for (const ForestView<D, T>& forest : state_->index().forests())
     if (!forest.roots.empty()) walk_outward<D, T>(forest, point, {mask_, limit, try_object});
+  for (Neighbor& neighbor : best) {
+    const Slot slot = neighbor.id.index();
+    neighbor.id = objects().ids().id(slot), neighbor.user = objects().user(slot);
+  }
   std::ranges::sort(best, nearer);
   return best;
 }

@@ -174,6 +174,10 @@ TEST_F(Pairs, OfTheExampleAreAsDocumented) {
             "a,b\ndoor swing,coat stand\ndesk,chair\ndesk,filing cabinet\ndesk,radiator\nsofa,floor lamp\n");
 }
 
+// The files are not in this repository:
+//   ne_*.json             Natural Earth (CC0), as converted in martynafford/natural-earth-geojson
+//   spot_triangulated.obj Keenan Crane's Spot (public domain)
+//   bccd_annotations.csv  test.csv of Shenggan/BCCD_Dataset (MIT), labelled by its authors
 TEST_F(Pairs, OfPublicDataAreTheKnownOnes) {
   if (!std::getenv("ABUT_DATA_DIR")) GTEST_SKIP() << "ABUT_DATA_DIR is not set";
   const auto count = [&](const std::string& arguments) {
