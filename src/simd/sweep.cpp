@@ -186,7 +186,7 @@ void sweep_in(Role role, const SweepList& rows, const SweepList& columns, Settle
   const std::size_t mean_window = static_cast<std::size_t>(rows.tests / rows.size);
   Sweep<D> sweep(role, rows, columns, settle_ties, output);
   sweep.run(0, regular, 0);
-  sweep.run(regular, rows.size, std::min(stride, (mean_window * 3 / 2 + 6) / 4 * 4));
+  sweep.run(regular, rows.size, std::min(stride, (mean_window * (D + 1) / 2 + 6) / 4 * 4));
   sweep.finish();
 }
 

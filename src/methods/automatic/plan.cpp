@@ -20,13 +20,14 @@ constexpr double tree_box_cost = 200, tree_pair_cost = 60;
 
 // Testing all pairs wins up to this many for each box, or up to the second where a sweep would need a split.
 constexpr double all_pairs_partners = 150, few_partners_if_uneven = 400;
-constexpr double split_size = 256;  // the boxes that a split aims to leave in a tile
+// The boxes that a split aims to leave in a tile, and fewer where they lie in many small clumps.
+constexpr double split_size = 256, split_size_for_clumps = 100;
 
 // Copies of a box in tiles, on average.
 constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16, few_copies = 1.25;
 // The share of the possible pairs that a tactic may leave together.
 constexpr double most_left_by_split = 0.7, well_split = 0.25, most_left_by_cut = 0.55,
-                 most_left_by_shape = 0.02;
+                 most_left_by_shape = 0.02, left_by_clumps = 0.1;
 constexpr int most_depth = 12, most_stalls = 2;
 
 /// What a grid would cost, supposing that the boxes form no clumps.
@@ -70,8 +71,8 @@ public:
   }
 
   /// Separates as many pairs as it can while copying few boxes.
-  [[nodiscard]] Grid grid_for_split() const {
-    return refine(most_split_copies, std::clamp(boxes_ / split_size, 16.0, 1024.0), [&](const Grid& grid) {
+  [[nodiscard]] Grid grid_for_split(double size) const {
+    return refine(most_split_copies, std::clamp(boxes_ / size, 16.0, 1024.0), [&](const Grid& grid) {
       double together = copies(grid);
       for (std::size_t d = 0; d < dimensions_; ++d)
         together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
@@ -135,7 +136,7 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
 
   if (region.partners() <= few_partners_if_uneven) return {Tactic::all_pairs};
 
-  const Grid split_grid = model.grid_for_split();
+  const Grid split_grid = model.grid_for_split(split_size);
   const double left_by_grid = sample.share_left_by(split_grid);
   // A grid that copies little is worth having even if one tile keeps much, since that tile gets finer
   // steps. It is long boxes that call for something else.
@@ -145,6 +146,11 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
       return {Tactic::by_shape, sample.quantizer()};
     if (const auto cut = sample.best_cut(); cut.share_left <= most_left_by_cut)
       return {Tactic::split, cut.quantizer, cut.grid};
+  }
+  if (left_by_grid <= left_by_clumps) {
+    // If a finer grid parts few more pairs, it cuts few clumps, and leaves fewer of them sharing a tile.
+    const Grid finer = model.grid_for_split(split_size_for_clumps);
+    if (sample.share_left_by(finer) > 0.8 * left_by_grid) return plan(Tactic::split, finer);
   }
   if (left_by_grid <= most_left_by_split) return plan(Tactic::split, split_grid);
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};

@@ -102,7 +102,7 @@ void TileBins::Stretch::add(const Placements& placements) {
     const auto place = static_cast<std::uint32_t>(placements.places[i]);
     const std::size_t tile = place >> Placements::tile_shift, end = tile_ends[tile];
     all[end] = placements.boxes[place % Block::capacity];
-    hwy::Prefetch(all + end + 4);  // there are too many tiles for the processor to follow each
+    hwy::Prefetch(all + end + 8);  // there are too many tiles for the processor to follow each
     tile_ends[tile] = HWY_LIKELY((end + 1) % chunk_size != 0) ? end + 1 : new_chunk(tile);
   }
   entries += count;
