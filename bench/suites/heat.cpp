@@ -14,7 +14,7 @@ namespace abut::bench {
 namespace {
 
 // The seconds after which a peer stops, short of its frames.
-constexpr double peer_patience = 2.5;
+constexpr double peer_patience = 1.5;
 
 template <std::size_t D>
 class HeatRunner {
@@ -34,7 +34,8 @@ public:
     if (auto yardstick = make_yardstick<D>(settings_))
       add("the yardstick", std::move(yardstick), finding, keep_in(heat_.yardstick));
     if (lineup.peers)
-      for (const PeerSetting<D>& setting : peer_settings<D>()) add_peer(setting, lineup.step);
+      for (const PeerSetting<D>& setting : peer_settings<D>())
+        if (!lineup.qualifier || won(setting, *lineup.qualifier)) add_peer(setting, lineup.step);
 
     show_progress(heat_.name + ": racing");
     const std::vector<Timing> timings = race(entrants_);
@@ -45,6 +46,11 @@ public:
 
 private:
   using Recorder = std::function<void(const Timing&)>;
+
+  static bool won(const PeerSetting<D>& setting, const Heat& heat) {
+    const auto best = heat.find.peers.find(setting.peer);
+    return best != heat.find.peers.end() && best->second.name == setting.setting;
+  }
 
   static Recorder keep_in(Timing& place) {
     return [&place](const Timing& timing) { place = timing; };

@@ -12,9 +12,13 @@
 
 namespace abut::bench {
 
+struct Heat;
+
 /// Who takes part.
 struct Lineup {
   bool find = false, step = false, churn = false, peers = false;
+  /// A smaller heat of the same scene. If there is one, each peer races only at its best setting there.
+  const Heat* qualifier = nullptr;
 };
 
 /// The times for find, or for step. Whoever did not take part has no frames, and NaN for a mean.

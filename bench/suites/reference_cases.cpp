@@ -1,6 +1,7 @@
 // The reference cases: abut against the yardstick, and from that an estimate of its lead.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "harness/cases.hpp"
@@ -27,12 +28,16 @@ constexpr Measure step{"step",      "World::move for every moving box, then step
                        3,           1};
 
 template <std::size_t D>
-Heat run_case(const Case& c, const std::string& name, const Settings& settings) {
+Heat run_case(const Case& c, const std::string& name, const std::vector<Heat>& earlier,
+              const Settings& settings) {
+  // At a million boxes, a peer's poorer settings take minutes.
+  const auto smaller = std::ranges::find(earlier, case_name(c.scene, D, settings.size(100'000)), &Heat::name);
   const bool peers = settings.wants_suite("peers");
   const Lineup lineup{.find = peers || settings.wants_suite("find"),
                       .step = peers || settings.wants_suite("step"),
                       .churn = settings.wants_suite("step") && c.scene == "uniform" && c.n == 100'000,
-                      .peers = peers};
+                      .peers = peers,
+                      .qualifier = c.n > 100'000 && smaller != earlier.end() ? &*smaller : nullptr};
   const std::size_t n = settings.size(c.n);
   Heat heat = run_heat(name, scenes::make<D>(c.scene, n), lineup, settings);
   if (n == c.n && heat.first_pairs != c.pairs)
@@ -95,7 +100,8 @@ void run_reference_cases(const Settings& settings, Report& report) {
     const std::string name = case_name(c.scene, c.dimension, settings.size(c.n));
     if (!settings.wants_case(name)) continue;
     cases.push_back(c);
-    heats.push_back(c.dimension == 2 ? run_case<2>(c, name, settings) : run_case<3>(c, name, settings));
+    heats.push_back(c.dimension == 2 ? run_case<2>(c, name, heats, settings)
+                                     : run_case<3>(c, name, heats, settings));
   }
   if (heats.empty()) return;
 

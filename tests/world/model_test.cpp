@@ -236,10 +236,18 @@ private:
         ++matched;
       } else if (reference::gap(mover, delta, 0.5, object.shape) < 6) {
         EXPECT_FALSE(reference::overlap(mover, object.shape, without_margin()));
-        EXPECT_GT(reference::least_gap(mover, delta, 1, object.shape), -tolerance);
+        if (can_overlap(mover, object.shape) && can_overlap(object.shape, mover)) {
+          EXPECT_GT(reference::least_gap(mover, delta, 1, object.shape), -tolerance);
+        }
       }
     }
     EXPECT_EQ(matched, hits.size());
+  }
+
+  /// Without touching, a sphere of no radius overlaps no box, however deep inside it is.
+  bool can_overlap(const Shape& shape, const Shape& other) const {
+    const auto* const sphere = std::get_if<Sphere<D, T>>(&shape);
+    return setting_.options.touching || !sphere || sphere->radius > 0 || other.index() == shape.index();
   }
 
   void check_hit(const Shape& mover, const Vec& delta, const Shape& target, const Hit& hit) {
