@@ -36,6 +36,11 @@ if(ABUT_INSTALL)
   include(cmake/Install.cmake)
 endif()
 
+# The programs and tests spend most of their compile time on headers, which a unity build parses once.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
 if(ABUT_BUILD_CLI OR ABUT_BUILD_LAB OR ABUT_BUILD_BENCH)
   add_subdirectory(apps/io EXCLUDE_FROM_ALL)

@@ -6,6 +6,8 @@ function(abut_set_warnings target)
                            $<$<BOOL:${ABUT_WERROR}>:-Werror>)
     if(CMAKE_CXX_COMPILER_ID MATCHES "Clang") # `&` between comparisons is deliberate: it does not branch
       target_compile_options(${target} PRIVATE -Wno-bitwise-instead-of-logical)
+    else() # it takes the files of a unity build for headers
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
     endif()
   endif()
 endfunction()
