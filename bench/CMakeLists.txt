@@ -38,6 +38,7 @@ add_executable(abut-bench
   suites/small_game.cpp
   suites/variants.cpp
 )
+set_source_files_properties(harness/memory.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(abut-bench PRIVATE abut_bench_harness abut_io)
 set(command "")
 if(TARGET abut_cli)
