@@ -41,7 +41,7 @@ inline constexpr std::array<Lesson, all_methods.size()> lessons = {{
      "Wraps groups of nearby objects in boxes, and groups of boxes in larger ones. Where two boxes miss each "
      "other, so does everything inside them."},
     {Method::automatic, Structure::bands, "Automatic",
-     "The default. Cuts the scene into bands and sweeps along each, many boxes at a time. Up to about 200 "
+     "The default. Cuts the scene into bands and sweeps along each, many boxes at a time. Up to about 300 "
      "objects it makes no bands: SIMD brute force is faster."},
 }};
 
