@@ -17,9 +17,6 @@ namespace {
 
 constexpr std::size_t block_size = 16;
 
-/// Indices are below 2^31, so keys compare as signed numbers.
-HWY_INLINE std::int64_t key(Pair pair) { return std::int64_t{pair.a} << 32 | pair.b; }
-
 /// How many of a block of pairs are less than `pair`.
 HWY_INLINE std::size_t rank_in(const Pair* block, Pair pair) {
   std::size_t rank = 0;
@@ -30,7 +27,7 @@ HWY_INLINE std::size_t rank_in(const Pair* block, Pair pair) {
   const hn::Repartition<std::uint32_t, Tag<std::int64_t> > index_tag;
   for (std::size_t i = 0; i < block_size; i += hn::MaxLanes(tag)) {
     const auto keys = hn::BitCast(tag, hn::Shuffle2301(hn::LoadU(index_tag, &block[i].a)));
-    rank += hn::CountTrue(tag, hn::Lt(keys, hn::Set(tag, key(pair))));
+    rank += hn::CountTrue(tag, hn::Lt(keys, hn::Set(tag, key_of(pair))));
   }
 #endif
   return rank;
@@ -53,9 +50,10 @@ std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* 
   while (i < few.size() && end - next >= static_cast<std::ptrdiff_t>(2 * block_size)) {
     prefetch_stream(next, block_size), prefetch_stream(out, block_size);
     const Pair* const block = next;
-    for (const std::int64_t last = key(block[block_size - 1]); i < few.size() && key(few[i]) <= last; ++i) {
+    for (const std::int64_t last = key_of(block[block_size - 1]); i < few.size() && key_of(few[i]) <= last;
+         ++i) {
       const Pair pair = few[i], *const place = block + rank_in(block, pair);
-      const bool in_both = key(*place) == key(pair);
+      const bool in_both = key_of(*place) == key_of(pair);
       out = copy_up_to(next, place, out);
       *out = pair;
       out += !in_both;
@@ -67,7 +65,7 @@ std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* 
   const auto rest = few.subspan(i);
   return static_cast<std::size_t>(
       std::set_symmetric_difference(next, end, rest.begin(), rest.end(), out,
-                                    [](Pair x, Pair y) { return key(x) < key(y); }) -
+                                    [](Pair x, Pair y) { return key_of(x) < key_of(y); }) -
       result);
 }
 

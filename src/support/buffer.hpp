@@ -19,11 +19,17 @@ std::size_t with_headroom(std::size_t count) {
   return count + std::max(count / 8, std::min(3 * count + 16, cheap));
 }
 
-/// Sets `items` to `count` copies of `value`, taking headroom if it must grow.
+/// As `items.reserve(count)`, but with headroom if it must grow.
 template <class T>
-void refill(std::vector<T>& items, std::size_t count, const std::type_identity_t<T>& value = {}) {
+void reserve_with_headroom(std::vector<T>& items, std::size_t count) {
   if (count > items.capacity()) items.reserve(with_headroom<T>(count));
-  items.assign(count, value);
+}
+
+/// Sets `items` to `count` zeroed items.
+template <class T>
+void refill(std::vector<T>& items, std::size_t count) {
+  reserve_with_headroom(items, count);
+  items.assign(count, T{});
 }
 
 /// Scratch memory that only grows. Unlike a vector it is never filled with zeros, so a kernel can be

@@ -65,7 +65,7 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
   workers.run(workers.count(), [&](std::size_t worker) {
     PairOutput& own = workers_[worker].output;
     own.start(Mode::keep, output.refine_);
-    refill(workers_[worker].held, results_.size());  // so that it need not grow
+    reserve_with_headroom(workers_[worker].held, results_.size());
     workers_[worker].held.clear();
     for (std::size_t index = next++; index < results_.size(); index = next++) {
       const std::size_t begin = own.kept().size();

@@ -8,10 +8,8 @@
 namespace abut::detail {
 namespace {
 
-std::uint64_t key(Pair pair) { return std::uint64_t{pair.a} << 32 | pair.b; }
-
-/// 1 or 0. Keys are below 2^63, and a compiler would turn a comparison into a branch.
-std::size_t precedes(Pair x, Pair y) { return static_cast<std::size_t>((key(x) - key(y)) >> 63); }
+/// 1 or 0, from the sign of a difference: a compiler would turn a comparison into a branch.
+std::size_t precedes(Pair x, Pair y) { return static_cast<std::uint64_t>(key_of(x) - key_of(y)) >> 63; }
 
 /// Merges two lists that have no pair in common. It has no branch on which list is next, which is a coin
 /// toss, and works from both ends, since each step must wait for the last.
@@ -27,7 +25,7 @@ void interleave(std::span<const Pair> first, std::span<const Pair> second, List<
     ++front, x += x_first, y += 1 - x_first;
     --back, x_end -= x_last, y_end -= 1 - x_last;
   }
-  std::merge(x, x_end, y, y_end, front, [](Pair a, Pair b) { return key(a) < key(b); });
+  std::merge(x, x_end, y, y_end, front, [](Pair a, Pair b) { return key_of(a) < key_of(b); });
 }
 
 void toggle(std::span<const Pair> many, std::span<const Pair> few, List<Pair>& result) {

@@ -63,8 +63,7 @@ std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutp
 
   Tiling<D, T>& tiling = level(region.depth).tiling;
   tiling.build(region, plan, {});
-  if (outlines_.size() == outlines_.capacity())
-    outlines_.reserve(with_headroom<Outline<D, T>>(outlines_.size()));
+  reserve_with_headroom(outlines_, outlines_.size() + 1);
   outlines_.push_back(tiling.outline());
   std::uint64_t tests = 0;
   for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) tests += search_tile(tiling, tile, output);

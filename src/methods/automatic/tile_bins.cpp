@@ -54,8 +54,7 @@ std::size_t TileBins::size(std::size_t tile) const {
 
 Runs TileBins::runs(std::size_t tile, std::vector<Run>& storage) const {
   storage.clear();
-  if (const std::size_t most = size(tile) / chunk_size + stretches_in_use_; most > storage.capacity())
-    storage.reserve(with_headroom<Run>(most));
+  reserve_with_headroom(storage, size(tile) / chunk_size + stretches_in_use_);
   for (const Stretch& stretch : std::span(stretches_).first(stretches_in_use_)) {
     const std::size_t end = stretch.ends[tile], last = end / chunk_size;
     for (std::size_t chunk = tile; chunk != last; chunk = stretch.next_chunk[chunk])
