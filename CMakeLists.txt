@@ -13,6 +13,7 @@ option(ABUT_BUILD_PYTHON "Build the Python module; pip sets this" OFF)
 option(ABUT_BUILD_FUZZERS "Build a libFuzzer target for each file reader (Clang)" OFF)
 option(ABUT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ABUT_OPENMP "Run threads through OpenMP, where it is found" ON)
+option(ABUT_ASSERTIONS "Check the library's invariants in every build type, not only in Debug" OFF)
 option(ABUT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -2,49 +2,50 @@ add_library(abut)
 add_library(abut::abut ALIAS abut)
 
 target_sources(abut PRIVATE
-  support/ordered_jobs.cpp
-  support/pair_output.cpp
-  support/sort_pairs.cpp
+  support/assert.cpp
+  support/bit_lists.cpp
   support/workers.cpp
 
   geometry/bounds.cpp
   geometry/casts.cpp
   geometry/overlaps.cpp
+  geometry/pair_tests.cpp
+  geometry/refine.cpp
+  geometry/search_boxes.cpp
   geometry/validation.cpp
 
-  simd/all_pairs.cpp
-  simd/bit_lists.cpp
-  simd/coarse.cpp
-  simd/forest_walks.cpp
-  simd/morton.cpp
-  simd/pair_merge.cpp
-  simd/pair_tests.cpp
-  simd/refine.cpp
-  simd/search_boxes.cpp
-  simd/sweep.cpp
-  simd/sweep_list.cpp
-  simd/wide_search.cpp
+  search/all_pairs.cpp
+  search/brute_force.cpp
+  search/ordered_jobs.cpp
+  search/pair_output.cpp
+  search/sort_pairs.cpp
 
-  methods/automatic/automatic.cpp
-  methods/automatic/plan.cpp
-  methods/automatic/sample.cpp
-  methods/automatic/searcher.cpp
-  methods/automatic/tile_bins.cpp
-  methods/automatic/tile_sweeper.cpp
-  methods/automatic/tiling.cpp
-  methods/brute_force.cpp
+  tree/curve_order.cpp
+  tree/morton.cpp
+  tree/wide_search.cpp
+  tree/wide_tree.cpp
+
+  automatic/automatic.cpp
+  automatic/coarse.cpp
+  automatic/plan.cpp
+  automatic/sample.cpp
+  automatic/searcher.cpp
+  automatic/sweep.cpp
+  automatic/sweep_list.cpp
+  automatic/tile_bins.cpp
+  automatic/tile_sweeper.cpp
+  automatic/tiling.cpp
+
   methods/bvh.cpp
   methods/kd_tree.cpp
   methods/neighbor_grid.cpp
+  methods/parts/grid.cpp
+  methods/parts/loose_tree.cpp
+  methods/parts/misfits.cpp
   methods/quadtree.cpp
   methods/registry.cpp
   methods/spatial_hash.cpp
   methods/sweep_and_prune.cpp
-  methods/parts/grid.cpp
-  methods/parts/loose_tree.cpp
-  methods/parts/misfits.cpp
-  methods/wide_tree/curve_order.cpp
-  methods/wide_tree/wide_tree.cpp
 
   finder/finder.cpp
   finder/pair_finder.cpp
@@ -52,10 +53,12 @@ target_sources(abut PRIVATE
   world/event_finder.cpp
   world/filtered_search.cpp
   world/forest.cpp
+  world/forest_walks.cpp
   world/index.cpp
   world/motion.cpp
   world/near_pairs.cpp
   world/objects.cpp
+  world/pair_merge.cpp
   world/pair_set.cpp
   world/queries.cpp
   world/slot_batch.cpp
@@ -69,9 +72,13 @@ target_sources(abut PRIVATE
 )
 
 # Highway includes a kernel's file again for each instruction set, so it cannot share a unit with others.
-get_target_property(kernels abut SOURCES)
-list(FILTER kernels INCLUDE REGEX "simd/")
-set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+get_target_property(sources abut SOURCES)
+foreach(source IN LISTS sources)
+  file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h" LIMIT_COUNT 1)
+  if(is_kernel)
+    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endforeach()
 
 target_compile_features(abut PUBLIC cxx_std_20)
 target_include_directories(abut
@@ -85,6 +92,12 @@ set_target_properties(abut PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 abut_set_warnings(abut)
 abut_exact_arithmetic(abut)
+
+if(ABUT_ASSERTIONS)
+  target_compile_definitions(abut PRIVATE ABUT_ASSERTIONS)
+else()
+  target_compile_definitions(abut PRIVATE $<$<CONFIG:Debug,Sanitize>:ABUT_ASSERTIONS>)
+endif()
 
 if(BUILD_SHARED_LIBS)
   target_compile_definitions(abut PUBLIC ABUT_SHARED PRIVATE ABUT_BUILDING)

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <string>
 
+#include "geometry/refine.hpp"
+#include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
-#include "simd/refine.hpp"
-#include "simd/search_boxes.hpp"
+#include "search/keep_if.hpp"
 #include "support/instantiate.hpp"
-#include "support/keep_if.hpp"
 
 namespace abut::detail {
 namespace {

@@ -12,10 +12,10 @@
 #include <abut/stats.hpp>
 
 #include "geometry/predicates.hpp"
-#include "methods/broad_phase.hpp"
+#include "search/broad_phase.hpp"
+#include "search/pair_output.hpp"
+#include "search/sort_pairs.hpp"
 #include "support/buffer.hpp"
-#include "support/pair_output.hpp"
-#include "support/sort_pairs.hpp"
 
 namespace abut::detail {
 

@@ -9,9 +9,9 @@
 #include <span>
 #include <vector>
 
-#include "methods/broad_phase.hpp"
 #include "methods/parts/batches.hpp"
-#include "methods/wide_tree/wide_tree.hpp"
+#include "search/broad_phase.hpp"
+#include "tree/wide_tree.hpp"
 
 namespace abut::detail {
 namespace {

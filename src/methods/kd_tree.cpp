@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "methods/broad_phase.hpp"
 #include "methods/parts/loose_tree.hpp"
+#include "search/broad_phase.hpp"
 
 namespace abut::detail {
 namespace {

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "methods/broad_phase.hpp"
 #include "methods/parts/batches.hpp"
 #include "methods/parts/grid.hpp"
 #include "methods/parts/pair_tester.hpp"
+#include "search/broad_phase.hpp"
 #include "support/buffer.hpp"
 
 namespace abut::detail {

@@ -2,7 +2,7 @@
 
 #include <abut/method.hpp>
 
-#include "methods/broad_phase.hpp"
+#include "search/broad_phase.hpp"
 #include "support/instantiate.hpp"
 
 // The table of methods: enumerator, name, and the factory that ABUT_DEFINE_METHOD defines.

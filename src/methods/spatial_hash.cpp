@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "geometry/predicates.hpp"
-#include "methods/broad_phase.hpp"
 #include "methods/parts/batches.hpp"
 #include "methods/parts/both_sets.hpp"
 #include "methods/parts/grid.hpp"
 #include "methods/parts/misfits.hpp"
+#include "search/broad_phase.hpp"
 #include "support/buffer.hpp"
 
 namespace abut::detail {

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "geometry/predicates.hpp"
-#include "methods/broad_phase.hpp"
 #include "methods/parts/both_sets.hpp"
 #include "methods/parts/pair_tester.hpp"
+#include "search/broad_phase.hpp"
+#include "search/sort_pairs.hpp"
 #include "support/buffer.hpp"
-#include "support/sort_pairs.hpp"
 
 namespace abut::detail {
 namespace {

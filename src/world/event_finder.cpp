@@ -4,9 +4,9 @@
 #include <array>
 
 #include "geometry/filters.hpp"
-#include "simd/bit_lists.hpp"
-#include "simd/forest_walks.hpp"
+#include "support/bit_lists.hpp"
 #include "support/instantiate.hpp"
+#include "world/forest_walks.hpp"
 
 namespace abut::detail {
 namespace {

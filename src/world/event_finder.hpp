@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "support/sort_pairs.hpp"
+#include "search/sort_pairs.hpp"
 #include "support/workers.hpp"
 #include "world/events.hpp"
 #include "world/filtered_search.hpp"

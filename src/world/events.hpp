@@ -7,8 +7,8 @@
 
 #include <abut/pair.hpp>
 
-#include "simd/bit_lists.hpp"
-#include "world/list.hpp"
+#include "support/bit_lists.hpp"
+#include "support/list.hpp"
 
 namespace abut::detail {
 

@@ -8,9 +8,9 @@
 #include <abut/filter.hpp>
 #include <abut/shapes.hpp>
 
-#include "methods/broad_phase.hpp"
-#include "support/pair_output.hpp"
-#include "world/list.hpp"
+#include "search/broad_phase.hpp"
+#include "search/pair_output.hpp"
+#include "support/list.hpp"
 #include "world/slot_set.hpp"
 
 namespace abut::detail {

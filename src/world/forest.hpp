@@ -8,9 +8,9 @@
 #include <abut/filter.hpp>
 #include <abut/shapes.hpp>
 
-#include "methods/wide_tree/wide_tree.hpp"
-#include "simd/forest_walks.hpp"
-#include "world/list.hpp"
+#include "support/list.hpp"
+#include "tree/wide_tree.hpp"
+#include "world/forest_walks.hpp"
 #include "world/slot_set.hpp"
 
 namespace abut::detail {

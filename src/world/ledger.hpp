@@ -7,8 +7,8 @@
 #include <abut/contacts.hpp>
 #include <abut/pair.hpp>
 
+#include "support/list.hpp"
 #include "world/events.hpp"
-#include "world/list.hpp"
 #include "world/objects.hpp"
 #include "world/pair_set.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "simd/pair_tests.hpp"
+#include "geometry/pair_tests.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <span>
 
+#include "support/list.hpp"
 #include "world/events.hpp"
 #include "world/filtered_search.hpp"
 #include "world/forest.hpp"
-#include "world/list.hpp"
 #include "world/motion.hpp"
 #include "world/objects.hpp"
 

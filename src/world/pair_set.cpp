@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "simd/pair_merge.hpp"
+#include "world/pair_merge.hpp"
 
 namespace abut::detail {
 namespace {

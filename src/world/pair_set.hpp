@@ -6,7 +6,7 @@
 
 #include <abut/pair.hpp>
 
-#include "world/list.hpp"
+#include "support/list.hpp"
 
 namespace abut::detail {
 

@@ -11,8 +11,8 @@
 #include "geometry/casts.hpp"
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
-#include "simd/forest_walks.hpp"
 #include "support/instantiate.hpp"
+#include "world/forest_walks.hpp"
 
 namespace abut::detail {
 namespace {

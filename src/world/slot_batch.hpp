@@ -5,7 +5,7 @@
 #include <mutex>
 #include <span>
 
-#include "world/list.hpp"
+#include "support/list.hpp"
 #include "world/slot_set.hpp"
 
 namespace abut::detail {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simd/pair_tests.hpp"
+#include "geometry/pair_tests.hpp"
 #include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 

@@ -15,7 +15,7 @@
 #include "geometry/casts.hpp"
 #include "geometry/filters.hpp"
 #include "geometry/predicates.hpp"
-#include "simd/bit_lists.hpp"
+#include "support/bit_lists.hpp"
 #include "support/workers.hpp"
 #include "world/slot_set.hpp"
 

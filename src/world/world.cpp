@@ -8,8 +8,8 @@
 #include <abut/bounds.hpp>
 #include <abut/error.hpp>
 
+#include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
-#include "simd/search_boxes.hpp"
 #include "support/instantiate.hpp"
 #include "world/queries.hpp"
 #include "world/world_state.hpp"

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "methods/broad_phase.hpp"
-#include "support/ordered_jobs.hpp"
+#include "search/broad_phase.hpp"
+#include "search/ordered_jobs.hpp"
 
 namespace abut::detail {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "methods/broad_phase.hpp"
+#include "search/broad_phase.hpp"
 
 namespace abut::detail {
 

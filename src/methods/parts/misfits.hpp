@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "methods/broad_phase.hpp"
-#include "methods/wide_tree/wide_tree.hpp"
+#include "search/broad_phase.hpp"
+#include "tree/wide_tree.hpp"
 
 namespace abut::detail {
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "geometry/predicates.hpp"
-#include "methods/broad_phase.hpp"
+#include "search/broad_phase.hpp"
 
 namespace abut::detail {
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include "automatic/coarse.hpp"
+#include "automatic/region.hpp"
+
+namespace abut::detail {
+
+enum class Tactic {
+  all_pairs,  ///< Too few boxes to be worth any structure.
+  sweep,      ///< Cut into tiles and sweep each. A tile that proves crowded becomes a region.
+  split,      ///< Cut into tiles and make each a region: the boxes are too uneven for one grid.
+  by_shape,   ///< Search rods of each direction apart, and then each direction against the others.
+  tree,       ///< No cut helps.
+};
+
+template <std::size_t D, class T>
+struct Plan {
+  Tactic tactic;
+  Quantizer<D, T> quantizer{};
+  Grid grid{};
+  std::size_t sweep_axis = 0;
+  double copies = 1;  ///< the expected number of tiles that a box is in
+  double window = 0;  ///< the expected number of tests for each of those copies
+
+  [[nodiscard]] bool has_tiles() const { return tactic == Tactic::sweep || tactic == Tactic::split; }
+};
+
+/// Depends on the region alone: not on the machine, the threads or earlier searches.
+template <std::size_t D, class T>
+Plan<D, T> make_plan(const Region<D, T>& region);
+
+}  // namespace abut::detail

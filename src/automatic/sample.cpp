@@ -1,0 +1,267 @@
+#include "automatic/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "automatic/shape_groups.hpp"
+#include "geometry/predicates.hpp"
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+
+constexpr std::int32_t middle_step = steps / 2;
+
+/// A number in [0, 1) that depends on nothing but `seed`.
+double jitter(std::uint64_t seed) {
+  seed *= 0x9E3779B97F4A7C15ULL;
+  seed = (seed ^ seed >> 29) * 0xBF58476D1CE4E5B9ULL;
+  return static_cast<double>(static_cast<std::int64_t>(seed >> 11)) * 0x1p-53;
+}
+
+/// The first of some values by `before`, and the one a sixteenth of the way through them.
+template <class Value, class Before>
+std::pair<double, double> extreme_and_bulk(std::size_t count, Value value, Before before) {
+  const std::size_t rank = count / 16;
+  std::array<double, Block::capacity / 16 + 1> firsts{};
+  for (std::size_t i = 0; i < count; ++i) {
+    const double x = value(i);
+    if (i > rank && !before(x, firsts[rank])) continue;
+    std::size_t at = std::min(i, rank);
+    for (; at > 0 && before(x, firsts[at - 1]); --at) firsts[at] = firsts[at - 1];
+    firsts[at] = x;
+  }
+  return {firsts[0], firsts[rank]};
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+Sample<D, T>::Sample(const Region<D, T>& region) {
+  draw(region);
+  for (std::size_t d = 0; d < D; ++d) fit_range(d);
+
+  Block block;
+  block.size = size_;
+  quantize(boxes_.data(), quantizer_, block);
+  for (std::size_t d = 0; d < D; ++d) {
+    for (std::size_t i = 0; i < size_; ++i) {
+      low_[d][i] = static_cast<std::int16_t>(low(block.along[d][i]) - middle_step);
+      high_[d][i] = static_cast<std::int16_t>(high(block.along[d][i]) - middle_step);
+    }
+    overlaps_[d] = count_within(d, 0);
+  }
+}
+
+/// One box from each of equal stretches of the input. A fixed stride would fall in step with a lattice.
+template <std::size_t D, class T>
+void Sample<D, T>::draw(const Region<D, T>& region) {
+  const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(region.size())));
+  size_ = std::clamp<std::size_t>(root / 32 * 32, 32, capacity);
+  second_ = region.sets == 2 ? size_ / 2 : 0;
+  first_weight_ = static_cast<double>(region.members[0].size()) / static_cast<double>(region.size());
+
+  const std::size_t each = size_ / region.sets;
+  std::uint64_t seed = (region.size() * 16 + static_cast<std::uint64_t>(region.depth)) * capacity;
+  for (std::size_t set = 0; set < region.sets; ++set) {
+    const auto boxes = region.members[set].boxes;
+    const double stretch = static_cast<double>(boxes.size()) / static_cast<double>(each);
+    for (std::size_t i = 0; i < each; ++i) {
+      const auto at = static_cast<std::int64_t>((static_cast<int>(i) + jitter(++seed)) * stretch);
+      boxes_[set * each + i] = boxes[std::min(static_cast<std::size_t>(at), boxes.size() - 1)];
+    }
+  }
+}
+
+/// The range runs from the least max to the greatest min: outside it no two boxes are apart, so giants and
+/// infinite boxes have no say. Outliers may stretch it by no more than a quarter at each end.
+template <std::size_t D, class T>
+void Sample<D, T>::fit_range(std::size_t axis) {
+  constexpr double largest = std::numeric_limits<T>::max() / 8;  // leaves room for the sums below
+  const auto finite = [=](double x) { return std::min(std::max(x, -largest), largest); };
+  const auto [least, bulk_from] =
+      extreme_and_bulk(size_, [&](std::size_t i) { return finite(boxes_[i].max[axis]); }, std::less());
+  const auto [greatest, bulk_to] =
+      extreme_and_bulk(size_, [&](std::size_t i) { return finite(boxes_[i].min[axis]); }, std::greater());
+
+  double from = std::min(least, greatest), to = std::max(least, greatest);
+  if (bulk_from < bulk_to) {
+    from = std::max(from, bulk_from - (bulk_to - bulk_from) / 4);
+    to = std::min(to, bulk_to + (bulk_to - bulk_from) / 4);
+  }
+  // A sample misses the extremes, and by more where its own thin out. Boxes beyond the range make ties.
+  const auto unseen = [&](double tail) {
+    return std::max((to - from) * 1.5, std::min(tail, (to - from) / 4) * 24) / static_cast<double>(size_);
+  };
+  const double below = unseen(bulk_from - from), above = unseen(to - bulk_to);
+  const double scale = to > from ? steps / (to - from + below + above) : largest;
+  quantizer_.origin[axis] = static_cast<T>(from - below);
+  quantizer_.scale[axis] = static_cast<T>(std::min(scale, largest));
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::pairs() const {
+  return static_cast<double>(second_ > 0 ? second_ * second_ : size_ * (size_ - 1) / 2);
+}
+
+/// For a `term` that is symmetric. Whole rows are summed, not a triangle, because they vectorise better.
+template <std::size_t D, class T>
+template <class Sum, class Term>
+Sum Sample<D, T>::sum_over_pairs(Term term) const {
+  const std::size_t rows = second_ > 0 ? second_ : size_;
+  Sum total = 0, diagonal = 0;
+  for (std::size_t i = 0; i < rows; ++i) {
+    decltype(term(i, i)) row = 0;
+    for (std::size_t j = second_; j < size_; ++j) row += term(i, j);
+    total += row;
+    diagonal += term(i, i);
+  }
+  return second_ > 0 ? total : (total - diagonal) / 2;
+}
+
+/// The pairs that are at most `gap` steps apart on `axis`.
+template <std::size_t D, class T>
+int Sample<D, T>::count_within(std::size_t axis, std::int32_t gap) const {
+  const auto& low = low_[axis];
+  std::array<std::int16_t, capacity> reach;
+  for (std::size_t i = 0; i < size_; ++i)
+    reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_step - 1));
+  return sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> std::int16_t {
+    return (low[i] <= reach[j]) & (low[j] <= reach[i]);
+  });
+}
+
+template <std::size_t D, class T>
+bool Sample<D, T>::is_clumped(std::size_t axis, double buckets) const {
+  const int near_misses =
+      count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
+  const double if_even = 2 * pairs() / buckets;
+  return near_misses > 4 * if_even + 8;
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::crowding(std::size_t axis) const {
+  std::int64_t sum = 0, squares = 0;
+  for (std::size_t i = 0; i < size_; ++i) {
+    const std::int64_t middle = (low_[axis][i] + high_[axis][i]) / 2;
+    sum += middle, squares += middle * middle;
+  }
+  const auto count = static_cast<std::int64_t>(size_);
+  const double even_width =
+      std::sqrt(12 * static_cast<double>(squares * count - sum * sum)) / static_cast<double>(count);
+  return steps / std::clamp(even_width, steps / 2.0, 1.0 * steps);
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::pair_share() const {
+  const int overlaps =
+      sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> int { return meet(boxes_[i], boxes_[j]); });
+  return (overlaps + 1) / pairs();
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::share_left_by(const Grid& grid) const {
+  std::array<std::array<std::int16_t, capacity>, D> first, end;
+  for (std::size_t d = 0; d < D; ++d) {
+    for (std::size_t i = 0; i < size_; ++i) {
+      first[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, low_[d][i] + middle_step));
+      end[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, high_[d][i] + middle_step) + 1);
+    }
+  }
+  const auto shared_tiles = [&](std::size_t i, std::size_t j) -> int {
+    std::int16_t tiles = 1;  // at most Grid::most_tiles
+    for (std::size_t d = 0; d < D; ++d) {
+      const auto bands =
+          static_cast<std::int16_t>(std::min(end[d][i], end[d][j]) - std::max(first[d][i], first[d][j]));
+      tiles = static_cast<std::int16_t>(tiles * std::max<std::int16_t>(bands, 0));
+    }
+    return tiles;
+  };
+  return sum_over_pairs<int>(shared_tiles) / pairs();
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::share_left_by_shape() const {
+  std::array<std::size_t, capacity> group;
+  for (std::size_t i = 0; i < size_; ++i) group[i] = longest_axis(boxes_[i], quantizer_);
+
+  std::array<std::array<int, D>, D * D> overlaps{};  // for each two groups, on each axis
+  for (std::size_t i = 0; i < (second_ > 0 ? second_ : size_); ++i) {
+    for (std::size_t j = std::max(second_, i + 1); j < size_; ++j) {
+      auto& counts =
+          overlaps[second_ > 0 || group[i] < group[j] ? group[i] * D + group[j] : group[j] * D + group[i]];
+      for (std::size_t d = 0; d < D; ++d)
+        counts[d] += (low_[d][i] <= high_[d][j]) & (low_[d][j] <= high_[d][i]);
+    }
+  }
+  int left = 0;
+  for (const auto& counts : overlaps) left += std::ranges::min(counts);
+  return left / pairs();
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_step) const {
+  const auto sides = [&](std::size_t begin, std::size_t end) {
+    std::int16_t below = 0, above = 0;
+    for (std::size_t i = begin; i < end; ++i)
+      below += low_[axis][i] <= after_step, above += high_[axis][i] > after_step;
+    return std::array<double, 2>{1.0 * below / static_cast<double>(end - begin),
+                                 1.0 * above / static_cast<double>(end - begin)};
+  };
+  const auto second = sides(second_, size_), first = second_ > 0 ? sides(0, second_) : second;
+  return first[0] * second[0] + first[1] * second[1];
+}
+
+template <std::size_t D, class T>
+typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
+  std::size_t axis = 0;
+  std::int16_t after_step = 0;
+  double least = 2;
+  for (std::size_t d = 0; d < D; ++d)
+    for (std::size_t i = 0; i < size_; ++i)
+      if (const double left = share_left_by_cut(d, high_[d][i]); left < least)
+        least = left, axis = d, after_step = high_[d][i];
+
+  // Two bands meet at the middle step, so the steps slide until that is just past the chosen box.
+  Cut cut{quantizer_, {}, least};
+  cut.quantizer.origin[axis] += static_cast<T>(after_step + 1) / quantizer_.scale[axis];
+  cut.grid.bands[axis] = 2;
+  return cut;
+}
+
+template <std::size_t D, class T>
+bool Sample<D, T>::is_blurred(std::size_t axis) const {
+  std::size_t narrow = 0;
+  for (std::size_t i = 0; i < size_; ++i) narrow += high_[axis][i] - low_[axis][i] < 4;
+  if (narrow < size_ / 4) return false;
+
+  std::array<T, capacity> min, max;
+  for (std::size_t i = 0; i < size_; ++i) min[i] = boxes_[i].min[axis], max[i] = boxes_[i].max[axis];
+  const int exact = sum_over_pairs<int>(
+      [&](std::size_t i, std::size_t j) -> int { return (min[i] <= max[j]) & (min[j] <= max[i]); });
+  return overlaps_[axis] > 1.1 * exact + 2;
+}
+
+template <std::size_t D, class T>
+std::array<double, 1 << D> Sample<D, T>::mean_extents() const {
+  std::array<double, 1 << D> means{};
+  const double each = 1.0 / static_cast<double>(second_ > 0 ? second_ : size_);
+  for (std::size_t i = 0; i < size_; ++i) {
+    std::array<double, 1 << D> products;
+    products[0] = each * (second_ == 0 || i < second_ ? first_weight_ : 1 - first_weight_);
+    for (std::size_t d = 0; d < D; ++d) {
+      const double extent = (high_[d][i] - low_[d][i]) * (1.0 / steps);
+      for (std::size_t axes = 0; axes < 1U << d; ++axes) products[axes | 1U << d] = products[axes] * extent;
+    }
+    for (std::size_t axes = 0; axes < means.size(); ++axes) means[axes] += products[axes];
+  }
+  return means;
+}
+
+#define ABUT_INSTANTIATE(D, T) template class Sample<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

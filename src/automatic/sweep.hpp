@@ -1,0 +1,18 @@
+// The sweep of one tile: each box is tested against the run of boxes that begin within it on one axis.
+#pragma once
+
+#include <cstddef>
+
+#include "automatic/sweep_list.hpp"
+#include "search/pair_output.hpp"
+
+namespace abut::detail {
+
+/// Keeps the pairs whose true boxes meet. Without one, every tie is output.
+using SettleTies = PairOutput::Refine;
+
+/// Outputs the tile's own pairs among those of each row and its window of columns.
+void sweep(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns,
+           SettleTies settle_ties, PairOutput& output);
+
+}  // namespace abut::detail

@@ -1,0 +1,56 @@
+// A tile's boxes, sorted and laid out for the sweep.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "automatic/coarse.hpp"
+#include "search/lookup.hpp"
+#include "search/role.hpp"
+
+namespace abut::detail {
+
+/// Where a tile lies, and how its boxes are sorted: by the bucket of their min on the sweep axis.
+/// Bucket 0 holds the boxes that began before the tile.
+struct TileFrame {
+  std::size_t dimensions, sweep_axis;
+  std::array<std::int32_t, 3> start;  // the first step on each axis
+  std::int32_t last;                  // the last step on the sweep axis
+  int bucket_shift;
+
+  [[nodiscard]] std::int32_t bucket_origin() const { return start[sweep_axis] - (1 << bucket_shift); }
+  [[nodiscard]] std::size_t buckets() const {
+    return static_cast<std::size_t>((last - bucket_origin()) >> bucket_shift) + 1;
+  }
+};
+
+/// One set's boxes in a tile, sorted, one array for each field.
+struct SweepList {
+  static constexpr std::size_t padding = 64;  // the items that each array has beyond `size`
+
+  std::size_t size;
+  std::int32_t* bucket_start;  // each bucket's first position, and then `size`
+
+  // Steps, less half their range, with the sweep axis first.
+  std::array<std::int16_t*, 3> min, max;
+  /// The tile's first step. Two boxes that both begin before it, on any axis, have met in an earlier tile.
+  std::array<std::int16_t, 3> start;
+  std::int32_t* id;
+  /// The positions, in the list that this one is swept against, that each box is to be tested with.
+  std::int32_t *window_begin, *window_end;
+  std::uint64_t tests;  ///< the total length of the windows
+};
+
+/// Sorts the `list.size` boxes of `runs` into `sorted`, which is padded as the list is, and fills in
+/// `list.bucket_start`, which has room for `frame.buckets() + 2` numbers.
+void sort_by_bucket(Runs runs, const TileFrame& frame, const SweepList& list, Lookup lookup,
+                    CoarseBox* sorted);
+
+/// Fills in the rest of `list`. Its windows are into the list that has `other_bucket_start`.
+/// With two sets, a pair that begins in one bucket is in the first set's window.
+void unpack(const CoarseBox* sorted, const TileFrame& frame, Role role,
+            const std::int32_t* other_bucket_start, SweepList& list);
+
+}  // namespace abut::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "automatic/sweep.hpp"
+#include "automatic/tile_bins.hpp"
+#include "search/pair_output.hpp"
+#include "support/buffer.hpp"
+
+namespace abut::detail {
+
+/// Sorts and sweeps one tile after another, in memory that stays in cache.
+class TileSweeper {
+public:
+  /// Sorts the tile's boxes, from one set's bins or two. Returns how many tests sweeping it would take.
+  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
+                     const std::array<Lookup, 2>& lookups);
+
+  void output_pairs(SettleTies settle_ties, PairOutput& output) const;
+  void output_candidates(PairOutput& output) const;
+
+private:
+  struct Side {
+    void make_room(std::size_t size, std::size_t buckets);
+
+    Buffer<CoarseBox> sorted;
+    Buffer<std::int32_t> bucket_starts, position_arrays;
+    Buffer<std::int16_t> step_arrays;
+    SweepList list{};
+  };
+
+  [[nodiscard]] Role role(std::size_t set) const {
+    return sets_ == 1 ? Role::alone : set == 0 ? Role::first_set : Role::second_set;
+  }
+  [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
+
+  std::array<Side, 2> sides_;
+  std::vector<Run> runs_;
+  std::size_t sets_ = 1, dimensions_ = 2;
+};
+
+}  // namespace abut::detail

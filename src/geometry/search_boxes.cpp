@@ -1,0 +1,111 @@
+#include "geometry/search_boxes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "geometry/validation.hpp"
+#include "simd/dispatch.hpp"
+#include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "geometry/search_boxes.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace abut::detail::HWY_NAMESPACE {
+namespace {
+
+/// A box is valid exactly where max - min >= 0, since infinity minus itself is NaN. The boxes are read as
+/// one run of numbers, in which a min's max stands D places on; the lanes that hold a max are ignored.
+template <std::size_t D, class T>
+bool all_valid(const Box<D, T>* boxes, std::size_t count) {
+  const Tag<T> tag;
+  constexpr std::size_t lanes = hn::MaxLanes(tag), stride = 2 * D * lanes;
+  alignas(64) static constexpr auto is_max = [] {
+    std::array<T, stride> pattern{};
+    for (std::size_t i = 0; i < stride; ++i) pattern[i] = i % (2 * D) < D ? 0 : 1;
+    return pattern;
+  }();
+
+  auto fine = hn::FirstN(tag, lanes);
+  std::size_t i = 0;
+  for (; i + lanes < count; i += lanes) {
+    prefetch_stream(boxes + i, lanes);
+    const auto* const numbers = reinterpret_cast<const T*>(boxes + i);
+    for (std::size_t k = 0; k < stride; k += lanes) {
+      const auto extent = hn::Sub(hn::LoadU(tag, numbers + k + D), hn::LoadU(tag, numbers + k));
+      const auto ignored = hn::Gt(hn::Load(tag, is_max.data() + k), hn::Zero(tag));
+      fine = hn::And(fine, hn::Or(hn::Ge(extent, hn::Zero(tag)), ignored));
+    }
+  }
+  bool all = hn::AllTrue(tag, fine);
+  for (; i < count; ++i) all &= is_valid(boxes[i]);
+  return all;
+}
+
+/// Likewise as one run of numbers, each with a least value that depends on its place.
+template <std::size_t D, class T>
+bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
+  const Tag<T> tag;
+  constexpr std::size_t lanes = hn::MaxLanes(tag), stride = (D + 1) * lanes;
+  alignas(64) static constexpr auto least = [] {
+    std::array<T, stride> pattern{};
+    for (std::size_t i = 0; i < stride; ++i) pattern[i] = i % (D + 1) < D ? -largest_sphere_value<T> : 0;
+    return pattern;
+  }();
+
+  auto fine = hn::FirstN(tag, lanes);
+  std::size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    prefetch_stream(spheres + i, lanes);
+    for (std::size_t k = 0; k < stride; k += lanes) {
+      const auto values = hn::LoadU(tag, reinterpret_cast<const T*>(spheres + i) + k);
+      fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, least.data() + k)),
+                                   hn::Le(values, hn::Set(tag, largest_sphere_value<T>))));
+    }
+  }
+  return hn::AllTrue(tag, fine) &&
+         std::all_of(spheres + i, spheres + count, [](const auto& sphere) { return is_valid(sphere); });
+}
+
+template <std::size_t D, class T>
+bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
+  constexpr std::size_t batch = 64;  // still in cache for the second step
+  const auto in_batches = [=](const auto* items) HWY_ATTR {
+    for (std::size_t first = 0; first < shapes.size; first += batch) {
+      const std::size_t last = std::min(first + batch, shapes.size);
+      if (!all_valid(items + first, last - first)) return false;
+      prefetch_stream(boxes + first, last - first);
+      for (std::size_t i = first; i < last; ++i) boxes[i] = rule.search_box(items[i]);
+    }
+    return true;
+  };
+  if (!boxes)
+    return shapes.boxes ? all_valid(shapes.boxes, shapes.size) : all_valid(shapes.spheres, shapes.size);
+  return shapes.boxes ? in_batches(shapes.boxes) : in_batches(shapes.spheres);
+}
+
+ABUT_KERNEL_TABLE(check_and_bound)
+
+}  // namespace
+}  // namespace abut::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace abut::detail {
+
+HWY_EXPORT(check_and_bound_table);
+
+template <std::size_t D, class T>
+bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
+  return ABUT_DISPATCH(check_and_bound, D, T)(shapes, rule, boxes);
+}
+
+#define ABUT_INSTANTIATE(D, T) template bool check_and_bound(const ShapeSpan<D, T>&, OverlapRule, Box<D, T>*);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail
+#endif

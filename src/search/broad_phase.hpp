@@ -1,0 +1,67 @@
+// What a method is: boxes in, pairs out. Validation, margins, spheres, `touching` and sorting all happen
+// around it, in src/finder.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <abut/method.hpp>
+#include <abut/shapes.hpp>
+#include <abut/stats.hpp>
+
+#include "search/lookup.hpp"
+#include "search/pair_output.hpp"
+#include "support/workers.hpp"
+
+namespace abut::detail {
+
+template <std::size_t D, class T>
+struct Search {
+  /// Valid boxes, perhaps infinite. There is at least one possible pair, and a set holds under 2^31.
+  std::span<const Box<D, T>> first, second;
+  bool two_sets = false;
+  /// Output every pair that is tested, not just those that meet.
+  bool candidates = false;
+  double cell_size = 0;
+  Workers workers{};
+  /// For each side of a Pair, what the output's refinement will read, if anything.
+  std::array<Lookup, 2> lookups{};
+  /// The output decides each pair afresh, so a method need not weed out boxes that only nearly meet.
+  bool near_misses_allowed = false;
+};
+
+template <std::size_t D, class T>
+class BroadPhase {
+public:
+  virtual ~BroadPhase() = default;
+
+  /// Outputs, once each, the pairs of boxes that overlap or touch: `a < b` in one set, or `a` from the
+  /// first. The order may depend on earlier searches, but not on lanes or threads. Returns the Stats
+  /// other than `pairs`. Any write to `output` may throw, and the next search must still be right.
+  virtual Stats search(const Search<D, T>& search, PairOutput& output) = 0;
+
+  /// The structure that the last search built. That search finished, but its boxes may be gone.
+  [[nodiscard]] virtual std::vector<Cell<D, T>> cells() const = 0;
+};
+
+template <std::size_t D, class T>
+using BroadPhasePtr = std::unique_ptr<BroadPhase<D, T>>;
+
+template <std::size_t D, class T>
+BroadPhasePtr<D, T> make_broad_phase(Method method);
+
+}  // namespace abut::detail
+
+/// Ends a method's file: defines the function by which the table in registry.cpp makes a `CLASS`.
+#define ABUT_DEFINE_METHOD(FACTORY, CLASS)     \
+  template <std::size_t D, class T>            \
+  BroadPhasePtr<D, T> FACTORY() {              \
+    return std::make_unique<CLASS<D, T>>();    \
+  }                                            \
+  template BroadPhasePtr<2, float> FACTORY();  \
+  template BroadPhasePtr<3, float> FACTORY();  \
+  template BroadPhasePtr<2, double> FACTORY(); \
+  template BroadPhasePtr<3, double> FACTORY();

@@ -1,0 +1,128 @@
+#include "search/ordered_jobs.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+namespace abut::detail {
+namespace {
+
+using Mode = PairOutput::Mode;
+
+// While streaming, a worker takes no new job once it holds this many pairs, and gives up at four times it.
+constexpr std::size_t held_pairs = std::size_t{1} << 16;
+
+}  // namespace
+
+void OrderedJobs::run(const Workers& workers, std::size_t jobs, PairOutput& output, Job job) {
+  if (workers.count() == 1 || jobs <= 1) {
+    for (std::size_t i = 0; i < jobs; ++i) job(i, 0, output);
+    return;
+  }
+  if (workers_.size() < workers.count()) workers_.resize(workers.count());
+  refill(results_, jobs);
+  output.flush();
+
+  if (output.mode_ == Mode::count) return count_pairs(workers, output, job);
+  if (output.mode_ == Mode::keep) return keep_pairs(workers, output, job);
+  stream_pairs(workers, output, job);
+}
+
+void OrderedJobs::count_pairs(const Workers& workers, PairOutput& output, Job job) {
+  std::atomic<std::size_t> next = 0;
+  workers.run(workers.count(), [&](std::size_t worker) {
+    PairOutput& own = workers_[worker].output;
+    own.start(Mode::count, output.refine_);
+    for (std::size_t index = next++; index < results_.size(); index = next++) job(index, worker, own);
+    own.flush();
+  });
+  for (std::size_t i = 0; i < workers.count(); ++i) output.total_ += workers_[i].output.total();
+}
+
+/// A job's place in the output is known once all before it have finished. If that is so, and the output has
+/// room from an earlier search, its worker moves the pairs there while they are in cache. The rest move at
+/// the end.
+void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::size_t placed = 0, size = output.size_;
+  const auto finish_and_can_move = [&](std::size_t index, const Result& result) {
+    const std::scoped_lock lock(mutex);
+    results_[index] = result;
+    for (; placed < results_.size() && results_[placed].finished; ++placed) {
+      results_[placed].destination = size;
+      size += results_[placed].end - results_[placed].begin;
+    }
+    return index < placed && size <= output.pairs_.capacity();
+  };
+  const auto move_held = [&](std::size_t worker) {
+    for (const std::size_t index : workers_[worker].held)
+      std::ranges::copy(pairs_of(results_[index]), output.pairs_.data() + results_[index].destination);
+    workers_[worker].held.clear();
+    workers_[worker].output.start(Mode::keep, output.refine_);
+  };
+
+  workers.run(workers.count(), [&](std::size_t worker) {
+    PairOutput& own = workers_[worker].output;
+    own.start(Mode::keep, output.refine_);
+    reserve_with_headroom(workers_[worker].held, results_.size());
+    workers_[worker].held.clear();
+    for (std::size_t index = next++; index < results_.size(); index = next++) {
+      const std::size_t begin = own.kept().size();
+      job(index, worker, own);
+      own.flush();
+      workers_[worker].held.push_back(index);
+      if (finish_and_can_move(index, {true, worker, begin, own.kept().size(), 0})) move_held(worker);
+    }
+  });
+
+  output.pairs_.reserve(size, output.pairs_.capacity());
+  workers.run(workers.count(), move_held);
+  output.total_ += size - output.size_;
+  output.refined_ = output.size_ = output.limit_ = size;
+}
+
+void OrderedJobs::stream_pairs(const Workers& workers, PairOutput& output, Job job) {
+  for (std::size_t next = 0; next < results_.size();) {
+    for (const std::size_t end = run_wave(workers, next, output, job); next < end; ++next) {
+      if (results_[next].finished) {
+        const std::span<const Pair> pairs = pairs_of(results_[next]);
+        output.total_ += pairs.size();
+        if (!pairs.empty() && !output.sink_(pairs)) throw Stopped{};
+      } else {
+        job(next, 0, output);
+        output.flush();
+      }
+    }
+  }
+}
+
+/// Runs jobs from `first` on until none is left or every worker is full. Returns the first one not begun.
+std::size_t OrderedJobs::run_wave(const Workers& workers, std::size_t first, const PairOutput& output,
+                                  Job job) {
+  std::atomic<std::size_t> next = first;
+  workers.run(workers.count(), [&](std::size_t worker) {
+    PairOutput& own = workers_[worker].output;
+    const auto has_room = [&](std::span<const Pair>) { return own.total() < 4 * held_pairs; };
+    own.start(Mode::keep, output.refine_, has_room);
+    while (own.total() < held_pairs) {
+      const std::size_t index = next++;
+      if (index >= results_.size()) return;
+      const std::size_t begin = own.kept().size();
+      try {
+        job(index, worker, own);
+        own.flush();
+      } catch (const Stopped&) {
+        return;
+      }
+      results_[index] = {true, worker, begin, own.kept().size(), 0};
+    }
+  });
+  return std::min(next.load(), results_.size());
+}
+
+std::span<const Pair> OrderedJobs::pairs_of(const Result& result) {
+  return workers_[result.worker].output.kept().subspan(result.begin, result.end - result.begin);
+}
+
+}  // namespace abut::detail

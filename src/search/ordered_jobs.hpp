@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <abut/detail/function_ref.hpp>
+
+#include "search/pair_output.hpp"
+#include "support/workers.hpp"
+
+namespace abut::detail {
+
+/// Runs independent jobs on several threads, and outputs their pairs as one thread would have.
+class OrderedJobs {
+public:
+  /// `job(index, worker, output)`. No two jobs run at once with the same `worker`, which is below
+  /// Workers::count(), so it can pick scratch memory. While streaming, a job with too many pairs to hold
+  /// is cut short and run again: record its figures by assignment, under its index.
+  using Job = FunctionRef<void(std::size_t, std::size_t, PairOutput&)>;
+
+  void run(const Workers& workers, std::size_t jobs, PairOutput& output, Job job);
+
+private:
+  struct alignas(64) Worker {  // on cache lines of its own
+    PairOutput output;
+    std::vector<std::size_t> held;  // the jobs whose pairs are still in `output`
+  };
+  struct Result {
+    bool finished;
+    std::size_t worker, begin, end;
+    std::size_t destination;
+  };
+
+  void count_pairs(const Workers& workers, PairOutput& output, Job job);
+  void keep_pairs(const Workers& workers, PairOutput& output, Job job);
+  void stream_pairs(const Workers& workers, PairOutput& output, Job job);
+
+  std::size_t run_wave(const Workers& workers, std::size_t first, const PairOutput& output, Job job);
+  std::span<const Pair> pairs_of(const Result& result);
+
+  std::vector<Worker> workers_;
+  std::vector<Result> results_;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,96 @@
+#include "tree/morton.hpp"
+
+#include <limits>
+
+#include "simd/dispatch.hpp"
+#include "support/instantiate.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tree/morton.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/highway.h>
+
+#include "simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace abut::detail::HWY_NAMESPACE {
+namespace {
+
+template <std::size_t D, class T>
+PointRange<D, T> centres_and_sizes(const PointColumns<D, T>& points) {
+  const Tag<T> tag;
+  const auto largest = hn::Set(tag, std::numeric_limits<T>::max()), lowest = hn::Neg(largest);
+  const auto eighth = hn::Set(tag, T{0.125});
+  PointRange<D, T> range;
+  for (std::size_t d = 0; d < D; ++d) {
+    T *const first = points.columns[d], *const second = points.columns[D + d];
+    auto least_centre = largest, most_centre = lowest, least_size = largest, most_size = lowest;
+    for (std::size_t i = 0, count = points.size; i < count; i += hn::Lanes(tag)) {
+      const auto low = hn::Mul(hn::Max(hn::Load(tag, first + i), lowest), eighth);
+      const auto high = hn::Mul(hn::Min(hn::Load(tag, second + i), largest), eighth);
+      const auto centre = hn::Add(low, high), half = hn::Sub(high, low), size = hn::Add(half, half);
+      hn::Store(centre, tag, first + i);
+      hn::Store(size, tag, second + i);
+      least_centre = hn::Min(least_centre, centre), most_centre = hn::Max(most_centre, centre);
+      least_size = hn::Min(least_size, size), most_size = hn::Max(most_size, size);
+    }
+    range.low[d] = hn::GetLane(hn::MinOfLanes(tag, least_centre));
+    range.high[d] = hn::GetLane(hn::MaxOfLanes(tag, most_centre));
+    range.low[D + d] = hn::GetLane(hn::MinOfLanes(tag, least_size));
+    range.high[D + d] = hn::GetLane(hn::MaxOfLanes(tag, most_size));
+  }
+  return range;
+}
+ABUT_KERNEL_TABLE(centres_and_sizes)
+
+/// Comparing and subtracting needs no division, so it parts any two values, however close or far.
+template <std::size_t D, class T>
+void morton_codes(const PointColumns<D, T>& points, const std::array<Halvings<T>, 2 * D>& halvings) {
+  const Tag<T> tag;
+  for (std::size_t i = 0; i < points.size; i += hn::Lanes(tag)) {
+    auto code = hn::Zero(tag);
+    for (std::size_t c = 0; c < 2 * D; ++c) {
+      if (halvings[c].count == 0) continue;
+      auto rest = hn::Sub(hn::Load(tag, points.columns[c] + i), hn::Set(tag, halvings[c].low));
+      auto half = hn::Set(tag, halvings[c].spread);
+      for (std::size_t step = 0; step < halvings[c].count; ++step) {
+        half = hn::Mul(half, hn::Set(tag, T{0.5}));
+        const auto upper = hn::Gt(rest, half);
+        rest = hn::IfThenElse(upper, hn::Sub(rest, half), rest);
+        code = hn::Add(code, hn::IfThenElseZero(upper, hn::Set(tag, halvings[c].bits[step])));
+      }
+    }
+    hn::Store(code, tag, points.columns[0] + i);
+  }
+}
+ABUT_KERNEL_TABLE(morton_codes)
+
+}  // namespace
+}  // namespace abut::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace abut::detail {
+
+HWY_EXPORT(centres_and_sizes_table);
+HWY_EXPORT(morton_codes_table);
+
+template <std::size_t D, class T>
+PointRange<D, T> to_centres_and_sizes(const PointColumns<D, T>& points) {
+  return ABUT_DISPATCH(centres_and_sizes, D, T)(points);
+}
+
+template <std::size_t D, class T>
+void to_morton_codes(const PointColumns<D, T>& points, const std::array<Halvings<T>, 2 * D>& halvings) {
+  ABUT_DISPATCH(morton_codes, D, T)(points, halvings);
+}
+
+#define ABUT_INSTANTIATE(D, T)                                               \
+  template PointRange<D, T> to_centres_and_sizes(const PointColumns<D, T>&); \
+  template void to_morton_codes(const PointColumns<D, T>&,                   \
+                                const std::array<Halvings<T>, std::size_t{2} * D>&);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+
+}  // namespace abut::detail
+#endif
