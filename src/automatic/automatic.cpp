@@ -42,6 +42,13 @@ public:
     return cells;
   }
 
+  [[nodiscard]] std::size_t bytes() const override {
+    std::size_t total =
+        sizeof(*this) + tiling_.bytes() + bytes_of(searchers_) + bytes_of(tests_) + jobs_.bytes();
+    for (const Searcher<D, T>& searcher : searchers_) total += searcher.bytes();
+    return total;
+  }
+
 private:
   bool tiled_ = false;
   Tiling<D, T> tiling_;

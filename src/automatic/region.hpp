@@ -32,6 +32,7 @@ struct MemberStore {
   Buffer<std::uint8_t> earlier;
 
   void reserve(std::size_t size) { boxes.reserve(size), ids.reserve(size), earlier.reserve(size); }
+  [[nodiscard]] std::size_t bytes() const { return boxes.bytes() + ids.bytes() + earlier.bytes(); }
   [[nodiscard]] Members<D, T> members(std::size_t begin, std::size_t end) const {
     return {{boxes.data() + begin, end - begin}, ids.data() + begin, earlier.data() + begin};
   }

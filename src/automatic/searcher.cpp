@@ -146,6 +146,16 @@ typename Searcher<D, T>::Level& Searcher<D, T>::level(int depth) {
   return *levels_[static_cast<std::size_t>(depth)];
 }
 
+template <std::size_t D, class T>
+std::size_t Searcher<D, T>::bytes() const {
+  std::size_t total = sweeper_.bytes() + bytes_of(runs_) + bytes_of(levels_) + brute_force_->bytes() +
+                      by_position_.bytes() + by_group_.bytes() + bytes_of(outlines_);
+  for (std::size_t set = 0; set < 2; ++set) total += trees_[set].bytes() + groups_[set].bytes();
+  for (const auto& level : levels_)
+    total += sizeof(Level) + level->stores[0].bytes() + level->stores[1].bytes() + level->tiling.bytes();
+  return total;
+}
+
 #define ABUT_INSTANTIATE(D, T) template class Searcher<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE

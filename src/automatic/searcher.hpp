@@ -35,6 +35,8 @@ public:
   /// The tilings made since `start`.
   [[nodiscard]] std::span<const Outline<D, T>> outlines() const { return outlines_; }
 
+  [[nodiscard]] std::size_t bytes() const;
+
 private:
   /// The memory for one depth of recursion.
   struct Level {

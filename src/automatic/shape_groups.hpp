@@ -50,6 +50,8 @@ public:
     return store_.members(starts_[axis], ends_[axis]);
   }
 
+  [[nodiscard]] std::size_t bytes() const { return store_.bytes() + axes_.bytes(); }
+
 private:
   MemberStore<D, T> store_;
   Buffer<std::uint8_t> axes_;

@@ -70,6 +70,14 @@ std::size_t TileBins::entries() const {
   return total;
 }
 
+std::size_t TileBins::bytes() const {
+  std::size_t total = bytes_of(stretches_);
+  for (const Stretch& stretch : stretches_)
+    total += stretch.pool.bytes() + stretch.next_chunk.bytes() + bytes_of(stretch.ends) +
+             bytes_of(stretch.full_chunks);
+  return total;
+}
+
 void TileBins::Stretch::start(std::size_t tiles, std::size_t expected_entries) {
   chunks = entries = 0;
   reserve_chunks(2 * tiles + expected_entries / chunk_size + 8);

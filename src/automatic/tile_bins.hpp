@@ -26,6 +26,7 @@ public:
 
   [[nodiscard]] std::size_t size(std::size_t tile) const;
   [[nodiscard]] std::size_t entries() const;
+  [[nodiscard]] std::size_t bytes() const;
 
   /// The spans that hold the tile's boxes, in order.
   Runs runs(std::size_t tile, std::vector<Run>& storage) const;

@@ -44,6 +44,14 @@ void TileSweeper::output_candidates(PairOutput& output) const {
   }
 }
 
+std::size_t TileSweeper::bytes() const {
+  std::size_t total = bytes_of(runs_);
+  for (const Side& side : sides_)
+    total += side.sorted.bytes() + side.bucket_starts.bytes() + side.position_arrays.bytes() +
+             side.step_arrays.bytes();
+  return total;
+}
+
 void TileSweeper::Side::make_room(std::size_t size, std::size_t buckets) {
   list.size = size;
   list.bucket_start = bucket_starts.reserve(buckets + 2);

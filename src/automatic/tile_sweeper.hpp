@@ -23,6 +23,8 @@ public:
   void output_pairs(SettleTies settle_ties, PairOutput& output) const;
   void output_candidates(PairOutput& output) const;
 
+  [[nodiscard]] std::size_t bytes() const;
+
 private:
   struct Side {
     void make_room(std::size_t size, std::size_t buckets);

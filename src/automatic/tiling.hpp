@@ -51,6 +51,8 @@ public:
   Region<D, T> region_of(std::size_t tile, const std::array<std::span<const Box<D, T>>, 2>& input,
                          std::array<MemberStore<D, T>, 2>& stores, std::vector<Run>& runs) const;
 
+  [[nodiscard]] std::size_t bytes() const { return bins_[0].bytes() + bins_[1].bytes(); }
+
 private:
   bool fill_bins(std::size_t set, const Workers& workers);
 

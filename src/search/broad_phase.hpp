@@ -45,6 +45,9 @@ public:
 
   /// The structure that the last search built. That search finished, but its boxes may be gone.
   [[nodiscard]] virtual std::vector<Cell<D, T>> cells() const = 0;
+
+  /// The heap bytes that it holds, itself included. Only `automatic` and what it is built on keep count.
+  [[nodiscard]] virtual std::size_t bytes() const { return 0; }
 };
 
 template <std::size_t D, class T>

@@ -21,6 +21,12 @@ public:
 
   void run(const Workers& workers, std::size_t jobs, PairOutput& output, Job job);
 
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = bytes_of(workers_) + bytes_of(results_);
+    for (const Worker& worker : workers_) total += worker.output.bytes() + bytes_of(worker.held);
+    return total;
+  }
+
 private:
   struct alignas(64) Worker {  // on cache lines of its own
     PairOutput output;

@@ -32,6 +32,12 @@ void refill(std::vector<T>& items, std::size_t count) {
   items.assign(count, T{});
 }
 
+/// The heap bytes behind a vector, without any that its items own.
+template <class T>
+std::size_t bytes_of(const std::vector<T>& items) {
+  return items.capacity() * sizeof(T);
+}
+
 /// Scratch memory that only grows. Unlike a vector it is never filled with zeros, so a kernel can be
 /// given generous room at no cost, and it starts on a cache line.
 template <class T>
@@ -46,6 +52,7 @@ public:
   }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] std::size_t bytes() const { return capacity_ * sizeof(T); }
   [[nodiscard]] T* data() { return items_.get(); }
   [[nodiscard]] const T* data() const { return items_.get(); }
   T& operator[](std::size_t i) { return data()[i]; }

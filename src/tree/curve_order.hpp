@@ -34,6 +34,10 @@ public:
   /// An entry for each box. Runs of up to `run` entries may be left unordered. Valid until the next call.
   std::span<Entry> sort(std::span<const Box<D, T>> boxes, std::size_t run);
 
+  [[nodiscard]] std::size_t bytes() const {
+    return entries_.bytes() + columns_.bytes() + indices_.bytes() + starts_.bytes() + bytes_of(pending_);
+  }
+
 private:
   /// Entries that are still to be ordered, all in one cell that lies `depth` halvings down.
   struct Stretch {

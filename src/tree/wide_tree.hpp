@@ -39,6 +39,7 @@ public:
   }
 
   [[nodiscard]] bool empty() const { return nodes_.empty(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(nodes_) + curve_.bytes(); }
   /// Children come before their parent, so one forward pass can sum up data kept beside the nodes.
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Node> leaves() const { return nodes().first(leaf_count_); }
