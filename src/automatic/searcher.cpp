@@ -66,7 +66,8 @@ std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutp
   reserve_with_headroom(outlines_, outlines_.size() + 1);
   outlines_.push_back(tiling.outline());
   std::uint64_t tests = 0;
-  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) tests += search_tile(tiling, tile, output);
+  for (std::size_t tile = 0; tile < tiling.tiles() && !output.stopped(); ++tile)
+    tests += search_tile(tiling, tile, output);
   return tests;
 }
 
@@ -76,11 +77,8 @@ std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Pla
   if (plan.tactic == Tactic::by_shape) return search_by_shape(region, plan.quantizer, output);
   if (!region.members[0].ids) return search_by_position(region, plan.tactic, workers, output);
 
-  const auto pass_on = [&](std::span<const Pair> pairs) {
-    output_own_pairs(region, pairs, output);
-    return true;
-  };
-  by_position_.start(PairOutput::Mode::stream, {}, pass_on);
+  const auto pass_on = [&](std::span<const Pair> pairs) { output_own_pairs(region, pairs, output); };
+  by_position_.start_nested(output, pass_on);
   const std::uint64_t tests = search_by_position(region, plan.tactic, workers, by_position_);
   by_position_.flush();
   return tests;
@@ -109,9 +107,8 @@ std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const 
   // Two groups of one set are searched as two sets, whose pairs may have the greater id first.
   const auto pass_on = [&](std::span<const Pair> pairs) {
     for (const Pair pair : pairs) output.add(one_set && pair.a > pair.b ? Pair{pair.b, pair.a} : pair);
-    return true;
   };
-  by_group_.start(PairOutput::Mode::stream, {}, pass_on);
+  by_group_.start_nested(output, pass_on);
 
   Region<D, T> part = region;
   ++part.depth;
@@ -122,7 +119,7 @@ std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const 
       part.sets = one_set && first == second ? 1 : 2;
       part.members = {groups_[0].along(first),
                       part.sets == 2 ? groups_[region.sets - 1].along(second) : Members<D, T>{}};
-      if (part.possible_pairs() > 0) tests += search_region(part, by_group_);
+      if (part.possible_pairs() > 0 && !by_group_.stopped()) tests += search_region(part, by_group_);
     }
   }
   by_group_.flush();

@@ -110,12 +110,13 @@ public:
         PairOutput& output)
       : rows_(rows),
         columns_(columns),
+        output_(output),
         overlaps_(role, columns.id, {}, output),
         ties_(role, columns.id, settle_ties, output) {}
 
   /// The first `reach` columns of each window are tested along diagonals, and the rest row by row.
   void run(std::size_t begin, std::size_t end, std::size_t reach) {
-    for (std::size_t first = begin; first < end; first += batch_rows) {
+    for (std::size_t first = begin; first < end && !output_.stopped(); first += batch_rows) {
       const std::size_t last = std::min(end, first + batch_rows);
       if (reach > 0) test_near(first, last, reach);
       test_far(first, last, reach);
@@ -161,6 +162,7 @@ private:
 
     const SweepList columns = columns_;  // a copy, which can stay in registers
     for (const std::int32_t i : std::span(unfinished.data(), count)) {
+      if (output_.stopped()) return;
       const Rows<D> row(rows_, static_cast<std::size_t>(i),
                         [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
       const std::int32_t id = rows_.id[i];
@@ -174,6 +176,7 @@ private:
   }
 
   const SweepList &rows_, &columns_;
+  const PairOutput& output_;
   HitList overlaps_, ties_;
 };
 

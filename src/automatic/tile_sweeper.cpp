@@ -29,7 +29,7 @@ void TileSweeper::output_pairs(SettleTies settle_ties, PairOutput& output) const
 void TileSweeper::output_candidates(PairOutput& output) const {
   for (std::size_t set = 0; set < sets_; ++set) {
     const SweepList &rows = sides_[set].list, &columns = opposite(set);
-    for (std::size_t i = 0; i < rows.size; ++i) {
+    for (std::size_t i = 0; i < rows.size && !output.stopped(); ++i) {
       for (std::int32_t j = rows.window_begin[i]; j < rows.window_end[i]; ++j) {
         const auto met_earlier = [&](std::size_t axis) {
           return axis < dimensions_ && std::max(rows.min[axis][i], columns.min[axis][j]) < rows.start[axis];

@@ -122,12 +122,11 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
       .near_misses_allowed = needs_refining(sets, rule_)};
   if (sets.two_sets ? search.first.empty() || search.second.empty() : search.first.size() < 2) return;
 
-  try {
-    stats_ = method_->search(search, output_);
-    method_finished_ = true;
-    output_.flush();
-  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the sink has all that it wants
-  }
+  const Stats stats = method_->search(search, output_);
+  if (output_.stopped()) return;
+  stats_ = stats;
+  method_finished_ = true;
+  output_.flush();
 }
 
 template <std::size_t D, class T>

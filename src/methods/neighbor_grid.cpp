@@ -195,7 +195,7 @@ public:
       stats.tests += batches_.run(search, items.size(), output,
                                   [&](std::size_t begin, std::size_t end, PairOutput& own) {
                                     PairTester tester(search, own, set);
-                                    for (std::size_t i = begin; i < end; ++i)
+                                    for (std::size_t i = begin; i < end && !own.stopped(); ++i)
                                       test(items[i], set, search.two_sets, tester);
                                     return tester.tests();
                                   });

@@ -143,15 +143,15 @@ private:
     for (std::size_t b = begin; b < end; ++b) {
       const std::span bucket(entries_.data() + starts_[b], entries_.data() + starts_[b + 1]);
       if (!search.two_sets) {
-        for (std::size_t i = 0; i + 1 < bucket.size(); ++i)
+        for (std::size_t i = 0; i + 1 < bucket.size() && !output.stopped(); ++i)
           tests += test(search, bucket[i], bucket.subspan(i + 1), output);
         continue;
       }
       const auto second =
           std::ranges::partition_point(bucket, [&](Entry e) { return boxes.set_of(e.box) == 0; });
       if (second == bucket.end()) continue;
-      for (const Entry entry : std::span(bucket.begin(), second))
-        tests += test(search, entry, {second, bucket.end()}, output);
+      for (auto entry = bucket.begin(); entry != second && !output.stopped(); ++entry)
+        tests += test(search, *entry, {second, bucket.end()}, output);
     }
     return tests;
   }

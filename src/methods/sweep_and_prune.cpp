@@ -39,7 +39,8 @@ public:
   Stats search(const Search<D, T>& search, PairOutput& output) override {
     const BothSets<D, T> boxes(search);
     stats_ = {};
-    // Until this search has brought them up to date, a throw leaves the axes and pairs unfit for the next.
+    // Until this search has brought them up to date, a throw or a stop leaves the axes and pairs unfit for
+    // the next.
     const bool resumable = std::exchange(up_to_date_, false) && search.first.size() == first_size_ &&
                            boxes.size() == previous_.size();
     // Whoever asks for the candidates of the boxes just swept wants to see that sweep, not an idle repair.
@@ -51,8 +52,8 @@ public:
     previous_.assign(search.first.begin(), search.first.end());
     previous_.insert(previous_.end(), search.second.begin(), search.second.end());
     up_to_date_ = true;
-    for (const Pair pair : missed_) output.add(pair);
-    for (const Pair pair : pairs_) output.add(pair);
+    output.add_all(missed_);
+    output.add_all(pairs_);
     return stats_;
   }
 
@@ -72,7 +73,8 @@ private:
 
   // Starting afresh.
 
-  /// Returns whether the pairs were few enough to be kept in `pairs_`. If not, it has output them.
+  /// Returns whether `pairs_` has all the pairs. If not, they were too many and it has output them, or the
+  /// output has stopped.
   bool sort_and_sweep(const Search<D, T>& search, PairOutput& output) {
     const BothSets<D, T> boxes(search);
     std::array<std::uint64_t, D> overlaps;
@@ -96,16 +98,16 @@ private:
         pairs_.push_back(pair);
         if (pairs_.size() > most_pairs(boxes)) {
           keeping = false;
-          for (const Pair kept : pairs_) output.add(kept);
+          output.add_all(pairs_);
         }
       }
-      return true;
     };
-    sweep_output_.start(PairOutput::Mode::stream, {}, collect);
+    sweep_output_.start_nested(output, collect);
     sweep(axes_[static_cast<std::size_t>(best - overlaps.begin())], search);
     sweep_output_.flush();
-    if (keeping) sorter_.sort(pairs_);
-    return keeping;
+    if (!keeping || output.stopped()) return false;
+    sorter_.sort(pairs_);
+    return true;
   }
 
   void sort_axis(std::size_t d, const BothSets<D, T>& boxes) {
@@ -151,6 +153,7 @@ private:
       } else {
         const IndexedBox<D, T> item{boxes[endpoint.box], index};
         PairTester(search, sweep_output_, set).against(item, open_[search.two_sets ? 1 - set : 0]);
+        if (sweep_output_.stopped()) return;
         places[set][index] = static_cast<std::uint32_t>(open.size());
         open.push_back(item);
       }

@@ -95,6 +95,7 @@ void test_columns(const PairTable<D, T>& table, std::size_t begin, std::size_t e
         hits.add(bits, positions(i), splat(static_cast<std::int32_t>(row)), lanes_below(i, column_end));
       }
       hits.write_if_full();
+      if (output.stopped()) return;
     }
   }
   hits.write();

@@ -40,7 +40,8 @@ public:
 
   /// Outputs, once each, the pairs of boxes that overlap or touch: `a < b` in one set, or `a` from the
   /// first. The order may depend on earlier searches, but not on lanes or threads. Returns the Stats
-  /// other than `pairs`. Any write to `output` may throw, and the next search must still be right.
+  /// other than `pairs`. Any write to `output` may throw or stop it, and the next search must still be
+  /// right. After a stop it returns promptly, and its Stats and cells mean nothing.
   virtual Stats search(const Search<D, T>& search, PairOutput& output) = 0;
 
   /// The structure that the last search built. That search finished, but its boxes may be gone.

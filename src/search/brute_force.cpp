@@ -39,7 +39,7 @@ public:
 private:
   static void output_every_pair(const Search<D, T>& search, PairOutput& output) {
     const std::size_t others = (search.two_sets ? search.second : search.first).size();
-    for (std::uint32_t a = 0; a < search.first.size(); ++a)
+    for (std::uint32_t a = 0; a < search.first.size() && !output.stopped(); ++a)
       for (std::uint32_t b = search.two_sets ? 0 : a + 1; b < others; ++b) output.add({a, b});
   }
 

@@ -16,12 +16,13 @@ constexpr std::size_t held_pairs = std::size_t{1} << 16;
 
 void OrderedJobs::run(const Workers& workers, std::size_t jobs, PairOutput& output, Job job) {
   if (workers.count() == 1 || jobs <= 1) {
-    for (std::size_t i = 0; i < jobs; ++i) job(i, 0, output);
+    for (std::size_t i = 0; i < jobs && !output.stopped(); ++i) job(i, 0, output);
     return;
   }
   if (workers_.size() < workers.count()) workers_.resize(workers.count());
   refill(results_, jobs);
   output.flush();
+  if (output.stopped()) return;
 
   if (output.mode_ == Mode::count) return count_pairs(workers, output, job);
   if (output.mode_ == Mode::keep) return keep_pairs(workers, output, job);
@@ -86,13 +87,12 @@ void OrderedJobs::stream_pairs(const Workers& workers, PairOutput& output, Job j
   for (std::size_t next = 0; next < results_.size();) {
     for (const std::size_t end = run_wave(workers, next, output, job); next < end; ++next) {
       if (results_[next].finished) {
-        const std::span<const Pair> pairs = pairs_of(results_[next]);
-        output.total_ += pairs.size();
-        if (!pairs.empty() && !output.sink_(pairs)) throw Stopped{};
+        output.deliver(pairs_of(results_[next]));
       } else {
         job(next, 0, output);
         output.flush();
       }
+      if (output.stopped()) return;
     }
   }
 }
@@ -109,12 +109,9 @@ std::size_t OrderedJobs::run_wave(const Workers& workers, std::size_t first, con
       const std::size_t index = next++;
       if (index >= results_.size()) return;
       const std::size_t begin = own.kept().size();
-      try {
-        job(index, worker, own);
-        own.flush();
-      } catch (const Stopped&) {
-        return;
-      }
+      job(index, worker, own);
+      own.flush();
+      if (own.stopped()) return;  // too many pairs to hold: the calling thread runs this job again
       results_[index] = {true, worker, begin, own.kept().size(), 0};
     }
   });

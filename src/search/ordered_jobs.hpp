@@ -16,9 +16,10 @@ class OrderedJobs {
 public:
   /// `job(index, worker, output)`. No two jobs run at once with the same `worker`, which is below
   /// Workers::count(), so it can pick scratch memory. While streaming, a job with too many pairs to hold
-  /// is cut short and run again: record its figures by assignment, under its index.
+  /// is stopped and run again: record its figures by assignment, under its index.
   using Job = FunctionRef<void(std::size_t, std::size_t, PairOutput&)>;
 
+  /// Once `output` has stopped, no more jobs are begun.
   void run(const Workers& workers, std::size_t jobs, PairOutput& output, Job job);
 
   [[nodiscard]] std::size_t bytes() const {

@@ -56,6 +56,8 @@ public:
     if (size_ == rows_.size()) flush();
   }
 
+  [[nodiscard]] bool stopped() const { return output_.stopped(); }
+
   void flush() {
     Pair* const begin = output_.room(size_ * most_slots);
     Pair* end = begin;
@@ -102,6 +104,7 @@ public:
 
   std::uint64_t run() {
     for (const Node& leaf : search_.leaves) {
+      if (hits_.stopped()) break;
       if (search_.own_leaves) {
         test_within(leaf);
         climb(leaf);
@@ -125,6 +128,7 @@ private:
 
   /// The recursion is as deep as the tree is high.
   void descend(const Node& leaf, const Node& node, Slots children) {
+    if (hits_.stopped()) return;
     for (; children != 0; children &= children - 1) enter(leaf, search_.tree[node.child[lowest(children)]]);
   }
 

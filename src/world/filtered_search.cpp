@@ -70,12 +70,14 @@ void FilteredSearch<D, T>::reserve(std::size_t count) {
 template <std::size_t D, class T>
 void FilteredSearch<D, T>::among(std::span<const Slot> slots, const Request& request) {
   request_ = &request;
+  stopped_ = false;
   search_somewhere(slots);
 }
 
 template <std::size_t D, class T>
 void FilteredSearch<D, T>::among_all(Slot slots, std::size_t occupied, const Request& request) {
   request_ = &request;
+  stopped_ = false;
   if (request.filters || occupied < slots) return search_somewhere(std::views::iota(Slot{0}, slots));
   if (slots < 2) return;
   const Lookup lookup = request.boxes_for_refine ? Lookup(request.boxes_for_refine) : Lookup();
@@ -100,7 +102,7 @@ void FilteredSearch<D, T>::search_somewhere(const auto& slots) {
 /// `sets.first` may be empty only for a search within one set.
 template <std::size_t D, class T>
 void FilteredSearch<D, T>::divide(Sets sets, int depth) {
-  if (sets.first.size() + sets.second.size() < 2) return;
+  if (stopped_ || sets.first.size() + sets.second.size() < 2) return;
   if (!request_->filters) return search(sets);
   if (!drop_loners(sets)) return;
   if (sets.first.size() < sets.second.size()) std::swap(sets.first, sets.second);
@@ -212,6 +214,7 @@ void FilteredSearch<D, T>::run(const Search<D, T>& search, PairOutput::Refine re
   output_.start(PairOutput::Mode::stream, refine, request_->sink);
   method_->search(search, output_);
   output_.flush();
+  stopped_ = output_.stopped();
 }
 
 #define ABUT_INSTANTIATE(D, T) template class FilteredSearch<D, T>;

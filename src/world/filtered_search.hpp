@@ -28,7 +28,7 @@ public:
     const Filter* filters;   ///< By slot; null if none is picky.
     Workers workers;
     PairOutput::Refine refine;                    ///< Optional. It is given pairs of slots, with `a < b`.
-    PairOutput::Sink sink;                        ///< If it returns false, the search throws Stopped.
+    PairOutput::Sink sink;                        ///< If it returns false, the search ends.
     const Box<D, T>* boxes_for_refine = nullptr;  ///< By slot: what `refine` will read, to be fetched early.
   };
 
@@ -60,6 +60,7 @@ private:
   void run(const Search<D, T>& search, PairOutput::Refine refine);
 
   const Request* request_ = nullptr;
+  bool stopped_ = false;
   BroadPhasePtr<D, T> method_ = make_broad_phase<D, T>(Method::automatic);
   PairOutput output_;
   List<Slot> slots_;

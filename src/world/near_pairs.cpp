@@ -97,12 +97,9 @@ bool NearPairs<D, T>::list_pairs(const Objects<D, T>& objects, std::size_t pairs
   };
   pairs_.clear();
   pairs_.reserve(most);
-  try {
-    search.among_all(slots, objects.size_before(),
-                     {cells_.data(), before.picky_filters(), workers, {}, collect});
-  } catch (const Stopped&) {
-    return false;
-  }
+  search.among_all(slots, objects.size_before(),
+                   {cells_.data(), before.picky_filters(), workers, {}, collect});
+  if (pairs_.size() > most) return false;
   before.judge(pairs_, false, paired_.reserve(words_for(most)), workers);
   paired_next_.reserve(words_for(most));
   return true;

@@ -118,8 +118,11 @@ void LooseTree<D, T>::test_leaf(std::size_t node, const LooseTree& other, PairTe
     if (!meet(bounds, visited.bounds)) {
       at = visited.next;
     } else if (other.is_leaf(at++)) {
-      for (const Item& item : items)
-        if (meet(item.box, visited.bounds)) tester.against(item, other.items_of(visited));
+      for (const Item& item : items) {
+        if (!meet(item.box, visited.bounds)) continue;
+        tester.against(item, other.items_of(visited));
+        if (tester.stopped()) return;
+      }
     }
   }
 }
@@ -130,7 +133,7 @@ Stats LooseTreeMethod<D, T>::search(const Search<D, T>& search, PairOutput& outp
   trees_[1].build(search.second, rule_);
   const auto test_leaves = [&](std::size_t begin, std::size_t end, PairOutput& own) {
     PairTester tester(search, own);
-    for (std::size_t node = begin; node < end; ++node)
+    for (std::size_t node = begin; node < end && !own.stopped(); ++node)
       trees_[0].test_leaf(node, trees_[search.two_sets ? 1 : 0], tester);
     return tester.tests();
   };

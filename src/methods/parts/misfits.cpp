@@ -10,7 +10,7 @@ namespace abut::detail {
 
 template <std::size_t D, class T>
 std::uint64_t Misfits<D, T>::search(const Search<D, T>& search, PairOutput& output) {
-  if (numbers_.empty()) return 0;
+  if (numbers_.empty() || output.stopped()) return 0;
   sort_out(search);
   const std::size_t last = search.two_sets ? 1 : 0;
   std::uint64_t tests = test(misfits_[0], misfits_[last], search, output);
@@ -43,9 +43,8 @@ std::uint64_t Misfits<D, T>::test(const Group& first, const Group& second, const
       const std::uint32_t a = first.indices[pair.a], b = second.indices[pair.b];
       output.add(search.two_sets ? Pair{a, b} : Pair{std::min(a, b), std::max(a, b)});
     }
-    return true;
   };
-  tree_output_.start(PairOutput::Mode::stream, {}, renumber);
+  tree_output_.start_nested(output, renumber);
   const std::uint64_t tests = &first == &second
                                   ? first.tree.self_pairs(tree_output_, search.candidates)
                                   : first.tree.pairs_with(second.tree, tree_output_, search.candidates);

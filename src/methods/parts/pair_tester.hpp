@@ -58,9 +58,10 @@ public:
   /// Tests each pair among `items`.
   template <class Item>
   void within(std::span<const Item> items) {
-    for (std::size_t i = 1; i < items.size(); ++i) against(items[i], items.first(i));
+    for (std::size_t i = 1; i < items.size() && !stopped(); ++i) against(items[i], items.first(i));
   }
 
+  [[nodiscard]] bool stopped() const { return output_.stopped(); }
   [[nodiscard]] std::uint64_t tests() const { return tests_; }
 
 private:
