@@ -8,6 +8,9 @@ target_include_directories(abut_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(abut_test_support PUBLIC abut::abut abut_scenes GTest::gtest_main Threads::Threads
                       PRIVATE hwy::hwy)
 abut_set_warnings(abut_test_support)
+# Tests that include private headers must see the inline functions that the library has.
+target_compile_definitions(abut_test_support
+                           PUBLIC "$<FILTER:$<TARGET_PROPERTY:abut,COMPILE_DEFINITIONS>,INCLUDE,^ABUT_ASSERTIONS>")
 # Only the programs that count allocations are to link its operator new.
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

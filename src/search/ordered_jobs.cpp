@@ -47,6 +47,8 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t placed = 0, size = output.size_;
+  const std::size_t capacity = output.pairs_.capacity();
+  output.pairs_.reserve(capacity, size);
   const auto finish_and_can_move = [&](std::size_t index, const Result& result) {
     const std::scoped_lock lock(mutex);
     results_[index] = result;
@@ -54,7 +56,7 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
       results_[placed].destination = size;
       size += results_[placed].end - results_[placed].begin;
     }
-    return index < placed && size <= output.pairs_.capacity();
+    return index < placed && size <= capacity;
   };
   const auto move_held = [&](std::size_t worker) {
     for (const std::size_t index : workers_[worker].held)
@@ -77,7 +79,7 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
     }
   });
 
-  output.pairs_.reserve(size, output.pairs_.capacity());
+  output.pairs_.reserve(size, std::min(size, capacity));
   workers.run(workers.count(), move_held);
   output.total_ += size - output.size_;
   output.refined_ = output.size_ = output.limit_ = size;

@@ -42,6 +42,7 @@ public:
   /// Space to write `count` pairs. Ask for a bounded number: streaming holds that many in memory.
   Pair* room(std::size_t count) {
     if (size_ + count > limit_) make_room(count);
+    if constexpr (buffers_are_checked) pairs_.reserve(size_ + count, size_);  // the rest is out of bounds
     return pairs_.data() + size_;
   }
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <memory>
 #include <new>
 #include <type_traits>
+#include <utility>
 #include <vector>
+
+#include "support/assert.hpp"
+#include "support/poison.hpp"
 
 namespace abut::detail {
 
@@ -15,8 +18,9 @@ namespace abut::detail {
 /// least.
 template <class T>
 std::size_t with_headroom(std::size_t count) {
-  constexpr std::size_t cheap = (std::size_t{512} << 10) / sizeof(T);
-  return count + std::max(count / 8, std::min(3 * count + 16, cheap));
+  constexpr std::size_t cheap_bytes = std::size_t{512} << 10;
+  const std::size_t if_large = count / 8, if_small = std::min(3 * count + 16, cheap_bytes / sizeof(T));
+  return count + std::max(if_large, if_small);
 }
 
 /// As `items.reserve(count)`, but with headroom if it must grow.
@@ -38,43 +42,82 @@ std::size_t bytes_of(const std::vector<T>& items) {
   return items.capacity() * sizeof(T);
 }
 
+/// Whether a Buffer keeps track of how much was asked of it.
+inline constexpr bool buffers_are_checked = assertions_are_on || address_sanitizer_is_on;
+
 /// Scratch memory that only grows. Unlike a vector it is never filled with zeros, so a kernel can be
 /// given generous room at no cost, and it starts on a cache line.
+///
+/// Only the items of the last `reserve` may be touched, so a kernel's padding must be part of the request.
+/// The rest of the capacity is poisoned under the address sanitizer.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
 public:
-  /// Makes room for `count` items, of which the first `keep` hold what they held.
-  T* reserve(std::size_t count, std::size_t keep = 0) {
-    if (count > capacity_) grow(count, keep);
-    return data();
+  Buffer() = default;
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    Buffer(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Buffer() {
+    set_usable(capacity_);  // the program's allocator may hand this memory out again
+    if (items_) ::operator delete(items_, cache_line);
   }
 
+  /// Makes room for `count` items, or `keep` if that is more. The first `keep` are unchanged.
+  T* reserve(std::size_t count, std::size_t keep = 0) {
+    ABUT_ASSERT(keep <= usable_);
+    if (count > capacity_) grow(count, keep);
+    set_usable(std::max(count, keep));
+    return items_;
+  }
+
+  /// The most that `reserve` can give without allocating.
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] std::size_t bytes() const { return capacity_ * sizeof(T); }
-  [[nodiscard]] T* data() { return items_.get(); }
-  [[nodiscard]] const T* data() const { return items_.get(); }
-  T& operator[](std::size_t i) { return data()[i]; }
-  const T& operator[](std::size_t i) const { return data()[i]; }
+  [[nodiscard]] T* data() { return items_; }
+  [[nodiscard]] const T* data() const { return items_; }
+  T& operator[](std::size_t i) {
+    ABUT_ASSERT(i < usable_);
+    return items_[i];
+  }
+  const T& operator[](std::size_t i) const {
+    ABUT_ASSERT(i < usable_);
+    return items_[i];
+  }
 
 private:
   static constexpr std::align_val_t cache_line{64};
 
-  struct Free {
-    void operator()(T* items) const { ::operator delete(items, cache_line); }
-  };
+  void swap(Buffer& other) noexcept {
+    std::swap(items_, other.items_);
+    std::swap(capacity_, other.capacity_);
+    std::swap(usable_, other.usable_);
+  }
 
   void grow(std::size_t count, std::size_t keep) {
     const std::size_t capacity = std::max(with_headroom<T>(count), keep * 2);
-    std::unique_ptr<T, Free> larger(static_cast<T*>(::operator new(capacity * sizeof(T), cache_line)));
-    if (keep > 0) std::memcpy(larger.get(), data(), keep * sizeof(T));
-    items_ = std::move(larger);
-    capacity_ = capacity;
+    Buffer larger;
+    larger.items_ = static_cast<T*>(::operator new(capacity * sizeof(T), cache_line));
+    larger.capacity_ = capacity;
+    larger.usable_ = capacity;
+    if (keep > 0) std::memcpy(larger.items_, items_, keep * sizeof(T));
+    swap(larger);
   }
 
-  std::unique_ptr<T, Free> items_;
+  void set_usable(std::size_t count) noexcept {
+    if constexpr (buffers_are_checked) {
+      if (count > usable_) unpoison(items_ + usable_, (count - usable_) * sizeof(T));
+      if (count < usable_) poison(items_ + count, (usable_ - count) * sizeof(T));
+      usable_ = count;
+    }
+  }
+
+  T* items_ = nullptr;
   std::size_t capacity_ = 0;
+  std::size_t usable_ = 0;  // meaningful only if buffers_are_checked
 };
 
 }  // namespace abut::detail
