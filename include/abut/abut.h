@@ -101,7 +101,8 @@ typedef struct abut_pair {
   uint32_t a, b;
 } abut_pair;
 
-/* Receives a batch of pairs on the calling thread, and returns false to stop. It must not use the finder. */
+/* Receives a batch of pairs on the calling thread, and returns false to stop. A search with the same
+ * finder fails. If the sink destroys the finder, the search that called it ends with ABUT_BAD_ARGUMENT. */
 typedef bool (*abut_pair_sink)(void* context, const abut_pair* pairs, size_t count);
 
 /* `dimensions` is 2 or 3. */

@@ -72,7 +72,8 @@ public:
 
   /// Passes the pairs to `bool sink(std::span<const Pair>)` in batches, in find's order, on the calling
   /// thread. False stops the search. Unless `sorted` is set, memory does not grow with the pairs.
-  /// The sink must not change the shapes, and gets an Error if it searches with this finder.
+  /// The sink must not change the shapes, and gets an Error if it searches with this finder. If it
+  /// assigns to this finder, moves from it or destroys it, `stream` throws Error when the sink returns.
   void stream(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
     stream_in({shapes}, detail::until_false(sink));
   }

@@ -1,5 +1,7 @@
+#include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <variant>
 
 #include <abut/abut.h>
@@ -22,7 +24,7 @@ struct abut_finder {
 
   OwnedOptions owned;
   AnyFinder finder;
-  ShapeReader first, second;
+  std::array<ShapeReader, 2> readers;  // for each set
 };
 
 namespace {
@@ -31,13 +33,16 @@ namespace {
 template <class Action>
 void search(abut_finder* handle, const abut_shapes* first, const abut_shapes* second, Action action) {
   abut_finder& self = required(handle, "finder");
+  // The search reads from their memory, so a sink that uses the handle must not reach them.
+  std::array<ShapeReader, 2> readers = std::move(self.readers);
   const auto search_in = [&]<std::size_t D>(PairFinder<D>& finder) {
-    self.first.visit<D>(required(first, "first"), [&](auto shapes) {
+    readers[0].visit<D>(required(first, "first"), [&](auto shapes) {
       if (!second) return action(finder, shapes);
-      self.second.visit<D>(*second, [&](auto others) { action(finder, shapes, others); });
+      readers[1].visit<D>(*second, [&](auto others) { action(finder, shapes, others); });
     });
   };
   std::visit(search_in, self.finder);
+  self.readers = std::move(readers);  // had a sink destroyed the handle, the search would have thrown
 }
 
 const abut_pair* to_c(std::span<const Pair> pairs) {

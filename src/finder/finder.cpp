@@ -7,6 +7,7 @@
 #include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
 #include "search/keep_if.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -52,6 +53,11 @@ Finder<D, T>::Finder(const Options& options)
       method_(make_broad_phase<D, T>(options.method)) {}
 
 template <std::size_t D, class T>
+void Finder<D, T>::disown_if_in_sink(std::unique_ptr<Finder>& finder) noexcept {
+  if (finder && finder->disowned_) finder->disowned_->swap(finder);
+}
+
+template <std::size_t D, class T>
 std::span<const Pair> Finder<D, T>::find(const Sets& sets) {
   search_exactly(sets, Mode::keep);
   if (options_.sorted) sorter_.sort(output_.kept());
@@ -66,7 +72,8 @@ std::uint64_t Finder<D, T>::count(const Sets& sets) {
 
 template <std::size_t D, class T>
 void Finder<D, T>::stream(const Sets& sets, PairOutput::Sink sink) {
-  const auto pass_on = [&](std::span<const Pair> pairs) { return call_sink(sink, pairs); };
+  std::unique_ptr<Finder> disowned;
+  const auto pass_on = [&](std::span<const Pair> pairs) { return call_sink(sink, pairs, disowned); };
   if (!options_.sorted) return search_exactly(sets, Mode::stream, pass_on);
   const std::span<const Pair> pairs = find(sets);
   if (!pairs.empty()) pass_on(pairs);
@@ -75,12 +82,13 @@ void Finder<D, T>::stream(const Sets& sets, PairOutput::Sink sink) {
 template <std::size_t D, class T>
 void Finder<D, T>::candidates(const Sets& sets, PairOutput::Sink sink) {
   require_idle();
+  std::unique_ptr<Finder> disowned;
   std::uint64_t overlapping = 0;
   const auto count_and_pass = [&](std::span<const Pair> pairs) {
     const std::span<Pair> copy(candidates_.reserve(pairs.size()), pairs.size());
     std::ranges::copy(pairs, copy.begin());
     overlapping += refine(sets, rule_, copy);
-    return call_sink(sink, pairs);
+    return call_sink(sink, pairs, disowned);
   };
   output_.start(Mode::stream, {}, count_and_pass);
   run_method(sets, true);
@@ -130,17 +138,24 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
 }
 
 template <std::size_t D, class T>
-bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs) {
+bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs,
+                             std::unique_ptr<Finder>& disowned) {
+  ABUT_ASSERT(!disowned_ && !disowned);
   struct Leave {
-    bool& in_sink;
-    ~Leave() { in_sink = false; }
-  } const leave{in_sink_ = true};
-  return sink(pairs);
+    Finder& finder;
+    ~Leave() { finder.disowned_ = nullptr; }
+  } const leave{*this};
+  disowned_ = &disowned;
+  const bool go_on = sink(pairs);
+  if (disowned)
+    throw Error(Error::Cause::bad_argument, Error::no_index,
+                "a sink replaced, moved from or destroyed the finder that called it");
+  return go_on;
 }
 
 template <std::size_t D, class T>
 void Finder<D, T>::require_idle() const {
-  if (in_sink_)
+  if (disowned_)
     throw Error(Error::Cause::bad_argument, Error::no_index,
                 "a sink searched with the finder that called it; use a second finder");
 }

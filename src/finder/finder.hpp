@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,10 @@ public:
 
   explicit Finder(const Options& options);
 
+  /// To be called before `finder` is destroyed, replaced or moved from. If its sink is running, the search
+  /// takes it over and leaves the pointer null. That search throws when the sink returns, and deletes it.
+  static void disown_if_in_sink(std::unique_ptr<Finder>& finder) noexcept;
+
   std::span<const Pair> find(const Sets& sets);
   std::uint64_t count(const Sets& sets);
   void stream(const Sets& sets, PairOutput::Sink sink);
@@ -39,7 +44,7 @@ public:
 private:
   void search_exactly(const Sets& sets, PairOutput::Mode mode, PairOutput::Sink sink = {});
   void run_method(const Sets& sets, bool candidates);
-  bool call_sink(PairOutput::Sink sink, std::span<const Pair> pairs);
+  bool call_sink(PairOutput::Sink sink, std::span<const Pair> pairs, std::unique_ptr<Finder>& disowned);
   void require_idle() const;
   std::span<const Box<D, T>> search_boxes(const ShapeSpan<D, T>& shapes, Buffer<Box<D, T>>& storage,
                                           std::string_view place, const Workers& workers) const;
@@ -52,7 +57,9 @@ private:
   Buffer<Pair> candidates_;  // a batch of them, to count how many overlap
   PairSorter sorter_;
   Stats stats_;
-  bool method_finished_ = false, in_sink_ = false;
+  bool method_finished_ = false;
+  std::unique_ptr<Finder>* disowned_ =
+      nullptr;  // set while a sink runs: a local of the search that called it
 };
 
 }  // namespace abut::detail

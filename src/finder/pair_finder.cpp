@@ -1,5 +1,7 @@
 #include <abut/pair_finder.hpp>
 
+#include <utility>
+
 #include "finder/finder.hpp"
 #include "geometry/validation.hpp"
 #include "support/instantiate.hpp"
@@ -12,13 +14,25 @@ PairFinder<D, T>::PairFinder(const Options& options) : options_(options) {
 }
 
 template <std::size_t D, class T>
-PairFinder<D, T>::PairFinder(PairFinder&& other) noexcept = default;
+PairFinder<D, T>::PairFinder(PairFinder&& other) noexcept {
+  *this = std::move(other);
+}
 
 template <std::size_t D, class T>
-PairFinder<D, T>& PairFinder<D, T>::operator=(PairFinder&& other) noexcept = default;
+PairFinder<D, T>& PairFinder<D, T>::operator=(PairFinder&& other) noexcept {
+  if (this == &other) return *this;
+  detail::Finder<D, T>::disown_if_in_sink(finder_);
+  detail::Finder<D, T>::disown_if_in_sink(other.finder_);
+  options_ = other.options_;
+  finder_ = std::move(other.finder_);
+  projected_ = std::move(other.projected_);
+  return *this;
+}
 
 template <std::size_t D, class T>
-PairFinder<D, T>::~PairFinder() = default;
+PairFinder<D, T>::~PairFinder() {
+  detail::Finder<D, T>::disown_if_in_sink(finder_);
+}
 
 template <std::size_t D, class T>
 Stats PairFinder<D, T>::stats() const {

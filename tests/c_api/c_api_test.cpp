@@ -40,6 +40,40 @@ std::vector<Pair> find(const FinderHandle& finder, const abut_shapes& first,
   return found;
 }
 
+TEST(CApi, ASinkThatDestroysItsFinderEndsTheSearch) {
+  const std::vector<Box<2>> boxes(400, {{0, 0}, {1, 1}});
+  const abut_shapes list = list_of(boxes, 2);
+  abut_finder* const finder = make_finder(2).release();
+  const abut_pair_sink destroy = [](void* context, const abut_pair*, std::size_t) {
+    abut_finder_destroy(static_cast<abut_finder*>(context));
+    return true;
+  };
+  EXPECT_EQ(abut_finder_stream(finder, &list, nullptr, destroy, finder, nullptr), ABUT_BAD_ARGUMENT);
+}
+
+TEST(CApi, ASearchFromASinkIsRefusedAndLeavesTheRunningOneRight) {
+  const std::vector<Box<2>> boxes(4000, {{0, 0}, {1, 1}});
+  const FinderHandle finder = make_finder(2, [] {
+    abut_options options = abut_default_options();
+    options.method = ABUT_METHOD_BRUTE_FORCE;
+    return options;
+  }());
+  struct Context {
+    abut_finder* finder;
+    abut_shapes longer_list;
+    std::size_t pairs;
+  } context{finder.get(), list_of(boxes, 2), 0};
+  const abut_pair_sink search_again = [](void* erased, const abut_pair*, std::size_t count) {
+    Context& self = *static_cast<Context*>(erased);
+    self.pairs += count;
+    std::uint64_t unused = 0;
+    return abut_finder_count(self.finder, &self.longer_list, nullptr, &unused, nullptr) == ABUT_BAD_ARGUMENT;
+  };
+  const abut_shapes list = list_of(boxes, 10);
+  EXPECT_EQ(abut_finder_stream(finder.get(), &list, nullptr, search_again, &context, nullptr), ABUT_OK);
+  EXPECT_EQ(context.pairs, 400U * 399 / 2);
+}
+
 TEST(CApi, EveryMethodAndOptionMatchesTheReference) {
   const auto boxes = scenes::make<3>("uniform", 600).boxes;
   std::vector<Box<3>> even;
