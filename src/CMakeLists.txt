@@ -4,6 +4,7 @@ add_library(abut::abut ALIAS abut)
 target_sources(abut PRIVATE
   support/assert.cpp
   support/bit_lists.cpp
+  support/flush_mode.cpp
   support/workers.cpp
 
   geometry/bounds.cpp

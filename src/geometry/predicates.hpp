@@ -84,12 +84,17 @@ struct OverlapRule {
     // The sphere test errs by a few units in the last place, by more where its squares underflow, and
     // passes anything once they overflow. The bounds need no outward rounding: rounding keeps their order.
     constexpr T slack = 1 + 16 * std::numeric_limits<T>::epsilon();
-    constexpr double least = std::max<double>(1e-160, std::numeric_limits<T>::min());
-    const T extra = margin < 1e153 ? static_cast<T>(margin + least) : std::numeric_limits<T>::infinity();
+    // Where denormals are flushed to zero, any length below 2^-511 has a square of 0.
+    constexpr double min_reach = std::max<double>(0x1p-510, std::numeric_limits<T>::min());
+    constexpr double max_margin = 1e153;  // below it, the square of two radii and margins is finite
+    const T extra =
+        margin < max_margin ? static_cast<T>(margin + min_reach) : std::numeric_limits<T>::infinity();
     const T reach = (sphere.radius + extra) * slack;
     Box<D, T> box;
-    for (std::size_t d = 0; d < D; ++d)
-      box.min[d] = sphere.center[d] - reach, box.max[d] = sphere.center[d] + reach;
+    for (std::size_t d = 0; d < D; ++d) {
+      box.min[d] = sphere.center[d] - reach;
+      box.max[d] = sphere.center[d] + reach;
+    }
     return box;
   }
 

@@ -18,7 +18,8 @@ HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
-/// A box is valid exactly where max - min >= 0, since infinity minus itself is NaN. The boxes are read as
+/// A box is valid exactly where min <= max and max - min is not NaN, which infinity minus itself is. The
+/// difference alone would not do: flushed to zero, a negative one passes. The boxes are read as
 /// one run of numbers, in which a min's max stands D places on; the lanes that hold a max are ignored.
 template <std::size_t D, class T>
 bool all_valid(const Box<D, T>* boxes, std::size_t count) {
@@ -36,9 +37,10 @@ bool all_valid(const Box<D, T>* boxes, std::size_t count) {
     prefetch_stream(boxes + i, lanes);
     const auto* const numbers = reinterpret_cast<const T*>(boxes + i);
     for (std::size_t k = 0; k < stride; k += lanes) {
-      const auto extent = hn::Sub(hn::LoadU(tag, numbers + k + D), hn::LoadU(tag, numbers + k));
+      const auto min = hn::LoadU(tag, numbers + k), max = hn::LoadU(tag, numbers + k + D);
+      const auto valid = hn::And(hn::Le(min, max), hn::Ge(hn::Sub(max, min), hn::Zero(tag)));
       const auto ignored = hn::Gt(hn::Load(tag, is_max.data() + k), hn::Zero(tag));
-      fine = hn::And(fine, hn::Or(hn::Ge(extent, hn::Zero(tag)), ignored));
+      fine = hn::And(fine, hn::Or(valid, ignored));
     }
   }
   bool all = hn::AllTrue(tag, fine);

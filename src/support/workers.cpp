@@ -8,6 +8,9 @@
 #include <omp.h>
 #endif
 
+#include "support/assert.hpp"
+#include "support/flush_mode.hpp"
+
 namespace abut::detail {
 namespace {
 
@@ -42,23 +45,29 @@ private:
   unsigned threads_;
 };
 
-/// Carries exceptions across an Executor, whose tasks may not throw.
+/// Carries exceptions back across an Executor, whose tasks may not throw. It also carries the caller's flush
+/// mode there: threads that differed in it would disagree on which shapes overlap.
 struct Batch {
   FunctionRef<void(std::size_t)> task;
+  FlushMode callers_mode = flush_mode();
   std::mutex mutex{};
   std::exception_ptr failure{};
   std::size_t failed_task = 0;
 
   static void run(void* context, std::size_t i) noexcept {
     Batch& batch = *static_cast<Batch*>(context);
+    const FlushMode own_mode = flush_mode();
+    set_flush_mode(batch.callers_mode);
     try {
       batch.task(i);
     } catch (...) {
       const std::scoped_lock lock(batch.mutex);
-      if (batch.failure && batch.failed_task < i) return;
-      batch.failure = std::current_exception();
-      batch.failed_task = i;
+      if (!batch.failure || i < batch.failed_task) {
+        batch.failure = std::current_exception();
+        batch.failed_task = i;
+      }
     }
+    set_flush_mode(own_mode);
   }
 };
 
@@ -70,6 +79,7 @@ Workers::Workers(const Options& options) : executor_(options.executor) {
 }
 
 Workers Workers::for_work(std::size_t work, std::size_t share) const {
+  ABUT_ASSERT(share > 0);
   Workers fewer = *this;
   fewer.count_ = std::clamp<std::size_t>(work / share, 1, count_);
   return fewer;

@@ -4,10 +4,36 @@
 #include <hwy/targets.h>
 #include <pthread.h>
 
+#include <cstdint>
 #include <thread>
 #include <vector>
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 namespace abut::testing {
+namespace {
+
+#if defined(__SSE2__)
+constexpr std::uint64_t flush_to_zero = 0x8040;
+std::uint64_t float_control() { return _mm_getcsr(); }
+void set_float_control(std::uint64_t bits) { _mm_setcsr(static_cast<unsigned>(bits)); }
+#elif defined(__aarch64__)
+constexpr std::uint64_t flush_to_zero = 1U << 24;
+std::uint64_t float_control() {
+  std::uint64_t bits = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(bits));
+  return bits;
+}
+void set_float_control(std::uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+#else
+constexpr std::uint64_t flush_to_zero = 0;
+std::uint64_t float_control() { return 0; }
+void set_float_control(std::uint64_t /*bits*/) {}
+#endif
+
+}  // namespace
 
 void on_every_simd_target(const std::function<void()>& test) {
   struct Restore {
@@ -33,6 +59,16 @@ void on_small_stack(std::size_t bytes, const std::function<void()>& test) {
   ASSERT_EQ(pthread_create(&thread, &attributes, start, &function), 0);
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
+}
+
+void with_flush_to_zero(const std::function<void()>& test) {
+  SCOPED_TRACE("denormals flushed to zero");
+  struct Restore {
+    std::uint64_t bits = float_control();
+    ~Restore() { set_float_control(bits); }
+  } const restore;
+  set_float_control(restore.bits | flush_to_zero);
+  test();
 }
 
 void ThreadExecutor::run(std::size_t count, void (*task)(void*, std::size_t) noexcept, void* context) {

@@ -14,6 +14,10 @@ void on_every_simd_target(const std::function<void()>& test);
 /// Runs `test` on a thread whose stack has only that many bytes.
 void on_small_stack(std::size_t bytes, const std::function<void()>& test);
 
+/// Runs `test` while this thread flushes denormals to zero, both as operands and as results, as games have
+/// it: FTZ and DAZ on x86, and FZ on AArch64. On other processors it changes nothing.
+void with_flush_to_zero(const std::function<void()>& test);
+
 /// Runs each task on a thread of its own, the last one first, however few cores there are.
 class ThreadExecutor final : public Executor {
 public:
