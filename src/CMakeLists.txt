@@ -42,7 +42,7 @@ target_sources(abut PRIVATE
   methods/neighbor_grid.cpp
   methods/parts/grid.cpp
   methods/parts/loose_tree.cpp
-  methods/parts/misfits.cpp
+  methods/parts/oversized.cpp
   methods/quadtree.cpp
   methods/registry.cpp
   methods/spatial_hash.cpp

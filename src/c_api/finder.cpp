@@ -19,8 +19,8 @@ struct abut_finder {
 
   abut_finder(int dimensions, const abut_options* options)
       : owned(options),
-        finder(is_flat(dimensions) ? AnyFinder(PairFinder<2>(owned.options))
-                                   : AnyFinder(PairFinder<3>(owned.options))) {}
+        finder(is_2d(dimensions) ? AnyFinder(PairFinder<2>(owned.options))
+                                 : AnyFinder(PairFinder<3>(owned.options))) {}
 
   OwnedOptions owned;
   AnyFinder finder;

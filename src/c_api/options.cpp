@@ -38,7 +38,7 @@ OwnedOptions::OwnedOptions(const abut_options* given) {
              .executor = executor.get()};
 }
 
-bool is_flat(int dimensions) {
+bool is_2d(int dimensions) {
   if (dimensions != 2 && dimensions != 3)
     reject_argument("dimensions (" + std::to_string(dimensions) + ") must be 2 or 3");
   return dimensions == 2;

@@ -17,6 +17,6 @@ struct OwnedOptions {
 };
 
 /// True for 2 and false for 3; anything else throws.
-bool is_flat(int dimensions);
+bool is_2d(int dimensions);
 
 }  // namespace abut::c_api

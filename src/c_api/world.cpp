@@ -21,7 +21,7 @@ struct abut_world {
 
   abut_world(int dimensions, const abut_options* options)
       : owned(options),
-        world(is_flat(dimensions) ? AnyWorld(World<2>(owned.options)) : AnyWorld(World<3>(owned.options))) {}
+        world(is_2d(dimensions) ? AnyWorld(World<2>(owned.options)) : AnyWorld(World<3>(owned.options))) {}
 
   OwnedOptions owned;
   AnyWorld world;

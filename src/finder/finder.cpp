@@ -16,6 +16,7 @@ namespace {
 using namespace std::string_view_literals;
 using Mode = PairOutput::Mode;
 
+/// Fewer are checked before another thread has woken.
 constexpr std::size_t shapes_per_worker = 16384;
 
 /// Calls `visit` with the boxes or the spheres, whichever `shapes` holds.
@@ -30,9 +31,19 @@ bool needs_refining(const ShapeSets<D, T>& sets, OverlapRule rule) {
   return !rule.touching || sets.first.spheres || sets.second.spheres;
 }
 
+/// Whether the pairs are of the form that a method must give.
+template <std::size_t D, class T>
+bool in_range(const ShapeSets<D, T>& sets, std::span<const Pair> pairs) {
+  return std::ranges::all_of(pairs, [&](Pair pair) {
+    return sets.two_sets ? pair.a < sets.first.size && pair.b < sets.second.size
+                         : pair.a < pair.b && pair.b < sets.first.size;
+  });
+}
+
 /// Moves the pairs whose shapes overlap to the front, and returns how many they are.
 template <std::size_t D, class T>
 std::size_t refine(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<Pair> pairs) {
+  ABUT_ASSERT(in_range(sets, pairs));
   const ShapeSpan<D, T>& others = sets.two_sets ? sets.second : sets.first;
   if (sets.first.spheres && others.spheres)
     return keep_overlapping<D, T>(pairs, {sets.first.spheres, sets.first.size}, {others.spheres, others.size},
@@ -60,6 +71,7 @@ void Finder<D, T>::disown_if_in_sink(std::unique_ptr<Finder>& finder) noexcept {
 template <std::size_t D, class T>
 std::span<const Pair> Finder<D, T>::find(const Sets& sets) {
   search_exactly(sets, Mode::keep);
+  ABUT_ASSERT(output_.kept().size() == stats_.pairs && in_range(sets, output_.kept()));
   if (options_.sorted) sorter_.sort(output_.kept());
   return output_.kept();
 }
@@ -177,6 +189,7 @@ std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& sha
           if (check_and_bound<D, T>({items + begin, end - begin}, rule_, made ? made + begin : nullptr))
             return;
           for (std::size_t i = begin; i < end; ++i) require_valid(items[i], i, place);
+          ABUT_ASSERT(false);  // the kernel refused shapes that are valid
         });
       });
   return {made ? made : shapes.boxes, shapes.size};

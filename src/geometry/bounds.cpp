@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
 #include "support/instantiate.hpp"
 
@@ -29,7 +30,8 @@ double sum_down(double a, double b) {
 double product_down(double a, double b) {
   if (a == 0 || b == 0) return 0;  // even against an infinite side
   const double product = a * b;
-  const bool error_is_exact = std::isfinite(product) && std::abs(product) > 1e-290;
+  constexpr double min_product = 1e-290;  // below it, the rounding error may underflow
+  const bool error_is_exact = std::isfinite(product) && std::abs(product) > min_product;
   return error_is_exact && std::fma(a, b, -product) >= 0 ? product : step_down(product);
 }
 
@@ -41,7 +43,7 @@ T narrow_down(double value) {
 
 /// The least value of `sign * (row . p + offset)` over the points p of `box`.
 template <std::size_t D, class T>
-T least(const Box<D, T>& box, const std::array<T, D>& row, T offset, double sign) {
+T min_over(const Box<D, T>& box, const std::array<T, D>& row, T offset, double sign) {
   double total = sign * offset;
   for (std::size_t d = 0; d < D; ++d) {
     const double weight = sign * row[d];
@@ -57,14 +59,6 @@ void require_finite(const std::array<T, D>& values, const char* name, std::size_
     const std::string item = name + (index == Error::no_index ? "" : ' ' + std::to_string(index));
     if (std::isnan(value)) throw Error(Error::Cause::not_a_number, index, item + " holds a NaN");
     throw Error(Error::Cause::out_of_range, index, item + " holds an infinity");
-  }
-}
-
-template <std::size_t D, class T>
-void extend(Box<D, T>& box, const Box<D, T>& other) {
-  for (std::size_t d = 0; d < D; ++d) {
-    box.min[d] = std::min(box.min[d], other.min[d]);
-    box.max[d] = std::max(box.max[d], other.max[d]);
   }
 }
 
@@ -88,7 +82,7 @@ Box<D, T> bounds(std::span<const std::array<T, D>> points) {
   Box<D, T> box{points[0], points[0]};
   for (std::size_t i = 0; i < points.size(); ++i) {
     require_finite(points[i], "point", i);
-    extend(box, {points[i], points[i]});
+    detail::enclose(box, {points[i], points[i]});
   }
   return box;
 }
@@ -101,8 +95,8 @@ Box<D, T> bounds(const Box<D, T>& box, const std::array<std::array<T, D>, D>& ro
   Box<D, T> result;
   for (std::size_t d = 0; d < D; ++d) {
     require_finite(rotation[d], "rotation row", d);
-    result.min[d] = least(box, rotation[d], translation[d], 1);
-    result.max[d] = -least(box, rotation[d], translation[d], -1);
+    result.min[d] = min_over(box, rotation[d], translation[d], 1);
+    result.max[d] = -min_over(box, rotation[d], translation[d], -1);
   }
   return result;
 }
@@ -112,7 +106,7 @@ Box<D, T> bounds(const Box<D, T>& from, const Box<D, T>& to) {
   detail::require_valid(from, 0);
   detail::require_valid(to, 1);
   Box<D, T> box = from;
-  extend(box, to);
+  detail::enclose(box, to);
   return box;
 }
 

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -38,21 +39,29 @@ Vector<D> shortest_way_out(const Box<D, T>& mover, const Vector<D>& delta, const
   for (std::size_t d = 0; d < D; ++d) {
     const std::pair up(double{target.max[d]} - double{mover.min[d]}, delta[d]);
     const std::pair down(double{mover.max[d]} - double{target.min[d]}, -delta[d]);
-    if (up < best) best = up, normal = along_axis<D>(d, true);
-    if (down < best) best = down, normal = along_axis<D>(d, false);
+    if (up < best) {
+      best = up;
+      normal = along_axis<D>(d, true);
+    }
+    if (down < best) {
+      best = down;
+      normal = along_axis<D>(d, false);
+    }
   }
   return normal;
 }
 
 /// The times between which two intervals overlap on one axis.
-struct Window {
+struct TimeInterval {
   double enter, exit;
 };
 
 /// For a mover at `speed`, which is not 0.
-Window window_of(double mover_min, double mover_max, double speed, double target_min, double target_max) {
+TimeInterval overlap_times(double mover_min, double mover_max, double speed, double target_min,
+                           double target_max) {
+  ABUT_ASSERT(speed != 0);
   const double to_min = (target_min - mover_max) / speed, to_max = (target_max - mover_min) / speed;
-  return speed > 0 ? Window{to_min, to_max} : Window{to_max, to_min};
+  return speed > 0 ? TimeInterval{to_min, to_max} : TimeInterval{to_max, to_min};
 }
 
 template <std::size_t D, class T>
@@ -60,32 +69,34 @@ std::optional<Impact<D>> cast_box(const Box<D, T>& mover, const Vector<D>& delta
                                   bool touching) {
   if (OverlapRule{touching, 0}(mover, target)) return Impact<D>{0, shortest_way_out(mover, delta, target)};
 
-  std::array<Window, D> windows;
+  std::array<TimeInterval, D> times;
   std::size_t last = 0;  // the axis on which they come to overlap last
   for (std::size_t d = 0; d < D; ++d) {
     // Decided on the coordinates, since a time that underflows would lose its sign.
     if (delta[d] >= 0 && !reaches(mover.min[d], target.max[d], touching)) return std::nullopt;
     if (delta[d] <= 0 && !reaches(target.min[d], mover.max[d], touching)) return std::nullopt;
     if (delta[d] == 0) {
-      windows[d] = {-infinity, infinity};
+      times[d] = {-infinity, infinity};
       continue;
     }
     if (!touching && mover.min[d] == mover.max[d] && target.min[d] == target.max[d]) return std::nullopt;
-    windows[d] = window_of(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
-    if (d == 0 || windows[d].enter > windows[last].enter) last = d;
+    times[d] = overlap_times(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
+    if (d == 0 || times[d].enter > times[last].enter) last = d;
   }
-  const double t = std::max(0.0, windows[last].enter);
+  const double t = std::max(0.0, times[last].enter);
   if (!reaches(t, 1, touching)) return std::nullopt;
-  // Its own window is left out: that of a thin wall can round to nothing.
+  // Its own interval is left out: that of a thin wall can round to nothing.
   for (std::size_t d = 0; d < D; ++d)
-    if (d != last && !reaches(t, windows[d].exit, touching)) return std::nullopt;
+    if (d != last && !reaches(t, times[d].exit, touching)) return std::nullopt;
   return Impact<D>{t, along_axis<D>(last, delta[last] < 0)};
 }
 
 /// A power of two that brings `size` near 1 if its fourth power could leave the range of a double.
 double scale_for(double size) {
-  if (size == 0 || (size > 1e-50 && size < 1e50)) return 1;
-  return std::ldexp(1.0, std::clamp(-std::ilogb(size), -1000, 1000));
+  constexpr double min_safe = 1e-50, max_safe = 1e50;
+  constexpr int max_exponent = 1000;  // keeps the scale itself a normal number
+  if (size == 0 || (size > min_safe && size < max_safe)) return 1;
+  return std::ldexp(1.0, std::clamp(-std::ilogb(size), -max_exponent, max_exponent));
 }
 
 /// When a point at `start + t * velocity` comes within `radius` of the origin, if it does and is still
@@ -94,8 +105,10 @@ template <std::size_t D>
 std::optional<double> time_of_arrival(Vector<D> start, Vector<D> velocity, double radius, double from,
                                       bool touching) {
   double size = radius, speed = 0;
-  for (std::size_t d = 0; d < D; ++d)
-    size = std::max(size, std::abs(start[d])), speed = std::max(speed, std::abs(velocity[d]));
+  for (std::size_t d = 0; d < D; ++d) {
+    size = std::max(size, std::abs(start[d]));
+    speed = std::max(speed, std::abs(velocity[d]));
+  }
   if (speed == 0 || std::isinf(size)) return std::nullopt;
   const double space_scale = scale_for(size), speed_scale = scale_for(speed);
   radius *= space_scale;
@@ -103,8 +116,12 @@ std::optional<double> time_of_arrival(Vector<D> start, Vector<D> velocity, doubl
   // The still axes are taken out first, so that sliding exactly along a face leaves exactly no room.
   double still_squared = 0, start_squared = 0, speed_squared = 0, closing = 0, miss_squared = 0;
   for (std::size_t d = 0; d < D; ++d) {
-    start[d] *= space_scale, velocity[d] *= speed_scale;
-    if (velocity[d] == 0) still_squared += start[d] * start[d], start[d] = 0;
+    start[d] *= space_scale;
+    velocity[d] *= speed_scale;
+    if (velocity[d] == 0) {
+      still_squared += start[d] * start[d];
+      start[d] = 0;
+    }
     start_squared += start[d] * start[d];
     speed_squared += velocity[d] * velocity[d];
     closing -= start[d] * velocity[d];
@@ -138,26 +155,27 @@ public:
   BallPath(const std::array<T, D>& center, double radius, const Vector<D>& delta, const Box<D, T>& box)
       : center_(center), radius_(radius), delta_(delta), box_(box) {
     for (std::size_t d = 0; d < D; ++d)
-      if (delta[d] != 0) windows_[d] = window_of(center[d], center[d], delta[d], box.min[d], box.max[d]);
+      if (delta[d] != 0) times_[d] = overlap_times(center[d], center[d], delta[d], box.min[d], box.max[d]);
   }
 
   /// For a ball that does not overlap the box at the start.
   [[nodiscard]] std::optional<Impact<D>> impact(bool touching) const {
     for (double from = 0; from < 1;) {
-      const Stretch stretch = stretch_from(from);
+      const Segment segment = segment_from(from);
       const std::optional<double> t =
-          time_of_arrival(stretch.start, stretch.velocity, radius_, from, touching);
-      if (t && *t <= stretch.until && reaches(*t, 1, touching)) return Impact<D>{*t, normal_at(*t, stretch)};
-      // Rounding can put an arrival just past the end of its stretch, when the next has none to find.
-      if (from > 0 && !t && within(stretch, from, touching)) return Impact<D>{from, normal_at(from, stretch)};
-      from = stretch.until;
+          time_of_arrival(segment.start, segment.velocity, radius_, from, touching);
+      if (t && *t <= segment.until && reaches(*t, 1, touching)) return Impact<D>{*t, normal_at(*t, segment)};
+      // Rounding can put an arrival just past the end of its segment, when the next has none to find.
+      if (from > 0 && !t && within(segment, from, touching)) return Impact<D>{from, normal_at(from, segment)};
+      ABUT_ASSERT(segment.until > from);
+      from = segment.until;
     }
     return std::nullopt;
   }
 
 private:
   /// The centre is `start + t * velocity` from the nearest point, until the time `until`.
-  struct Stretch {
+  struct Segment {
     Vector<D> start, velocity;
     double until;
 
@@ -168,32 +186,32 @@ private:
     }
   };
 
-  [[nodiscard]] Stretch stretch_from(double from) const {
-    Stretch stretch{offset(center_, box_), {}, 1};
+  [[nodiscard]] Segment segment_from(double from) const {
+    Segment segment{offset(center_, box_), {}, 1};
     for (std::size_t d = 0; d < D; ++d) {
       if (delta_[d] == 0) continue;
-      const bool before = from < windows_[d].enter, within = !before && from < windows_[d].exit;
+      const bool before = from < times_[d].enter, within = !before && from < times_[d].exit;
       const T face = before == (delta_[d] > 0) ? box_.min[d] : box_.max[d];
-      stretch.start[d] = within ? 0 : double{center_[d]} - double{face};
-      stretch.velocity[d] = within ? 0 : delta_[d];
+      segment.start[d] = within ? 0 : double{center_[d]} - double{face};
+      segment.velocity[d] = within ? 0 : delta_[d];
       if (before || within)
-        stretch.until = std::min(stretch.until, before ? windows_[d].enter : windows_[d].exit);
+        segment.until = std::min(segment.until, before ? times_[d].enter : times_[d].exit);
     }
-    return stretch;
+    return segment;
   }
 
-  [[nodiscard]] bool within(const Stretch& stretch, double t, bool touching) const {
-    return reaches(length(stretch.at(t)), radius_, touching);
+  [[nodiscard]] bool within(const Segment& segment, double t, bool touching) const {
+    return reaches(length(segment.at(t)), radius_, touching);
   }
 
-  [[nodiscard]] Vector<D> normal_at(double t, const Stretch& stretch) const {
-    Vector<D> away = stretch.at(t);
+  [[nodiscard]] Vector<D> normal_at(double t, const Segment& segment) const {
+    Vector<D> away = segment.at(t);
     double along = 0;
-    for (std::size_t d = 0; d < D; ++d) along += away[d] * stretch.velocity[d];
+    for (std::size_t d = 0; d < D; ++d) along += away[d] * segment.velocity[d];
     // With a radius lost in rounding, `away` is noise.
     if (const auto normal = direction_of(away); normal && !(along > 0 && length(away) > 2 * radius_))
       return *normal;
-    away = length(stretch.velocity) > 0 ? stretch.velocity : delta_;
+    away = length(segment.velocity) > 0 ? segment.velocity : delta_;
     for (double& x : away) x = 0 - x / 2;
     return direction_of(away).value_or(along_axis<D>(0, true));
   }
@@ -202,7 +220,7 @@ private:
   double radius_;
   Vector<D> delta_;
   Box<D, T> box_;
-  std::array<Window, D> windows_{};
+  std::array<TimeInterval, D> times_{};
 };
 
 /// `overlapping` is the verdict of the exact rule on the start.
@@ -256,7 +274,9 @@ std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta,
                               bool touching) {
   Vector<D> wide;
   std::ranges::copy(delta, wide.begin());
-  return cast_shape(mover, wide, target, touching);
+  const std::optional<Impact<D>> impact = cast_shape(mover, wide, target, touching);
+  ABUT_ASSERT(!impact || (0 <= impact->t && impact->t <= 1));
+  return impact;
 }
 
 #define ABUT_INSTANTIATE_CAST(D, T, MOVER, TARGET)                                                         \

@@ -27,7 +27,7 @@ template <class Mover, class Target, std::size_t D, class T>
 std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
                               bool touching);
 
-/// A box that holds all of the shape, and meets whatever overlaps the shape by an OverlapRule.
+/// A box that contains all of the shape, and meets whatever overlaps the shape by an OverlapRule.
 template <std::size_t D, class T>
 Box<D, T> enclosure(const Box<D, T>& box) {
   return box;
@@ -51,7 +51,8 @@ template <std::size_t D>
 double length(const std::array<double, D>& vector) {
   double squared = 0;
   for (const double x : vector) squared += x * x;
-  if (squared > 1e-290 && squared < 1e290) return std::sqrt(squared);
+  constexpr double min_safe = 1e-290, max_safe = 1e290;  // between these, no square that matters was lost
+  if (squared > min_safe && squared < max_safe) return std::sqrt(squared);
   double scaled = 0;  // slower, but it neither overflows nor underflows
   for (const double x : vector) scaled = x == 0 ? scaled : std::hypot(scaled, x);
   return scaled;

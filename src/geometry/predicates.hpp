@@ -26,6 +26,15 @@ bool holds(const Box<D, T>& outer, const Box<D, T>& inner) {
   return all;
 }
 
+/// Enlarges `bounds` to contain `box`.
+template <std::size_t D, class T>
+void enclose(Box<D, T>& bounds, const Box<D, T>& box) {
+  for (std::size_t d = 0; d < D; ++d) {
+    bounds.min[d] = std::min(bounds.min[d], box.min[d]);
+    bounds.max[d] = std::max(bounds.max[d], box.max[d]);
+  }
+}
+
 template <std::size_t D, class T>
 Box<D, T> grown(const Box<D, T>& box, double margin) {
   Box<D, T> result;

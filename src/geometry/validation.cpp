@@ -5,6 +5,7 @@
 #include <charconv>
 #include <string>
 
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut {
@@ -82,11 +83,13 @@ void require_not_negative(const char* name, double value) {
 
 template <std::size_t D, class T>
 void reject(const Box<D, T>& box, std::size_t index, std::string_view place) {
+  ABUT_ASSERT(!is_valid(box));
   raise("box", index, place, fault_of(box));
 }
 
 template <std::size_t D, class T>
 void reject(const Sphere<D, T>& sphere, std::size_t index, std::string_view place) {
+  ABUT_ASSERT(!is_valid(sphere));
   raise("sphere", index, place, fault_of(sphere));
 }
 

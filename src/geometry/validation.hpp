@@ -13,7 +13,7 @@
 
 namespace abut::detail {
 
-/// The most shapes in one set. The sweep keeps a flag in the top bit of an index.
+/// The most shapes in one set. The kernels keep an index in a signed 32-bit lane.
 inline constexpr std::size_t most_shapes = (std::size_t{1} << 31) - 1;
 
 /// Within this, the squares in the sphere test cannot overflow.

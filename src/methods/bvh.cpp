@@ -1,5 +1,5 @@
 // The bounding volume hierarchy: boxes are grouped, not space, sixteen to a node, and one SIMD test covers a
-// whole node. The tree is in wide_tree/. This file keeps it from one search to the next, and only refits its
+// whole node. The tree is in src/tree. This file keeps it from one search to the next, and only refits its
 // bounds for as long as the boxes stay near where they were when it was built.
 #include <algorithm>
 #include <array>
@@ -11,6 +11,7 @@
 
 #include "methods/parts/batches.hpp"
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 #include "tree/wide_tree.hpp"
 
 namespace abut::detail {
@@ -18,10 +19,10 @@ namespace {
 
 /// A tree that follows one set of boxes from frame to frame.
 template <std::size_t D, class T>
-class FollowingTree {
+class RefittedTree {
 public:
   void update(std::span<const Box<D, T>> boxes) {
-    if (boxes.size() == anchors_.size() && drift(boxes) <= most_drift * static_cast<double>(boxes.size())) {
+    if (boxes.size() == built_.size() && drift(boxes) <= max_drift * static_cast<double>(boxes.size())) {
       tree_.refit(boxes);
     } else {
       rebuild(boxes);
@@ -33,57 +34,58 @@ public:
 private:
   /// How far the average bound may move, as a share of its leaf's width. Beyond it, leaves overlap enough
   /// that the extra tests cost more than a rebuild.
-  static constexpr double most_drift = 0.06;
+  static constexpr double max_drift = 0.06;
 
   /// A box as it was when the tree was built.
-  struct Anchor {
+  struct BuiltBox {
     Box<D, T> box;
     T per_leaf_width;
   };
 
   /// Measured before the search, so that a frame in which everything jumps never meets a ruined tree.
   [[nodiscard]] double drift(std::span<const Box<D, T>> boxes) const {
+    ABUT_ASSERT(boxes.size() == built_.size());
     const auto distance = [](T now, T then) { return now == then ? 0 : std::abs(now - then); };  // inf - inf
     double total = 0;
     for (std::size_t i = 0; i < boxes.size(); ++i) {
-      const Anchor& anchor = anchors_[i];
+      const BuiltBox& built = built_[i];
       T moved = 0;
       for (std::size_t d = 0; d < D; ++d)
-        moved += distance(boxes[i].min[d], anchor.box.min[d]) + distance(boxes[i].max[d], anchor.box.max[d]);
-      total += moved * anchor.per_leaf_width;
+        moved += distance(boxes[i].min[d], built.box.min[d]) + distance(boxes[i].max[d], built.box.max[d]);
+      total += moved * built.per_leaf_width;
     }
     return total / (2 * D);
   }
 
   /// The shortest side that is not flat, kept to where its inverse is neither zero nor infinite.
   static T width_of(const Box<D, T>& bounds) {
-    constexpr T least = std::numeric_limits<T>::min();
+    constexpr T min_width = std::numeric_limits<T>::min();
     T width = 0;
     for (std::size_t d = 0; d < D; ++d) {
       const T side = bounds.max[d] - bounds.min[d];
       if (width == 0 || (side > 0 && side < width)) width = side;
     }
-    return std::clamp(width, least, 1 / least);
+    return std::clamp(width, min_width, 1 / min_width);
   }
 
   void rebuild(std::span<const Box<D, T>> boxes) {
     try {
-      anchors_.resize(boxes.size());
+      built_.resize(boxes.size());
       tree_.build(boxes);
     } catch (...) {
-      anchors_.clear();
+      built_.clear();
       tree_.clear();
       throw;
     }
     for (const auto& leaf : tree_.leaves()) {
       const T per_width = 1 / width_of(leaf.bounds);
-      for (int slot = 0; slot < std::popcount(leaf.occupied); ++slot)
-        anchors_[leaf.child[slot]] = {leaf.box(slot), per_width};
+      for (int lane = 0; lane < std::popcount(leaf.occupied); ++lane)
+        built_[leaf.child[lane]] = {leaf.box(lane), per_width};
     }
   }
 
   WideTree<D, T> tree_;
-  std::vector<Anchor> anchors_;
+  std::vector<BuiltBox> built_;
 };
 
 template <std::size_t D, class T>
@@ -103,14 +105,14 @@ public:
 
   [[nodiscard]] std::vector<Cell<D, T>> cells() const override {
     std::vector<Cell<D, T>> result;
-    for (const FollowingTree<D, T>& set : sets_)
+    for (const RefittedTree<D, T>& set : sets_)
       for (const auto& node : set.tree().nodes())
         result.push_back({node.bounds, static_cast<int>(set.tree().root().height - node.height)});
     return result;
   }
 
 private:
-  std::array<FollowingTree<D, T>, 2> sets_;
+  std::array<RefittedTree<D, T>, 2> sets_;
   Batches batches_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "methods/parts/loose_tree.hpp"
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 
 namespace abut::detail {
 namespace {
@@ -15,12 +16,18 @@ namespace {
 template <std::size_t D, class T>
 class KdTree final : public LooseTreeMethod<D, T> {
 public:
-  KdTree() : LooseTreeMethod<D, T>({.leaf_size = 16, .root_region = as_it_is, .split = cut_at_median}) {}
+  KdTree()
+      : LooseTreeMethod<D, T>({.leaf_size = leaf_size, .root_region = as_it_is, .split = cut_at_median}) {}
 
 private:
   using Item = CentredBox<D, T>;
 
-  enum Part : std::uint8_t { lower, upper, too_long };
+  /// Below this, testing every pair costs less than another cut.
+  static constexpr std::size_t leaf_size = 16;
+  /// Odd, so that there is a middle one.
+  static constexpr std::size_t max_samples = 63;
+
+  enum Part : std::uint8_t { lower, upper, oversized };
 
   static Box<D, T> as_it_is(const Box<D, T>& bounds) { return bounds; }
 
@@ -33,7 +40,7 @@ private:
 
   /// The median of a sample balances the tree nearly as well as the true one, and costs far less.
   static T median_centre(std::span<const Item> items, std::size_t axis) {
-    std::array<T, 63> sample;
+    std::array<T, max_samples> sample;
     const std::size_t count = std::min(static_cast<std::size_t>(std::sqrt(items.size())) | 1, sample.size());
     for (std::size_t i = 0; i < count; ++i)
       sample[i] = items[(2 * i + 1) * items.size() / (2 * count)].centre[axis];
@@ -51,6 +58,7 @@ private:
   static void cut_at_median(Split<D, T>& split) {
     const std::size_t axis = widest_axis(split.centres);
     const T low = split.centres.min[axis], high = split.centres.max[axis];
+    ABUT_ASSERT(low <= high);
     // Centres on the cut go to the lower side, so it must lie below the highest of them.
     const T cut = std::min(median_centre(split.items, axis), just_below(high));
     split.parts.fill(split.region);
@@ -59,11 +67,11 @@ private:
     // A box that is longer than the centres are spread would stretch either side over the other. Such boxes
     // get a subtree of their own, which is free to be cut on the axes where they are short.
     const T half_spread = high / 2 - low / 2;
-    const auto is_too_long = [=](const Item& item) { return item.half_side(axis) > half_spread; };
-    const bool set_aside = !std::ranges::all_of(split.items, is_too_long);
+    const auto is_oversized = [=](const Item& item) { return item.half_side(axis) > half_spread; };
+    const bool set_aside = !std::ranges::all_of(split.items, is_oversized);
     std::ranges::transform(split.items, split.part_of.begin(), [=](const Item& item) {
       const Part side = item.centre[axis] > cut ? upper : lower;
-      return set_aside && is_too_long(item) ? too_long : side;
+      return set_aside && is_oversized(item) ? oversized : side;
     });
   }
 };

@@ -1,6 +1,6 @@
-// The quadtree, an octree in 3D: a square is cut into equal quarters for as long as it holds too many boxes.
-// It is loose, after Ulrich, "Loose Octrees" (Game Programming Gems, 2000): a box goes by its centre and may
-// hang over the edge of its square. The building and searching are in parts/loose_tree.hpp.
+// The quadtree, an octree in 3D: a square is cut into equal quarters for as long as it contains too many
+// boxes. It is loose, after Ulrich, "Loose Octrees" (Game Programming Gems, 2000): a box goes by its centre
+// and may hang over the edge of its square. The building and searching are in parts/loose_tree.hpp.
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -16,13 +16,16 @@ class Quadtree final : public LooseTreeMethod<D, T> {
 public:
   Quadtree()
       : LooseTreeMethod<D, T>(
-            {.leaf_size = D == 2 ? 16 : 32, .root_region = square_around, .split = cut_in_quarters}) {}
+            {.leaf_size = leaf_size, .root_region = square_around, .split = cut_in_quarters}) {}
 
 private:
   using Square = Box<D, T>;
   using Point = std::array<T, D>;
 
-  /// Quarters are numbered with a bit for each axis. One more part holds the boxes too large for them.
+  /// Below this, testing every pair costs less than another cut, which makes twice the nodes in 3D.
+  static constexpr std::size_t leaf_size = D == 2 ? 16 : 32;
+
+  /// Quarters are numbered with a bit for each axis. One more part takes the boxes too large for them.
   static constexpr unsigned quarters = 1U << D, oversized = quarters;
 
   static T half_side(const Square& square) {

@@ -3,6 +3,7 @@
 #include <abut/method.hpp>
 
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 // The table of methods: enumerator, name, and the factory that ABUT_DEFINE_METHOD defines.
@@ -37,6 +38,7 @@ BroadPhasePtr<D, T> make_broad_phase(Method method) {
 #define ABUT_MAKE(METHOD, NAME, FACTORY) \
   if (method == Method::METHOD) return FACTORY<D, T>();
   ABUT_METHODS(ABUT_MAKE)
+  ABUT_ASSERT(false);  // the options were validated
   return nullptr;
 }
 

@@ -13,8 +13,9 @@
 #include "methods/parts/batches.hpp"
 #include "methods/parts/both_sets.hpp"
 #include "methods/parts/grid.hpp"
-#include "methods/parts/misfits.hpp"
+#include "methods/parts/oversized.hpp"
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 #include "support/buffer.hpp"
 
 namespace abut::detail {
@@ -55,18 +56,18 @@ class SpatialHash final : public BroadPhase<D, T> {
 public:
   Stats search(const Search<D, T>& search, PairOutput& output) override {
     const BothSets<D, T> boxes(search);
-    const double most_cells = most_cells_for_a_box(search.cell_size, boxes.size());
-    // The least cell size still lets a typical box in, wherever it lies.
-    const double least = search.cell_size == 0 ? 0 : 1 / (std::pow(most_cells, 1.0 / D) - 1.5);
-    grid_ = choose_grid(boxes, search.cell_size, {.best = 2, .least = least});
+    const double max_cells = max_cells_per_box(search.cell_size, boxes.size());
+    // The smallest cell size still lets a typical box in, wherever it lies.
+    const double min_size = search.cell_size == 0 ? 0 : 1 / (std::pow(max_cells, 1.0 / D) - 1.5);
+    grid_ = choose_grid(boxes, search.cell_size, {.best = best_cell_size, .min = min_size});
 
-    const std::size_t entries = find_footprints(boxes, most_cells);
+    const std::size_t entries = find_footprints(boxes, max_cells);
     const std::size_t buckets = fill_buckets(entries);
     std::uint64_t tests =
         batches_.run(search, buckets, output, [&](std::size_t begin, std::size_t end, PairOutput& own) {
           return test_buckets(search, begin, end, own);
         });
-    tests += misfits_.search(search, output);
+    tests += oversized_.search(search, output);
     return {.tests = tests, .entries = entries, .cell_size = grid_.cell_size()};
   }
 
@@ -87,16 +88,26 @@ public:
   }
 
 private:
+  /// In typical boxes. Smaller cells mean more entries, and larger ones more tests.
+  static constexpr double best_cell_size = 2;
+  /// A box that covers more cells than this is oversized.
+  static constexpr double usual_max_cells = 64;
+  /// A given cell size may raise that as far as this, while all the entries fit in the budget (64 MiB).
+  static constexpr double highest_max_cells = 4096, entry_budget = 0x1p22;
+  /// A bucket gets between half this many entries and this many.
+  static constexpr std::size_t entries_per_bucket = 4;
+
   /// Keeps memory in proportion to the boxes. A cell size that the caller gave is followed further.
-  static double most_cells_for_a_box(double given_size, std::uint32_t boxes) {
-    return given_size == 0 ? 64 : std::clamp(0x1p22 / boxes, 64.0, 4096.0);
+  static double max_cells_per_box(double given_size, std::uint32_t boxes) {
+    return given_size == 0 ? usual_max_cells
+                           : std::clamp(entry_budget / boxes, usual_max_cells, highest_max_cells);
   }
 
   /// Returns how many entries the boxes need.
-  std::size_t find_footprints(const BothSets<D, T>& boxes, double most_cells) {
+  std::size_t find_footprints(const BothSets<D, T>& boxes, double max_cells) {
     footprints_.clear();
     footprints_.reserve(boxes.size());
-    misfits_.clear();
+    oversized_.clear();
     std::size_t entries = 0;
     for (std::uint32_t box = 0; box < boxes.size(); ++box) {
       Footprint<D> footprint{grid_.cell_of(boxes[box].min), box};
@@ -105,15 +116,16 @@ private:
       bool in_range = true;
       for (std::size_t d = 0; d < D; ++d) {
         const std::int64_t across = last[d] - footprint.first[d] + 1;
+        ABUT_ASSERT(across >= 1);
         footprint.cells[d] = static_cast<std::uint16_t>(across);
         cells *= static_cast<double>(across);
-        in_range &= footprint.first[d] > -Lattice::last_cell && last[d] < Lattice::last_cell;
+        in_range &= footprint.first[d] > -UniformGrid::max_cell && last[d] < UniformGrid::max_cell;
       }
-      if (in_range && cells <= most_cells) {
+      if (in_range && cells <= max_cells) {
         footprints_.push_back(footprint);
         entries += static_cast<std::size_t>(static_cast<std::int64_t>(cells));
       } else {
-        misfits_.add(box);
+        oversized_.add(box);
       }
     }
     return entries;
@@ -121,7 +133,8 @@ private:
 
   /// A counting sort by the top bits of the hash: no lists and no probing. Returns the number of buckets.
   std::size_t fill_buckets(std::size_t entries) {
-    const int bits = std::max(static_cast<int>(std::bit_width(entries / 4)), 1), shift = 64 - bits;
+    const int bits = std::max(static_cast<int>(std::bit_width(entries / entries_per_bucket)), 1),
+              shift = 64 - bits;
     const std::size_t buckets = std::size_t{1} << bits;
     Entry* const sorted = entries_.reserve(entries);
     // Bucket b ends up running from starts[b] to starts[b + 1], with its boxes in ascending order.
@@ -133,6 +146,7 @@ private:
     std::exclusive_scan(next, next + buckets, next, std::size_t{0});
     for (const Footprint<D>& footprint : footprints_)
       footprint.for_each_entry([&](Entry entry, auto) { sorted[next[entry.hash >> shift]++] = entry; });
+    ABUT_ASSERT(starts[buckets] == entries);
     return buckets;
   }
 
@@ -178,11 +192,11 @@ private:
     return tests;
   }
 
-  Lattice grid_;
+  UniformGrid grid_;
   std::vector<Footprint<D>> footprints_;
   Buffer<Entry> entries_;
   Buffer<std::size_t> starts_;
-  Misfits<D, T> misfits_;
+  OversizedBoxes<D, T> oversized_;
   Batches batches_;
 };
 

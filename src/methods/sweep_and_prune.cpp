@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -50,6 +51,7 @@ public:
     swept_ = !resumable || shows_last_sweep || !repair(search);
     if (swept_ && !sort_and_sweep(search, output)) return stats_;
 
+    ABUT_ASSERT(std::ranges::adjacent_find(pairs_, std::greater_equal()) == pairs_.end());
     first_size_ = search.first.size();
     previous_.assign(search.first.begin(), search.first.end());
     previous_.insert(previous_.end(), search.second.begin(), search.second.end());
@@ -66,7 +68,10 @@ private:
   using Axis = std::vector<Endpoint<T>>;
 
   /// Pairs are remembered only up to here, so that streaming needs memory in proportion to the boxes.
-  static std::size_t most_pairs(const BothSets<D, T>& boxes) { return 32 * std::size_t{boxes.size()} + 4096; }
+  static std::size_t max_pairs(const BothSets<D, T>& boxes) {
+    constexpr std::size_t per_box = 32, for_small_scenes = 4096;
+    return per_box * boxes.size() + for_small_scenes;
+  }
 
   [[nodiscard]] bool unchanged(const BothSets<D, T>& boxes) const {
     for (std::uint32_t box = 0; box < boxes.size(); ++box)
@@ -99,7 +104,7 @@ private:
           continue;
         }
         pairs_.push_back(pair);
-        if (pairs_.size() > most_pairs(boxes)) {
+        if (pairs_.size() > max_pairs(boxes)) {
           keeping = false;
           output.add_all(pairs_);
         }
@@ -142,25 +147,27 @@ private:
   /// Tests each box, where it starts, against those that have started and not yet ended.
   void sweep(const Axis& axis, const Search<D, T>& search) {
     const BothSets<D, T> boxes(search);
-    std::uint32_t* const first_places = places_.reserve(boxes.size());
-    const std::array places = {first_places, first_places + search.first.size()};
+    std::uint32_t* const first_positions = positions_.reserve(boxes.size());
+    const std::array positions = {first_positions, first_positions + search.first.size()};
     for (auto& open : open_) open.clear();
     for (const Endpoint<T>& endpoint : axis) {
       const std::size_t set = boxes.set_of(endpoint.box);
       const std::uint32_t index = boxes.index_of(endpoint.box);
       auto& open = open_[set];
       if (endpoint.is_end) {
-        places[set][open.back().index] = places[set][index];
-        open[places[set][index]] = open.back();
+        ABUT_ASSERT(positions[set][index] < open.size() && open[positions[set][index]].index == index);
+        positions[set][open.back().index] = positions[set][index];
+        open[positions[set][index]] = open.back();
         open.pop_back();
       } else {
         const IndexedBox<D, T> item{boxes[endpoint.box], index};
         PairTester(search, sweep_output_, set).against(item, open_[search.two_sets ? 1 - set : 0]);
         if (sweep_output_.stopped()) return;
-        places[set][index] = static_cast<std::uint32_t>(open.size());
+        positions[set][index] = static_cast<std::uint32_t>(open.size());
         open.push_back(item);
       }
     }
+    ABUT_ASSERT(open_[0].empty() && open_[1].empty());
   }
 
   // Carrying on from the last search.
@@ -178,11 +185,13 @@ private:
       sorter_.sort(removed_);
       lasting_.clear();
       std::ranges::set_difference(pairs_, removed_, std::back_inserter(lasting_));
+      ABUT_ASSERT(
+          std::ranges::all_of(removed_, [&](Pair pair) { return std::ranges::binary_search(pairs_, pair); }));
       pairs_.resize(lasting_.size() + added_.size());
       std::ranges::merge(lasting_, added_, pairs_.begin());
     }
     stats_.tests += pairs_.size() - added_.size();  // a pair that lasts counts as one test
-    return pairs_.size() <= most_pairs(BothSets<D, T>(search));
+    return pairs_.size() <= max_pairs(BothSets<D, T>(search));
   }
 
   /// Insertion sort, which gives up when it is on course to cost several times what a full sort would.
@@ -192,18 +201,20 @@ private:
     for (Endpoint<T>& endpoint : axis)
       endpoint.value = (endpoint.is_end ? boxes[endpoint.box].max : boxes[endpoint.box].min)[d];
 
-    const std::uint64_t swaps_for_each = 4 * std::bit_width(axis.size());
-    const std::uint64_t allowance = stats_.swaps + swaps_for_each * (axis.size() / 8);
+    // A full sort makes about log2(n) comparisons for each endpoint. The head start lets one box travel far.
+    constexpr std::uint64_t swaps_per_comparison = 4, head_start_divisor = 8;
+    const std::uint64_t swaps_per_endpoint = swaps_per_comparison * std::bit_width(axis.size());
+    const std::uint64_t allowance = stats_.swaps + swaps_per_endpoint * (axis.size() / head_start_divisor);
     for (std::size_t i = 1; i < axis.size(); ++i) {
       const Endpoint<T> moving = axis[i];
-      std::size_t place = i;
-      for (; place > 0 && moving.precedes(axis[place - 1]); --place) {
-        const Endpoint<T> passed = axis[place] = axis[place - 1];
+      std::size_t position = i;
+      for (; position > 0 && moving.precedes(axis[position - 1]); --position) {
+        const Endpoint<T> passed = axis[position] = axis[position - 1];
         if (moving.is_end != passed.is_end) cross(moving, passed.box, d, search);
       }
-      axis[place] = moving;
-      stats_.swaps += i - place;
-      if (stats_.swaps > allowance + swaps_for_each * i || added_.size() > most_pairs(boxes)) return false;
+      axis[position] = moving;
+      stats_.swaps += i - position;
+      if (stats_.swaps > allowance + swaps_per_endpoint * i || added_.size() > max_pairs(boxes)) return false;
     }
     return true;
   }
@@ -244,7 +255,7 @@ private:
   std::vector<Pair> added_, removed_, lasting_;
   std::vector<Pair> missed_;  // candidates that turned out not to meet
   std::array<std::vector<IndexedBox<D, T>>, 2> open_;
-  Buffer<std::uint32_t> places_;  // of each box in `open_`
+  Buffer<std::uint32_t> positions_;  // of each box in `open_`
   PairOutput sweep_output_;
   PairSorter sorter_;
 };

@@ -8,7 +8,9 @@
 namespace abut::detail {
 namespace {
 
+/// A multiple of the 16 that the kernel takes at once.
 constexpr std::size_t columns_per_job = 128;
+/// Fewer are done before another thread has woken.
 constexpr std::size_t tests_per_worker = 500'000;
 
 template <std::size_t D, class T>

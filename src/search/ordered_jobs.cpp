@@ -4,13 +4,17 @@
 #include <atomic>
 #include <mutex>
 
+#include "support/assert.hpp"
+
 namespace abut::detail {
 namespace {
 
 using Mode = PairOutput::Mode;
 
-// While streaming, a worker takes no new job once it holds this many pairs, and gives up at four times it.
+/// While streaming, a worker takes no new job once it holds this many pairs (512 KiB).
 constexpr std::size_t held_pairs = std::size_t{1} << 16;
+/// At this many it gives up the job that it has, which bounds the memory.
+constexpr std::size_t max_held_pairs = 4 * held_pairs;
 
 }  // namespace
 
@@ -24,6 +28,7 @@ void OrderedJobs::run(const Workers& workers, std::size_t jobs, PairOutput& outp
   output.flush();
   if (output.stopped()) return;
 
+  ABUT_ASSERT(output.mode_ == Mode::stream || !output.sink_);
   if (output.mode_ == Mode::count) return count_pairs(workers, output, job);
   if (output.mode_ == Mode::keep) return keep_pairs(workers, output, job);
   stream_pairs(workers, output, job);
@@ -79,6 +84,7 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
     }
   });
 
+  ABUT_ASSERT(placed == results_.size());
   output.pairs_.reserve(size, std::min(size, capacity));
   workers.run(workers.count(), move_held);
   output.total_ += size - output.size_;
@@ -105,7 +111,7 @@ std::size_t OrderedJobs::run_wave(const Workers& workers, std::size_t first, con
   std::atomic<std::size_t> next = first;
   workers.run(workers.count(), [&](std::size_t worker) {
     PairOutput& own = workers_[worker].output;
-    const auto has_room = [&](std::span<const Pair>) { return own.total() < 4 * held_pairs; };
+    const auto has_room = [&](std::span<const Pair>) { return own.total() < max_held_pairs; };
     own.start(Mode::keep, output.refine_, has_room);
     while (own.total() < held_pairs) {
       const std::size_t index = next++;
@@ -121,6 +127,8 @@ std::size_t OrderedJobs::run_wave(const Workers& workers, std::size_t first, con
 }
 
 std::span<const Pair> OrderedJobs::pairs_of(const Result& result) {
+  ABUT_ASSERT(result.finished && result.begin <= result.end &&
+              result.end <= workers_[result.worker].output.kept().size());
   return workers_[result.worker].output.kept().subspan(result.begin, result.end - result.begin);
 }
 

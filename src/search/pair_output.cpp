@@ -11,6 +11,7 @@ constexpr std::size_t batch_size = 2048;
 }  // namespace
 
 void PairOutput::start(Mode mode, Refine refine, Sink sink) {
+  ABUT_ASSERT(mode != Mode::count || !sink);
   mode_ = mode;
   refine_ = refine;
   sink_ = sink;
@@ -46,7 +47,11 @@ void PairOutput::flush() {
     return;
   }
   std::span<Pair> fresh(pairs_.data() + refined_, size_ - refined_);
-  if (refine_ && !fresh.empty()) fresh = fresh.first(refine_(fresh));
+  if (refine_ && !fresh.empty()) {
+    const std::size_t kept = refine_(fresh);
+    ABUT_ASSERT(kept <= fresh.size());
+    fresh = fresh.first(kept);
+  }
   if (mode_ == Mode::keep) refined_ += fresh.size();
   size_ = refined_;
   deliver(fresh);

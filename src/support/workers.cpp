@@ -15,7 +15,7 @@ namespace abut::detail {
 namespace {
 
 // Every worker has scratch memory of its own, so an executor's claim is not taken at any size.
-constexpr unsigned most_workers = 256;
+constexpr unsigned max_workers = 256;
 
 /// The default Executor. Without OpenMP it has one worker, the calling thread.
 class OpenMpExecutor final : public Executor {
@@ -75,7 +75,7 @@ struct Batch {
 
 Workers::Workers(const Options& options) : executor_(options.executor) {
   const unsigned offered = executor_ ? executor_->workers() : OpenMpExecutor(options.threads).workers();
-  count_ = std::clamp(offered, 1U, most_workers);
+  count_ = std::clamp(offered, 1U, max_workers);
 }
 
 Workers Workers::for_work(std::size_t work, std::size_t share) const {

@@ -27,7 +27,10 @@ public:
   }
 
 private:
-  static constexpr std::size_t batch_size = 256, boxes_per_worker = 2048;
+  /// Enough work to outweigh handing out a job, and few enough to keep the workers evenly loaded.
+  static constexpr std::size_t batch_size = 256;
+  /// Fewer are searched before another thread has woken.
+  static constexpr std::size_t boxes_per_worker = 2048;
 
   OrderedJobs jobs_;
   std::vector<std::uint64_t> tests_;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 
 namespace abut::detail {
 
@@ -12,7 +13,9 @@ namespace abut::detail {
 template <std::size_t D, class T>
 class BothSets {
 public:
-  explicit BothSets(const Search<D, T>& search) : first_(search.first), second_(search.second) {}
+  explicit BothSets(const Search<D, T>& search) : first_(search.first), second_(search.second) {
+    ABUT_ASSERT(search.two_sets || second_.empty());
+  }
 
   [[nodiscard]] std::uint32_t size() const {
     return static_cast<std::uint32_t>(first_.size() + second_.size());
@@ -24,6 +27,7 @@ public:
     return number < first_.size() ? number : number - static_cast<std::uint32_t>(first_.size());
   }
   const Box<D, T>& operator[](std::uint32_t number) const {
+    ABUT_ASSERT(number < size());
     return number < first_.size() ? first_[number] : second_[number - first_.size()];
   }
 

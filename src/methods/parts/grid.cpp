@@ -3,22 +3,25 @@
 #include <span>
 
 #include "support/instantiate.hpp"
+#include "support/sampler.hpp"
 
 namespace abut::detail {
 namespace {
 
-constexpr std::size_t most_samples = 255;
+/// A median needs few values, and sampling must stay a small part of a search.
+constexpr std::size_t min_samples = 7, max_samples = 255, boxes_per_sample = 8;
 
-/// Some measure of a few boxes, spread over the list without a stride that the list might share.
+/// Some measure of a few boxes, where it is finite.
 class Sample {
 public:
   template <std::size_t D, class T, class Measure>
   Sample(const BothSets<D, T>& boxes, Measure measure) {
-    const std::size_t count = std::clamp<std::size_t>(boxes.size() / 8, 7, most_samples);
-    for (std::uint64_t i = 0; i < std::min<std::size_t>(count, boxes.size()); ++i) {
-      const std::uint64_t fraction = (i * hash_steps[0]) >> 32;
-      const std::uint64_t number = boxes.size() <= count ? i : (fraction * boxes.size()) >> 32;
-      const double value = measure(boxes[static_cast<std::uint32_t>(number)]);
+    const std::size_t population = boxes.size();
+    const std::size_t count =
+        std::min(population, std::clamp(population / boxes_per_sample, min_samples, max_samples));
+    const Sampler sampler(population, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double value = measure(boxes[static_cast<std::uint32_t>(sampler[i])]);
       if (std::isfinite(value)) values_[size_++] = value;
     }
   }
@@ -26,7 +29,7 @@ public:
   std::span<double> values() { return {values_.data(), size_}; }
 
 private:
-  std::array<double, most_samples> values_;
+  std::array<double, max_samples> values_;
   std::size_t size_ = 0;
 };
 
@@ -58,7 +61,7 @@ double typical_distance_from_origin(const BothSets<D, T>& boxes) {
 }
 
 /// Points have no size to go by. This is about the gap between one and the next along an axis, so a cell
-/// that wide holds few of them however they cluster.
+/// that wide contains few of them however they cluster.
 template <std::size_t D, class T>
 double typical_gap(const BothSets<D, T>& boxes) {
   double widest = 0;
@@ -77,15 +80,15 @@ double typical_gap(const BothSets<D, T>& boxes) {
 }  // namespace
 
 template <std::size_t D, class T>
-Lattice choose_grid(const BothSets<D, T>& boxes, double given_size, CellRule rule) {
+UniformGrid choose_grid(const BothSets<D, T>& boxes, double given_size, CellSizeRule rule) {
   const double side = typical_side(boxes);
-  if (given_size == 0) return Lattice(side > 0 ? side * rule.best : typical_gap(boxes));
+  if (given_size == 0) return UniformGrid(side > 0 ? side * rule.best : typical_gap(boxes));
   // Cells any finer than the coordinates would only use up the cell numbers.
   const double finest = typical_distance_from_origin(boxes) * std::numeric_limits<double>::epsilon();
-  return Lattice(std::max({given_size, side * rule.least, finest}));
+  return UniformGrid(std::max({given_size, side * rule.min, finest}));
 }
 
-#define ABUT_INSTANTIATE(D, T) template Lattice choose_grid(const BothSets<D, T>&, double, CellRule);
+#define ABUT_INSTANTIATE(D, T) template UniformGrid choose_grid(const BothSets<D, T>&, double, CellSizeRule);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE
 

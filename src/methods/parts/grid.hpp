@@ -9,22 +9,24 @@
 #include <limits>
 
 #include "methods/parts/both_sets.hpp"
+#include "support/assert.hpp"
 
 namespace abut::detail {
 
 template <std::size_t D>
 using CellNumbers = std::array<std::int64_t, D>;
 
-/// An unbounded lattice of equal cubes, with a corner at the origin.
-class Lattice {
+/// An unbounded grid of equal cubes, with a corner at the origin.
+class UniformGrid {
 public:
   /// Cell numbers stop here, at both ends, which leaves room to add and subtract them.
-  static constexpr std::int64_t last_cell = std::int64_t{1} << 61;
+  static constexpr std::int64_t max_cell = std::int64_t{1} << 61;
 
-  Lattice() = default;
-  /// The size is kept to where both it and its inverse are finite.
-  explicit Lattice(double cell_size)
-      : size_(std::clamp(cell_size, 0x1p-1022, 0x1p1022)), inverse_(1 / size_) {}
+  UniformGrid() = default;
+  explicit UniformGrid(double cell_size)
+      : size_(std::clamp(cell_size, min_size, 1 / min_size)), inverse_(1 / size_) {
+    ABUT_ASSERT(cell_size >= 0);
+  }
 
   [[nodiscard]] double cell_size() const { return size_; }
 
@@ -32,7 +34,7 @@ public:
   /// pair: all that matters is that a greater coordinate never gets a lesser number.
   template <std::size_t D, class T>
   [[nodiscard]] CellNumbers<D> cell_of(const std::array<T, D>& point) const {
-    constexpr auto last = static_cast<double>(last_cell);
+    constexpr auto last = static_cast<double>(max_cell);
     CellNumbers<D> cell;
     for (std::size_t d = 0; d < D; ++d) {
       const double exact = std::min(last, std::max(-last, point[d] * inverse_));
@@ -51,11 +53,17 @@ public:
           std::clamp(std::ldexp(static_cast<double>(number) * size_, level), -largest, largest));
     };
     Box<D, T> box;
-    for (std::size_t d = 0; d < D; ++d) box.min[d] = edge(cell[d]), box.max[d] = edge(cell[d] + 1);
+    for (std::size_t d = 0; d < D; ++d) {
+      box.min[d] = edge(cell[d]);
+      box.max[d] = edge(cell[d] + 1);
+    }
     return box;
   }
 
 private:
+  /// Keeps both the size and its inverse finite, and neither denormal.
+  static constexpr double min_size = std::numeric_limits<double>::min();
+
   double size_ = 1, inverse_ = 1;
 };
 
@@ -72,14 +80,14 @@ std::uint64_t hash_of(const CellNumbers<D>& cell) {
 }
 
 /// How a method likes its cells, in multiples of the longest side of a typical box.
-struct CellRule {
+struct CellSizeRule {
   double best;
   /// A smaller cell size is raised to this, even if the caller gave it.
-  double least;
+  double min;
 };
 
 /// The grid for a search, from a sample of its boxes. Medians keep giants and outliers from swaying it.
 template <std::size_t D, class T>
-Lattice choose_grid(const BothSets<D, T>& boxes, double given_size, CellRule rule);
+UniformGrid choose_grid(const BothSets<D, T>& boxes, double given_size, CellSizeRule rule);
 
 }  // namespace abut::detail

@@ -4,18 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "geometry/predicates.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
 namespace {
-
-template <std::size_t D, class T>
-void widen(Box<D, T>& bounds, const Box<D, T>& box) {
-  for (std::size_t d = 0; d < D; ++d) {
-    bounds.min[d] = std::min(bounds.min[d], box.min[d]);
-    bounds.max[d] = std::max(bounds.max[d], box.max[d]);
-  }
-}
 
 /// The box with each infinite bound moved onto the opposite one, or to 0 if both are infinite.
 template <std::size_t D, class T>
@@ -45,6 +39,7 @@ void LooseTree<D, T>::build(std::span<const Box<D, T>> boxes, const SplitRule<D,
     if (node.end - node.begin > rule.leaf_size) split(node, rule);
   }
   link_and_fit();
+  ABUT_ASSERT(nodes_[0].next == nodes_.size() && cells_.size() == nodes_.size());
 }
 
 /// Makes the items, and returns their finite bounds.
@@ -59,7 +54,7 @@ Box<D, T> LooseTree<D, T>::load(std::span<const Box<D, T>> boxes) {
     items[i] = {boxes[i], i, {}};
     for (std::size_t d = 0; d < D; ++d)  // clamped, because halving a denormal rounds
       items[i].centre[d] = std::clamp(finite.min[d] / 2 + finite.max[d] / 2, finite.min[d], finite.max[d]);
-    widen(bounds, finite);
+    enclose(bounds, finite);
   }
   return bounds;
 }
@@ -69,15 +64,18 @@ template <std::size_t D, class T>
 void LooseTree<D, T>::split(const Pending& node, const SplitRule<D, T>& rule) {
   const std::span<Item> items(items_.data() + node.begin, node.end - node.begin);
   Box<D, T> centres{items[0].centre, items[0].centre};
-  for (const Item& item : items) widen(centres, {item.centre, item.centre});
+  for (const Item& item : items) enclose(centres, {item.centre, item.centre});
   if (centres.min == centres.max) return;  // they all overlap, so a leaf wastes no test on them
 
   const std::span<std::uint8_t> part_of(part_of_.data(), items.size());
   Split<D, T> answer{items, node.cell.box, centres, part_of, {}};
   rule.split(answer);
 
-  std::array<std::uint32_t, Split<D, T>::most_parts> sizes{}, next;
-  for (const std::uint8_t part : part_of) ++sizes[part];
+  std::array<std::uint32_t, Split<D, T>::max_parts> sizes{}, next;
+  for (const std::uint8_t part : part_of) {
+    ABUT_ASSERT(part < sizes.size());
+    ++sizes[part];
+  }
   if (sizes[part_of[0]] == items.size()) return;
   std::exclusive_scan(sizes.begin(), sizes.end(), next.begin(), 0U);
   for (std::size_t part = sizes.size(); part-- > 0;) {  // backwards, so that the first is taken first
@@ -95,13 +93,14 @@ template <std::size_t D, class T>
 void LooseTree<D, T>::link_and_fit() {
   for (auto index = static_cast<std::uint32_t>(nodes_.size()); index-- > 0;) {
     Node& node = nodes_[index];
+    ABUT_ASSERT(node.begin < node.end);
     Box<D, T> bounds = items_[node.begin].box;
     for (node.next = index + 1; node.next < nodes_.size() && nodes_[node.next].begin < node.end;) {
-      widen(bounds, nodes_[node.next].bounds);
+      enclose(bounds, nodes_[node.next].bounds);
       node.next = nodes_[node.next].next;
     }
     if (is_leaf(index))
-      for (const Item& item : items_of(node)) widen(bounds, item.box);
+      for (const Item& item : items_of(node)) enclose(bounds, item.box);
     node.bounds = bounds;
   }
 }

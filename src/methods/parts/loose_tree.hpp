@@ -1,6 +1,7 @@
 // What the quadtree and the k-d tree share. Each cuts space its own way, and gives every box to the one part
-// that holds its centre, so a box that straddles a cut is neither copied nor left behind in the parent. The
-// price is that a node's boxes spill over its region, so the search goes by the bounds that they really have.
+// that contains its centre, so a box that straddles a cut is neither copied nor left behind in the parent.
+// The price is that a node's boxes spill over its region, so the search goes by the bounds that they really
+// have.
 #pragma once
 
 #include <array>
@@ -30,7 +31,7 @@ struct CentredBox {
 /// A node that is to be split, and the answer.
 template <std::size_t D, class T>
 struct Split {
-  static constexpr std::size_t most_parts = (1U << D) + 1;
+  static constexpr std::size_t max_parts = (1U << D) + 1;
 
   std::span<const CentredBox<D, T>> items;
   Box<D, T> region;
@@ -39,7 +40,7 @@ struct Split {
 
   /// To be filled in: the part that each item goes to, and the region of each part that gets any.
   std::span<std::uint8_t> part_of;
-  std::array<Box<D, T>, most_parts> parts;
+  std::array<Box<D, T>, max_parts> parts;
 };
 
 /// All that sets one such tree apart from another.

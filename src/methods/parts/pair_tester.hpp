@@ -7,6 +7,7 @@
 
 #include "geometry/predicates.hpp"
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 
 namespace abut::detail {
 
@@ -24,7 +25,9 @@ public:
   /// With two sets, the items that are passed first belong to set number `own_set`.
   template <std::size_t D, class T>
   PairTester(const Search<D, T>& search, PairOutput& output, std::size_t own_set = 0)
-      : output_(output), candidates_(search.candidates), two_sets_(search.two_sets), swapped_(own_set == 1) {}
+      : output_(output), candidates_(search.candidates), two_sets_(search.two_sets), swapped_(own_set == 1) {
+    ABUT_ASSERT(own_set < (two_sets_ ? 2 : 1));
+  }
 
   /// Tests `item` against each of `others`.
   template <class Item, class Others>
@@ -49,6 +52,7 @@ public:
     }
     for (Pair& pair : std::span(pairs, count)) {
       const std::uint32_t a = own.index, b = pair.b;
+      ABUT_ASSERT(two_sets_ || a != b);
       pair = !two_sets_ ? Pair{std::min(a, b), std::max(a, b)} : swapped_ ? Pair{b, a} : Pair{a, b};
     }
     output_.commit(count);

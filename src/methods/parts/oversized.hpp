@@ -6,20 +6,24 @@
 #include <vector>
 
 #include "search/broad_phase.hpp"
+#include "support/assert.hpp"
 #include "tree/wide_tree.hpp"
 
 namespace abut::detail {
 
-/// The boxes that a grid turns away, because they cover too many cells or lie beyond its last one. They wait
-/// in a wide tree, so that thousands of them cost no more than they must.
+/// The boxes that are left out of a grid, because they cover too many cells or lie beyond its last one. They
+/// go in a wide tree, so that thousands of them cost no more than they must.
 template <std::size_t D, class T>
-class Misfits {
+class OversizedBoxes {
 public:
   void clear() { numbers_.clear(); }
   /// Takes a number of BothSets. They must come in ascending order.
-  void add(std::uint32_t number) { numbers_.push_back(number); }
+  void add(std::uint32_t number) {
+    ABUT_ASSERT(numbers_.empty() || numbers_.back() < number);
+    numbers_.push_back(number);
+  }
 
-  /// Outputs the pairs in which one box or both are misfits, and returns the number of tests.
+  /// Outputs the pairs in which one box or both are oversized, and returns the number of tests.
   std::uint64_t search(const Search<D, T>& search, PairOutput& output);
 
 private:
@@ -30,11 +34,11 @@ private:
     WideTree<D, T> tree;
   };
 
-  void sort_out(const Search<D, T>& search);
+  void fill_groups(const Search<D, T>& search);
   std::uint64_t test(const Group& first, const Group& second, const Search<D, T>& search, PairOutput& output);
 
   std::vector<std::uint32_t> numbers_;
-  std::array<Group, 2> misfits_, others_;  // for each set
+  std::array<Group, 2> oversized_, others_;  // for each set
   PairOutput tree_output_;
 };
 

@@ -1,4 +1,4 @@
-#include "methods/parts/misfits.hpp"
+#include "methods/parts/oversized.hpp"
 
 #include <algorithm>
 #include <span>
@@ -9,35 +9,39 @@
 namespace abut::detail {
 
 template <std::size_t D, class T>
-std::uint64_t Misfits<D, T>::search(const Search<D, T>& search, PairOutput& output) {
+std::uint64_t OversizedBoxes<D, T>::search(const Search<D, T>& search, PairOutput& output) {
   if (numbers_.empty() || output.stopped()) return 0;
-  sort_out(search);
+  fill_groups(search);
   const std::size_t last = search.two_sets ? 1 : 0;
-  std::uint64_t tests = test(misfits_[0], misfits_[last], search, output);
-  tests += test(misfits_[0], others_[last], search, output);
-  if (search.two_sets) tests += test(others_[0], misfits_[1], search, output);
+  std::uint64_t tests = test(oversized_[0], oversized_[last], search, output);
+  tests += test(oversized_[0], others_[last], search, output);
+  if (search.two_sets) tests += test(others_[0], oversized_[1], search, output);
   return tests;
 }
 
 template <std::size_t D, class T>
-void Misfits<D, T>::sort_out(const Search<D, T>& search) {
-  const std::array groups = {&misfits_[0], &misfits_[1], &others_[0], &others_[1]};
-  for (Group* group : groups) group->boxes.clear(), group->indices.clear();
+void OversizedBoxes<D, T>::fill_groups(const Search<D, T>& search) {
+  const std::array groups = {&oversized_[0], &oversized_[1], &others_[0], &others_[1]};
+  for (Group* group : groups) {
+    group->boxes.clear();
+    group->indices.clear();
+  }
   const BothSets<D, T> boxes(search);
   auto next = numbers_.begin();
   for (std::uint32_t number = 0; number < boxes.size(); ++number) {
-    const bool is_misfit = next != numbers_.end() && *next == number;
-    next += is_misfit;
-    Group& group = (is_misfit ? misfits_ : others_)[boxes.set_of(number)];
+    const bool is_oversized = next != numbers_.end() && *next == number;
+    next += is_oversized;
+    Group& group = (is_oversized ? oversized_ : others_)[boxes.set_of(number)];
     group.boxes.push_back(boxes[number]);
     group.indices.push_back(boxes.index_of(number));
   }
+  ABUT_ASSERT(next == numbers_.end());
   for (Group* group : groups) group->tree.build(group->boxes);
 }
 
 template <std::size_t D, class T>
-std::uint64_t Misfits<D, T>::test(const Group& first, const Group& second, const Search<D, T>& search,
-                                  PairOutput& output) {
+std::uint64_t OversizedBoxes<D, T>::test(const Group& first, const Group& second, const Search<D, T>& search,
+                                         PairOutput& output) {
   const auto renumber = [&](std::span<const Pair> pairs) {
     for (const Pair pair : pairs) {
       const std::uint32_t a = first.indices[pair.a], b = second.indices[pair.b];
@@ -52,7 +56,7 @@ std::uint64_t Misfits<D, T>::test(const Group& first, const Group& second, const
   return tests;
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Misfits<D, T>;
+#define ABUT_INSTANTIATE(D, T) template class OversizedBoxes<D, T>;
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE
 
