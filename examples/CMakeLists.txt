@@ -4,7 +4,8 @@ function(abut_add_example name output)
   target_link_libraries(example-${name} PRIVATE abut::abut)
   abut_set_warnings(example-${name})
   add_test(NAME Example.${name} COMMAND example-${name})
-  set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}" LABELS examples)
+  set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}" LABELS examples
+                       TIMEOUT "${ABUT_TEST_TIMEOUT}")
 endfunction()
 
 abut_add_example(first_use "^rug overlaps table\nrug overlaps sofa\n$")

@@ -13,6 +13,7 @@ require cmake ninja-build g++-aarch64-linux-gnu qemu-user libhwy-dev:arm64 libgt
 quietly cmake -S . -B build/neon -G Ninja -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
   -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64 -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC \
+  -DABUT_TEST_TIMEOUT=3000 \
   -DCMAKE_UNITY_BUILD=ON -DABUT_OPENMP=OFF -DABUT_BUILD_CLI=OFF -DABUT_BUILD_LAB=OFF -DABUT_BUILD_EXAMPLES=OFF
 quietly cmake --build build/neon --target core_tests finder_tests world_tests
 ctest --test-dir build/neon --parallel "$(cores)" --output-on-failure --label-regex 'core|finder|world' "$@"

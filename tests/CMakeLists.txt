@@ -26,7 +26,7 @@ function(abut_add_test name)
     target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
   endif()
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${name})
+                       PROPERTIES LABELS ${name} TIMEOUT ${ABUT_TEST_TIMEOUT})
 endfunction()
 
 add_subdirectory(c_api)

@@ -13,5 +13,5 @@ foreach(page README docs/finder docs/world)
   add_test(NAME Page.${name}
            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:page_${name}> -DEXPECTED=${stem}.txt
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/compare.cmake)
-  set_tests_properties(Page.${name} PROPERTIES LABELS docs)
+  set_tests_properties(Page.${name} PROPERTIES LABELS docs TIMEOUT ${ABUT_TEST_TIMEOUT})
 endforeach()

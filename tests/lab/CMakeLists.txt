@@ -17,7 +17,7 @@ function(abut_add_window_test name program)
   add_test(NAME Window.${name} COMMAND ${BASH} ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${name}
                                        $<TARGET_FILE:${program}>)
   # The OpenGL driver leaks, and is unloaded before a suppression could name it.
-  set_tests_properties(Window.${name} PROPERTIES LABELS window TIMEOUT 300
+  set_tests_properties(Window.${name} PROPERTIES LABELS window TIMEOUT ${ABUT_TEST_TIMEOUT}
                        ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 endfunction()
 
