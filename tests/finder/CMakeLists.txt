@@ -1,2 +1,2 @@
 abut_add_test(finder SOURCES answers_test.cpp calls_test.cpp cases_test.cpp counts_test.cpp flush_test.cpp
-              inputs.cpp sink_test.cpp suite.cpp)
+              inputs.cpp order_test.cpp sink_test.cpp suite.cpp)
