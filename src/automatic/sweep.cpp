@@ -1,4 +1,15 @@
+// In scalar terms, for each row and each column in its window:
+//
+//   on each axis, from = max(row.min, column.min) and to = min(row.max, column.max)
+//   depth = the least of to - from, and of from - the tile's start
+//   if depth > 0, output the pair; if depth == 0, output it if the true boxes meet
 #include "automatic/sweep.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "support/assert.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "automatic/sweep.cpp"
@@ -12,8 +23,8 @@ namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
 // These decide the order of the pairs, so they are the same for every vector width.
-constexpr std::size_t stride = 32;  // the columns whose verdicts share a word
-constexpr std::size_t batch_rows = 256;
+constexpr std::size_t stride = 32;       // the columns whose verdicts share a word
+constexpr std::size_t batch_rows = 256;  // the most that a HitList takes at once
 
 using StepTag = hn::CappedTag<std::int16_t, stride>;
 using Steps = hn::Vec<StepTag>;
@@ -35,43 +46,65 @@ struct Rows {
   }
 
   /// How deeply each lane overlaps its column, from `j` on: 0 is a tie, and less is a miss or an earlier
-  /// tile's pair. Columns past a row's window need no mask, since they begin after it ends.
+  /// tile's pair.
   [[nodiscard]] HWY_INLINE Steps depth(const SweepList& columns, std::size_t j) const {
     const StepTag tag;
-    Steps least = hn::Zero(tag), into_tile = hn::Zero(tag);
+    Steps least = hn::Zero(tag);
     for (std::size_t d = 0; d < D; ++d) {
       const Steps from = hn::Max(min[d], hn::LoadU(tag, columns.min[d] + j));
       const Steps length = hn::SaturatedSub(hn::Min(max[d], hn::LoadU(tag, columns.max[d] + j)), from);
-      least = d == 0 ? length : hn::Min(least, length);
-      if (d > 0) into_tile = hn::Or(into_tile, hn::SaturatedSub(from, start[d]));
+      // On the sweep axis, the windows leave out an earlier tile's pairs.
+      least = d == 0 ? length : hn::Min(least, hn::Min(length, hn::SaturatedSub(from, start[d])));
     }
-    return hn::OrAnd(least, into_tile, hn::Set(tag, -0x8000));
+    return least;
   }
 };
 
 /// A bit for each column of a stride.
 struct Verdict {
-  std::uint32_t overlap = 0, tie = 0;
+  std::uint32_t miss = 0, tie = 0;
 };
 
 template <std::size_t D>
 HWY_INLINE Verdict test_stride(const Rows<D>& row, const SweepList& columns, std::size_t j) {
-#if HWY_TARGET == \
-    HWY_AVX2  // it gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once
-  const hn::Repartition<std::int8_t, StepTag> tag;
-  const __m256i bytes = _mm256_packs_epi16(row.depth(columns, j).raw, row.depth(columns, j + 16).raw);
-  const hn::Vec<decltype(tag)> depths{_mm256_permute4x64_epi64(bytes, 0xD8)};
-  return {mask_bits(tag, hn::Gt(depths, hn::Zero(tag))), mask_bits(tag, hn::Eq(depths, hn::Zero(tag)))};
+#if HWY_TARGET == HWY_AVX2
+  // It gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once.
+  const __m256i packed = _mm256_packs_epi16(row.depth(columns, j).raw, row.depth(columns, j + 16).raw);
+  const __m256i depths = _mm256_permute4x64_epi64(packed, 0xD8);
+  return {static_cast<std::uint32_t>(_mm256_movemask_epi8(depths)),
+          static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(depths, _mm256_setzero_si256())))};
 #else
   const StepTag tag;
   Verdict verdict;
   for (std::size_t lane = 0; lane < stride; lane += step_lanes) {
     const Steps depths = row.depth(columns, j + lane);
-    verdict.overlap |= mask_bits(tag, hn::Gt(depths, hn::Zero(tag))) << lane;
+    verdict.miss |= mask_bits(tag, hn::Lt(depths, hn::Zero(tag))) << lane;
     verdict.tie |= mask_bits(tag, hn::Eq(depths, hn::Zero(tag))) << lane;
   }
   return verdict;
 #endif
+}
+
+/// The rows of a batch that have columns left to test.
+struct Unfinished {
+  using Numbers = std::array<std::int32_t, batch_rows + 16>;
+
+  alignas(64) Numbers row, id, next_column, columns_left;
+  std::size_t size = 0;
+};
+
+/// Tests each row against its next stride of columns, whether or not they are all in its window.
+template <std::size_t D>
+HWY_NOINLINE void test_strides(const SweepList rows, const SweepList columns, const Unfinished& unfinished,
+                               std::int32_t* HWY_RESTRICT misses, std::int32_t* HWY_RESTRICT ties) {
+  const std::size_t size = unfinished.size;
+  for (std::size_t k = 0; k < size; ++k) {
+    const Rows<D> row(rows, static_cast<std::size_t>(unfinished.row[k]),
+                      [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
+    const Verdict verdict = test_stride(row, columns, static_cast<std::size_t>(unfinished.next_column[k]));
+    misses[k] = static_cast<std::int32_t>(verdict.miss);
+    ties[k] = static_cast<std::int32_t>(verdict.tie);
+  }
 }
 
 /// The verdicts of a batch's rows on up to 16 columns each.
@@ -81,6 +114,7 @@ struct HalfVerdicts {
 
 /// Tests every row i against the `count` columns from i + offset. Each lane has a row of its own and all
 /// step along together, so the verdicts pile up in the lanes and there is no work at all for a single row.
+/// Columns past a row's window need no mask, since they begin after it ends.
 template <std::size_t D>
 void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, std::size_t offset,
                     std::size_t count, HalfVerdicts& verdicts) {
@@ -103,6 +137,13 @@ void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, 
   }
 }
 
+/// A word with its `count` lowest bits set, where `count` is at least 1.
+HWY_INLINE Ints lowest_bits(Ints count) {
+  const Tag<std::uint32_t> tag;
+  const Ints unused = hn::Sub(splat(stride), hn::Min(hn::Max(count, splat(1)), splat(stride)));
+  return hn::BitCast(IntTag(), hn::Shr(hn::Set(tag, ~0U), hn::BitCast(tag, unused)));
+}
+
 template <std::size_t D>
 class Sweep {
 public:
@@ -120,8 +161,6 @@ public:
       const std::size_t last = std::min(end, first + batch_rows);
       if (reach > 0) test_near(first, last, reach);
       test_far(first, last, reach);
-      overlaps_.write_if_full();
-      ties_.write_if_full();
     }
   }
 
@@ -131,6 +170,11 @@ public:
   }
 
 private:
+  void write_if_full() {
+    overlaps_.write_if_full();
+    ties_.write_if_full();
+  }
+
   void test_near(std::size_t first, std::size_t last, std::size_t reach) {
     std::array<HalfVerdicts, 2> halves;
     for (std::size_t k = 0; k < reach; k += 16)
@@ -149,29 +193,40 @@ private:
       overlaps_.add(join(&halves[0].overlap[k], &halves[1].overlap[k]), ids, positions(i + 1), real);
       ties_.add(join(&halves[0].tie[k], &halves[1].tie[k]), ids, positions(i + 1), real);
     }
+    write_if_full();
   }
 
+  /// Every unfinished row takes one stride, round after round, so no branch depends on a window's length.
   void test_far(std::size_t first, std::size_t last, std::size_t reach) {
-    std::array<std::int32_t, batch_rows + 16> unfinished;
-    std::size_t count = 0;
+    Unfinished rest;
+    std::size_t size = 0;
+    const auto keep = [&](Ints row, Ints id, Ints next_column, Ints columns_left, auto real) HWY_ATTR {
+      const Choice choice(hn::And(real, hn::Gt(columns_left, splat(0))));
+      choice.write(row, &rest.row[size]);
+      choice.write(id, &rest.id[size]);
+      choice.write(next_column, &rest.next_column[size]);
+      choice.write(columns_left, &rest.columns_left[size]);
+      size += choice.count();
+    };
     for (std::size_t i = first; i < last; i += int_lanes) {
-      const Ints length = hn::Sub(load(rows_.window_end + i), load(rows_.window_begin + i));
-      const auto longer = hn::Gt(length, splat(static_cast<std::int32_t>(reach)));
-      count += append_chosen(positions(i), hn::And(longer, lanes_below(i, last)), &unfinished[count]);
+      const Ints next_column = hn::Add(load(rows_.window_begin + i), splat(static_cast<std::int32_t>(reach)));
+      keep(positions(i), load(rows_.id + i), next_column, hn::Sub(load(rows_.window_end + i), next_column),
+           lanes_below(i, last));
     }
 
-    const SweepList columns = columns_;  // a copy, which can stay in registers
-    for (const std::int32_t i : std::span(unfinished.data(), count)) {
-      if (output_.stopped()) return;
-      const Rows<D> row(rows_, static_cast<std::size_t>(i),
-                        [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
-      const std::int32_t id = rows_.id[i];
-      const auto end = static_cast<std::size_t>(rows_.window_end[i]);
-      for (std::size_t j = static_cast<std::size_t>(rows_.window_begin[i]) + reach; j < end; j += stride) {
-        const Verdict verdict = test_stride(row, columns, j);
-        overlaps_.add(verdict.overlap, id, j);
-        if (HWY_UNLIKELY(verdict.tie != 0)) ties_.add(verdict.tie, id, j);
+    while (size > 0 && !output_.stopped()) {
+      rest.size = std::exchange(size, 0);
+      alignas(64) Unfinished::Numbers misses, ties;
+      test_strides<D>(rows_, columns_, rest, misses.data(), ties.data());
+      for (std::size_t k = 0; k < rest.size; k += int_lanes) {
+        const Ints id = load(&rest.id[k]), column = load(&rest.next_column[k]);
+        const Ints left = load(&rest.columns_left[k]), in_window = lowest_bits(left), tie = load(&ties[k]);
+        const auto real = lanes_below(k, rest.size);
+        overlaps_.add(hn::AndNot(hn::Or(load(&misses[k]), tie), in_window), id, column, real);
+        ties_.add(hn::And(tie, in_window), id, column, real);
+        keep(load(&rest.row[k]), id, hn::Add(column, splat(stride)), hn::Sub(left, splat(stride)), real);
       }
+      write_if_full();
     }
   }
 
