@@ -27,8 +27,10 @@ target_sources(abut PRIVATE
   tree/wide_tree.cpp
 
   automatic/automatic.cpp
+  automatic/cell_index.cpp
   automatic/coarse.cpp
   automatic/plan.cpp
+  automatic/prober.cpp
   automatic/sample.cpp
   automatic/searcher.cpp
   automatic/sweep.cpp

@@ -17,7 +17,10 @@ template <std::size_t D, class T>
 class Automatic final : public BroadPhase<D, T> {
 public:
   Stats search(const Search<D, T>& search, PairOutput& output) override {
-    const Region<D, T> everything{{{{search.first}, {search.second}}}, search.two_sets ? 2U : 1U};
+    const Region<D, T> everything{
+        {{{search.first.data(), search.first.size()}, {search.second.data(), search.second.size()}}},
+        search.two_sets ? 2U : 1U,
+        search.flat_axes};
     const Workers workers = search.workers.for_work(everything.size(), boxes_per_worker);
     if (searchers_.size() < workers.count()) searchers_.resize(workers.count());
     for (Searcher<D, T>& searcher : searchers_) searcher.start(search);

@@ -16,7 +16,8 @@
 namespace abut::detail {
 
 /// Bounds fall in [first_step, last_step]. The step beyond each end is left for values that meet nothing.
-inline constexpr std::int32_t steps = 1 << 16, first_step = 2, last_step = steps - 2;
+inline constexpr int step_bits = 16;
+inline constexpr std::int32_t steps = 1 << step_bits, first_step = 2, last_step = steps - 2;
 /// The min of a box that began before the region being searched.
 inline constexpr std::int32_t earlier_step = 1;
 
@@ -25,6 +26,9 @@ using Interval = std::int32_t;
 
 constexpr std::int32_t low(Interval interval) { return interval & 0xFFFF; }
 constexpr std::int32_t high(Interval interval) { return interval >> 16 & 0xFFFF; }
+
+/// A step less half their range, since processors compare signed numbers best.
+constexpr std::int16_t signed_step(std::int32_t step) { return static_cast<std::int16_t>(step - steps / 2); }
 
 struct alignas(16) CoarseBox {
   std::array<Interval, 3> along;  // the third is unused in 2D

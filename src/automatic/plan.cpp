@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "automatic/sample.hpp"
 #include "support/instantiate.hpp"
@@ -18,6 +19,15 @@ constexpr double cached_entries = 1500;  // each this many in a tile make an ent
 constexpr double cached_tiles = 200;     // and so do each this many tiles being filled at once
 constexpr double tree_box_cost = 200, tree_pair_cost = 60;
 
+constexpr double all_pairs_cost = 0.45;  // for each pair
+constexpr double look_up_cost = 7;       // to find the cell of a box of the larger set
+constexpr double probe_cost = 9;         // to test that box, if the cell is not empty
+constexpr double listing_cost = 16;      // to list a box of the smaller set in one cell
+constexpr double index_cost = 15'000;    // to plan an index
+constexpr double cell_cost = 2;          // to make a cell
+/// An index of this many entries makes a probe twice as dear, as it outgrows the caches.
+constexpr double cached_listings = 30'000;
+
 // Testing all pairs wins up to this many for each box, or up to the second where a sweep would need a split.
 constexpr double all_pairs_partners = 150, few_partners_if_uneven = 400;
 // The boxes that a split aims to leave in a tile, and fewer where they lie in many small clumps.
@@ -28,7 +38,27 @@ constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_cop
 // The share of the possible pairs that a tactic may leave together.
 constexpr double most_left_by_split = 0.7, well_split = 0.25, most_left_by_cut = 0.55,
                  most_left_by_shape = 0.02, left_by_clumps = 0.1;
+constexpr double max_left_by_zoom = 0.95;
 constexpr int most_depth = 12, most_stalls = 2;
+
+/// Below this many possible pairs, testing them all costs less than a sample does.
+constexpr std::uint64_t min_pairs_to_sample = 45'000;
+/// A larger set must be this many times the size of the other for a probe to be worth considering.
+constexpr std::size_t min_probe_ratio = 3;
+/// Beyond this, an index would not stay in cache, and its build would keep other threads waiting.
+constexpr double max_listings = 1 << 18;
+/// With longer windows than this on average, many cells would be crowded.
+constexpr double max_probe_window = CellIndex::crowded / 2.0;
+/// Fewer of the sample's pairs than this may be chance, and stand for too little work to pay for grouping.
+constexpr int min_flat_pairs = 4;
+
+/// The mean number of tiles that a box is in. It crosses extent * (bands - 1) edges on an axis; this is the
+/// mean product, multiplied out.
+double mean_copies(const MeanExtents& extents, const Grid& grid) {
+  const double x = grid.bands[0] - 1, y = grid.bands[1] - 1, z = grid.bands[2] - 1;
+  const auto in_plane = [&](const double* e) { return e[0] + e[1] * x + (e[2] + e[3] * x) * y; };
+  return in_plane(extents.data()) + in_plane(extents.data() + 4) * z;
+}
 
 /// What a grid would cost, supposing that the boxes form no clumps.
 class Model {
@@ -36,7 +66,11 @@ public:
   template <std::size_t D, class T>
   Model(const Region<D, T>& region, const Sample<D, T>& sample)
       : dimensions_(D), boxes_(static_cast<double>(region.size())), partners_(region.partners()) {
-    std::ranges::copy(sample.mean_extents(), extents_.begin());
+    for (std::size_t set = 0; set < region.sets; ++set) {
+      const MeanExtents extents = sample.mean_extents(set);
+      const double weight = static_cast<double>(region.members[set].size) / boxes_;
+      for (std::size_t axes = 0; axes < extents.size(); ++axes) extents_[axes] += weight * extents[axes];
+    }
     for (std::size_t d = 0; d < D; ++d)
       overlap_[d] = sample.overlap_share(d), crowding_[d] = sample.crowding(d);
     sweep_axis_ = static_cast<std::size_t>(std::ranges::min_element(overlap_) - overlap_.begin());
@@ -44,12 +78,7 @@ public:
 
   [[nodiscard]] std::size_t sweep_axis() const { return sweep_axis_; }
 
-  /// A box crosses extent * (bands - 1) edges on an axis; this is the mean product, multiplied out.
-  [[nodiscard]] double copies(const Grid& grid) const {
-    const double x = grid.bands[0] - 1, y = grid.bands[1] - 1, z = grid.bands[2] - 1;
-    const auto in_plane = [&](const double* e) { return e[0] + e[1] * x + (e[2] + e[3] * x) * y; };
-    return in_plane(extents_.data()) + in_plane(extents_.data() + 4) * z;
-  }
+  [[nodiscard]] double copies(const Grid& grid) const { return mean_copies(extents_, grid); }
 
   [[nodiscard]] double window(Grid grid) const {
     grid.bands[sweep_axis_] = 1;  // cutting along the sweep makes tiles smaller, but windows no shorter
@@ -103,18 +132,72 @@ private:
   std::size_t dimensions_, sweep_axis_;
   double boxes_, partners_;
   std::array<double, 3> overlap_{1, 1, 1}, crowding_{1, 1, 1};
-  std::array<double, 8> extents_{};
+  MeanExtents extents_{};
 };
+
+/// The best probe of two sets, if it would cost less than `rival` for each box.
+template <std::size_t D, class T>
+std::optional<Plan<D, T>> plan_probe(const Region<D, T>& region, const Sample<D, T>& sample, double rival) {
+  const std::size_t small_set = region.smaller_set();
+  const auto listed = static_cast<double>(region.members[small_set].size);
+  const auto probes = static_cast<double>(region.members[1 - small_set].size);
+  const Reach reach = sample.reach(1 - small_set);
+  const MeanExtents extents = sample.mean_extents(small_set, reach);
+
+  const auto listings = [&](const Grid& grid) { return listed * mean_copies(extents, grid); };
+  const auto cost = [&](const Grid& grid, double window) {
+    const double tests =
+        probe_cost * window / (1 + window) * (1 + listings(grid) / cached_listings) + window * test_cost / 2;
+    return probes * (look_up_cost + tests) + listings(grid) * listing_cost + grid.tiles() * cell_cost;
+  };
+  const auto even_window = [&](const Grid& grid) { return listings(grid) / grid.tiles(); };
+
+  // Doubles the bands of whichever axis shortens the windows most, and keeps the best grid on the way.
+  Grid best;
+  for (Grid grid; grid.tiles() < CellIndex::max_cells;) {
+    const Grid current = grid;
+    for (std::size_t d = 0; d < D; ++d) {
+      Grid finer = current;
+      finer.bands[d] *= 2;
+      if (finer.bands[d] <= CellIndex::max_bands && even_window(finer) < even_window(grid)) grid = finer;
+    }
+    if (grid.tiles() == current.tiles() || listings(grid) > max_listings) break;
+    if (cost(grid, even_window(grid)) < cost(best, even_window(best))) best = grid;
+  }
+
+  const double window =
+      std::max(even_window(best), sample.share_left_by_index(small_set, best, reach) * listed);
+  if (window > max_probe_window || cost(best, window) >= rival * (listed + probes)) return std::nullopt;
+  return Plan<D, T>{.tactic = Tactic::probe,
+                    .quantizer = sample.quantizer(),
+                    .grid = best,
+                    .copies = mean_copies(extents, best),
+                    .window = window,
+                    .reach = reach};
+}
+
+template <std::size_t D, class T>
+bool may_probe(const Region<D, T>& region) {
+  const std::size_t listed = region.members[region.smaller_set()].size;
+  return region.sets == 2 && !region.probed && region.size() - listed >= min_probe_ratio * listed &&
+         static_cast<double>(listed) <= max_listings &&
+         region.partners() * all_pairs_cost > look_up_cost + index_cost / static_cast<double>(region.size());
+}
 
 }  // namespace
 
 template <std::size_t D, class T>
 Plan<D, T> make_plan(const Region<D, T>& region) {
-  if (region.partners() <= all_pairs_partners) return {Tactic::all_pairs};
-  if (region.depth >= most_depth || region.stalls >= most_stalls || region.copies > most_nested_copies)
-    return {Tactic::tree};
+  const bool few_partners = region.partners() <= all_pairs_partners;
+  if (region.possible_pairs() < min_pairs_to_sample ||
+      (few_partners && !may_probe(region) && !region.flat_axes))
+    return {Tactic::all_pairs};
 
   const Sample<D, T> sample(region);
+  if (region.flat_axes && sample.flat_pairs(region.flat_axes) >= min_flat_pairs) return {Tactic::by_flatness};
+  if (region.depth >= most_depth || region.stalls >= most_stalls || region.copies > most_nested_copies)
+    return {few_partners ? Tactic::all_pairs : Tactic::tree};
+
   const Model model(region, sample);
   const auto plan = [&](Tactic tactic, const Grid& grid) {
     return Plan<D, T>{
@@ -122,6 +205,12 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
   };
 
   const Grid sweep_grid = model.grid_for_sweep();
+  if (may_probe(region)) {
+    const double rival = few_partners ? region.partners() * all_pairs_cost : model.sweep_cost(sweep_grid);
+    if (const auto probe = plan_probe(region, sample, rival)) return *probe;
+  }
+  if (few_partners) return {Tactic::all_pairs};
+
   const Plan<D, T> sweep = plan(Tactic::sweep, sweep_grid);
   // Cutting the sweep axis gives each part buckets of its own, so only the other cuts count here.
   const double buckets =
@@ -152,7 +241,9 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
     const Grid finer = model.grid_for_split(split_size_for_clumps);
     if (sample.share_left_by(finer) > 0.8 * left_by_grid) return plan(Tactic::split, finer);
   }
-  if (left_by_grid <= most_left_by_split) return plan(Tactic::split, split_grid);
+  // Boxes that are small beside the tiles, and yet stay together, are a dense site among outliers.
+  const bool zooms_in = model.copies(split_grid) <= few_copies && left_by_grid <= max_left_by_zoom;
+  if (left_by_grid <= most_left_by_split || zooms_in) return plan(Tactic::split, split_grid);
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
 }
 

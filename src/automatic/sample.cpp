@@ -5,21 +5,15 @@
 #include <functional>
 #include <limits>
 
-#include "automatic/shape_groups.hpp"
+#include "automatic/groups.hpp"
 #include "geometry/predicates.hpp"
 #include "support/instantiate.hpp"
+#include "support/sampler.hpp"
 
 namespace abut::detail {
 namespace {
 
 constexpr std::int32_t middle_step = steps / 2;
-
-/// A number in [0, 1) that depends on nothing but `seed`.
-double jitter(std::uint64_t seed) {
-  seed *= 0x9E3779B97F4A7C15ULL;
-  seed = (seed ^ seed >> 29) * 0xBF58476D1CE4E5B9ULL;
-  return static_cast<double>(static_cast<std::int64_t>(seed >> 11)) * 0x1p-53;
-}
 
 /// The first of some values by `before`, and the one a sixteenth of the way through them.
 template <class Value, class Before>
@@ -48,29 +42,28 @@ Sample<D, T>::Sample(const Region<D, T>& region) {
   quantize(boxes_.data(), quantizer_, block);
   for (std::size_t d = 0; d < D; ++d) {
     for (std::size_t i = 0; i < size_; ++i) {
-      low_[d][i] = static_cast<std::int16_t>(low(block.along[d][i]) - middle_step);
-      high_[d][i] = static_cast<std::int16_t>(high(block.along[d][i]) - middle_step);
+      low_[d][i] = signed_step(low(block.along[d][i]));
+      high_[d][i] = signed_step(high(block.along[d][i]));
     }
     overlaps_[d] = count_within(d, 0);
   }
 }
 
-/// One box from each of equal stretches of the input. A fixed stride would fall in step with a lattice.
+/// A multiple of 32 boxes, so that the loops over them are whole vectors. Two sets give half each.
 template <std::size_t D, class T>
 void Sample<D, T>::draw(const Region<D, T>& region) {
   const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(region.size())));
   size_ = std::clamp<std::size_t>(root / 32 * 32, 32, capacity);
   second_ = region.sets == 2 ? size_ / 2 : 0;
-  first_weight_ = static_cast<double>(region.members[0].size()) / static_cast<double>(region.size());
 
-  const std::size_t each = size_ / region.sets;
-  std::uint64_t seed = (region.size() * 16 + static_cast<std::uint64_t>(region.depth)) * capacity;
+  const std::uint64_t seed = (region.size() * 16 + static_cast<std::uint64_t>(region.depth)) * capacity;
   for (std::size_t set = 0; set < region.sets; ++set) {
-    const auto boxes = region.members[set].boxes;
-    const double stretch = static_cast<double>(boxes.size()) / static_cast<double>(each);
-    for (std::size_t i = 0; i < each; ++i) {
-      const auto at = static_cast<std::int64_t>((static_cast<int>(i) + jitter(++seed)) * stretch);
-      boxes_[set * each + i] = boxes[std::min(static_cast<std::size_t>(at), boxes.size() - 1)];
+    const Members<D, T> members = region.members[set];
+    const std::size_t first = set * second_;
+    const Sampler sampler(members.size, set_size(), seed + first);
+    for (std::size_t i = 0; i < set_size(); ++i) {
+      ids_[first + i] = static_cast<std::uint32_t>(members.id(sampler[i]));
+      boxes_[first + i] = members.input[ids_[first + i]];
     }
   }
 }
@@ -110,7 +103,7 @@ double Sample<D, T>::pairs() const {
 template <std::size_t D, class T>
 template <class Sum, class Term>
 Sum Sample<D, T>::sum_over_pairs(Term term) const {
-  const std::size_t rows = second_ > 0 ? second_ : size_;
+  const std::size_t rows = set_size();
   Sum total = 0, diagonal = 0;
   for (std::size_t i = 0; i < rows; ++i) {
     decltype(term(i, i)) row = 0;
@@ -161,17 +154,20 @@ double Sample<D, T>::pair_share() const {
   return (overlaps + 1) / pairs();
 }
 
+/// The mean number of tiles that a pair shares, where box `i` covers the steps `steps_of(axis, i)`.
 template <std::size_t D, class T>
-double Sample<D, T>::share_left_by(const Grid& grid) const {
+template <class StepsOf>
+double Sample<D, T>::share_in_same_tile(const Grid& grid, StepsOf steps_of) const {
   std::array<std::array<std::int16_t, capacity>, D> first, end;
   for (std::size_t d = 0; d < D; ++d) {
     for (std::size_t i = 0; i < size_; ++i) {
-      first[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, low_[d][i] + middle_step));
-      end[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, high_[d][i] + middle_step) + 1);
+      const auto [from, to] = steps_of(d, i);
+      first[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, from + middle_step));
+      end[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, to + middle_step) + 1);
     }
   }
   const auto shared_tiles = [&](std::size_t i, std::size_t j) -> int {
-    std::int16_t tiles = 1;  // at most Grid::most_tiles
+    std::int16_t tiles = 1;  // a grid has fewer than 2^15 bands, and two boxes share fewer tiles
     for (std::size_t d = 0; d < D; ++d) {
       const auto bands =
           static_cast<std::int16_t>(std::min(end[d][i], end[d][j]) - std::max(first[d][i], first[d][j]));
@@ -183,12 +179,39 @@ double Sample<D, T>::share_left_by(const Grid& grid) const {
 }
 
 template <std::size_t D, class T>
+double Sample<D, T>::share_left_by(const Grid& grid) const {
+  return share_in_same_tile(grid,
+                            [&](std::size_t d, std::size_t i) { return std::pair(low_[d][i], high_[d][i]); });
+}
+
+template <std::size_t D, class T>
+double Sample<D, T>::share_left_by_index(std::size_t listed_set, const Grid& grid, const Reach& reach) const {
+  return share_in_same_tile(grid, [&](std::size_t d, std::size_t i) -> std::pair<int, int> {
+    if (set_of(i) != listed_set) return {low_[d][i], low_[d][i]};
+    return {std::max(low_[d][i] - reach[d], -middle_step), high_[d][i]};
+  });
+}
+
+template <std::size_t D, class T>
+int Sample<D, T>::flat_pairs(FlatAxes flat_axes) const {
+  std::array<std::int16_t, capacity> flat;
+  for (std::size_t i = 0; i < size_; ++i) flat[i] = static_cast<std::int16_t>(flat_axes(set_of(i), ids_[i]));
+  if (std::all_of(flat.begin(), flat.begin() + set_size(), std::logical_not())) return 0;
+
+  return sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> std::int16_t {
+    bool all = (flat[i] & flat[j]) != 0;
+    for (std::size_t d = 0; d < D; ++d) all &= (low_[d][i] <= high_[d][j]) & (low_[d][j] <= high_[d][i]);
+    return all;
+  });
+}
+
+template <std::size_t D, class T>
 double Sample<D, T>::share_left_by_shape() const {
   std::array<std::size_t, capacity> group;
   for (std::size_t i = 0; i < size_; ++i) group[i] = longest_axis(boxes_[i], quantizer_);
 
   std::array<std::array<int, D>, D * D> overlaps{};  // for each two groups, on each axis
-  for (std::size_t i = 0; i < (second_ > 0 ? second_ : size_); ++i) {
+  for (std::size_t i = 0; i < set_size(); ++i) {
     for (std::size_t j = std::max(second_, i + 1); j < size_; ++j) {
       auto& counts =
           overlaps[second_ > 0 || group[i] < group[j] ? group[i] * D + group[j] : group[j] * D + group[i]];
@@ -245,19 +268,33 @@ bool Sample<D, T>::is_blurred(std::size_t axis) const {
 }
 
 template <std::size_t D, class T>
-std::array<double, 1 << D> Sample<D, T>::mean_extents() const {
-  std::array<double, 1 << D> means{};
-  const double each = 1.0 / static_cast<double>(second_ > 0 ? second_ : size_);
-  for (std::size_t i = 0; i < size_; ++i) {
+MeanExtents Sample<D, T>::mean_extents(std::size_t set, const Reach& padding) const {
+  MeanExtents means{};
+  const double each = 1.0 / static_cast<double>(set_size());
+  for (std::size_t i = set * second_; i < set * second_ + set_size(); ++i) {
     std::array<double, 1 << D> products;
-    products[0] = each * (second_ == 0 || i < second_ ? first_weight_ : 1 - first_weight_);
+    products[0] = each;
     for (std::size_t d = 0; d < D; ++d) {
-      const double extent = (high_[d][i] - low_[d][i]) * (1.0 / steps);
+      const double extent = (high_[d][i] - low_[d][i] + padding[d]) * (1.0 / steps);
       for (std::size_t axes = 0; axes < 1U << d; ++axes) products[axes | 1U << d] = products[axes] * extent;
     }
-    for (std::size_t axes = 0; axes < means.size(); ++axes) means[axes] += products[axes];
+    for (std::size_t axes = 0; axes < products.size(); ++axes) means[axes] += products[axes];
   }
   return means;
+}
+
+/// A little over the longest box, since a sample misses the very longest; but giants have no say.
+template <std::size_t D, class T>
+Reach Sample<D, T>::reach(std::size_t set) const {
+  Reach reach{};
+  for (std::size_t d = 0; d < D; ++d) {
+    const auto extent = [&](std::size_t i) {
+      return high_[d][set * second_ + i] - low_[d][set * second_ + i];
+    };
+    const auto [longest, bulk] = extreme_and_bulk(set_size(), extent, std::greater());
+    reach[d] = static_cast<std::int32_t>(std::min(longest * 1.125, bulk * 1.5)) + 1;
+  }
+  return reach;
 }
 
 #define ABUT_INSTANTIATE(D, T) template class Sample<D, T>;

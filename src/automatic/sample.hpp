@@ -4,10 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "automatic/cell_index.hpp"
 #include "automatic/coarse.hpp"
 #include "automatic/region.hpp"
 
 namespace abut::detail {
+
+/// For each subset of the axes, as a bit mask: the mean product of a box's extents, as shares of the range.
+using MeanExtents = std::array<double, 8>;
 
 /// About the square root of a region's boxes. Its pairs are then about as many as one box has in the whole
 /// region, so counting among them estimates the work for each box, with no notion of mean size or density.
@@ -29,8 +33,13 @@ public:
   [[nodiscard]] double pair_share() const;
   /// The share of pairs that are still together in a tile after a cut, counting each such tile.
   [[nodiscard]] double share_left_by(const Grid& grid) const;
-  /// The share of pairs that would still overlap on the best axis for their two ShapeGroups.
+  /// The share of pairs that would still overlap on the best axis for the directions of their two boxes.
   [[nodiscard]] double share_left_by_shape() const;
+  /// The share of pairs that a CellIndex of `listed_set` would test.
+  [[nodiscard]] double share_left_by_index(std::size_t listed_set, const Grid& grid,
+                                           const Reach& reach) const;
+  /// The pairs whose coarse boxes meet, but whose shapes are flat on a common axis.
+  [[nodiscard]] int flat_pairs(FlatAxes flat_axes) const;
 
   struct Cut {
     Quantizer<D, T> quantizer;
@@ -45,8 +54,10 @@ public:
   /// Whether the steps on `axis` are so wide, beside the boxes, that they make many false ties.
   [[nodiscard]] bool is_blurred(std::size_t axis) const;
 
-  /// For each subset of the axes, as a bit mask: the mean product of a box's extents, as shares of the range.
-  [[nodiscard]] std::array<double, 1 << D> mean_extents() const;
+  /// For the boxes of a set, each made longer by `padding`.
+  [[nodiscard]] MeanExtents mean_extents(std::size_t set, const Reach& padding = {}) const;
+  /// Extents that few boxes of a set exceed.
+  [[nodiscard]] Reach reach(std::size_t set) const;
 
 private:
   static constexpr std::size_t capacity = Block::capacity;
@@ -56,12 +67,17 @@ private:
   [[nodiscard]] double pairs() const;
   [[nodiscard]] int count_within(std::size_t axis, std::int32_t gap) const;
   [[nodiscard]] double share_left_by_cut(std::size_t axis, std::int16_t after_step) const;
+  template <class StepsOf>
+  double share_in_same_tile(const Grid& grid, StepsOf steps_of) const;
   template <class Sum, class Term>
   Sum sum_over_pairs(Term term) const;
 
+  [[nodiscard]] std::size_t set_of(std::size_t i) const { return second_ > 0 && i >= second_ ? 1 : 0; }
+  [[nodiscard]] std::size_t set_size() const { return second_ > 0 ? second_ : size_; }
+
   std::size_t size_;
-  std::size_t second_;   // where the second set's boxes begin; 0 for one set
-  double first_weight_;  // the first set's share of the region
+  std::size_t second_;  // where the second set's boxes begin; 0 for one set
+  std::array<std::uint32_t, capacity> ids_;
   std::array<Box<D, T>, capacity> boxes_;
   std::array<std::array<std::int16_t, capacity>, D> low_, high_;  // steps, less half their range
   std::array<int, D> overlaps_;                                   // pairs, on each axis

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "automatic/groups.hpp"
 #include "geometry/predicates.hpp"
 #include "search/keep_if.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -30,8 +32,9 @@ template <std::size_t D, class T>
 void Searcher<D, T>::start(const Search<D, T>& search) {
   input_ = {search.first, search.two_sets ? search.second : search.first};
   lookups_ = search.lookups;
-  candidates_ = search.candidates;
-  near_misses_allowed_ = search.near_misses_allowed;
+  wanted_ = search.candidates            ? Wanted::candidates
+            : search.near_misses_allowed ? Wanted::near_misses
+                                         : Wanted::meeting;
   outlines_.clear();
 }
 
@@ -53,7 +56,7 @@ std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_
       return tests;
     }
   }
-  return search_region(tiling.region_of(tile, input_, level(tiling.depth() + 1).stores, runs_), output);
+  return search_region(tiling.region_of(tile, level(tiling.depth() + 1).stores, runs_), output);
 }
 
 template <std::size_t D, class T>
@@ -74,67 +77,124 @@ std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutp
 template <std::size_t D, class T>
 std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Plan<D, T>& plan,
                                            const Workers& workers, PairOutput& output) {
-  if (plan.tactic == Tactic::by_shape) return search_by_shape(region, plan.quantizer, output);
-  if (!region.members[0].ids) return search_by_position(region, plan.tactic, workers, output);
+  ABUT_ASSERT(!plan.has_tiles());
+  if (plan.tactic == Tactic::by_shape || plan.tactic == Tactic::by_flatness)
+    return search_groups(region, plan, output);
 
-  const auto pass_on = [&](std::span<const Pair> pairs) { output_own_pairs(region, pairs, output); };
-  by_position_.start_nested(output, pass_on);
-  const std::uint64_t tests = search_by_position(region, plan.tactic, workers, by_position_);
-  by_position_.flush();
-  return tests;
+  std::uint64_t tests = 0;
+  if (region.members[0].ids) {
+    const auto pass_on = [&](std::span<const Pair> pairs) { output_own_pairs(region, pairs, output); };
+    by_position_.start_nested(output, pass_on);
+    tests = search_by_position(region, plan, workers, by_position_);
+    by_position_.flush();
+  } else {
+    tests = search_by_position(region, plan, workers, output);
+  }
+  return plan.tactic == Tactic::probe ? tests + search_deferred(region, output) : tests;
 }
 
 /// Outputs every pair that meets in the region, its own or not, as positions in the region's lists.
 template <std::size_t D, class T>
-std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, Tactic tactic,
+std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, const Plan<D, T>& plan,
                                                  const Workers& workers, PairOutput& output) {
-  const auto first = region.members[0].boxes, second = region.members[1].boxes;
-  if (tactic == Tactic::all_pairs)
-    return brute_force_->search({first, second, region.sets == 2, candidates_, 0, workers}, output).tests;
+  if (plan.tactic == Tactic::probe) return prober_.search(region, plan, wanted_, workers, output);
+
+  const auto side_by_side = [&](std::size_t set) {
+    const Members<D, T>& members = region.members[set];
+    return std::span(
+        members.fetch(0, members.size, members.ids ? boxes_[set].reserve(members.size) : nullptr),
+        members.size);
+  };
+  const auto first = side_by_side(0), second = side_by_side(1);
+  const bool candidates = wanted_ == Wanted::candidates;
+  if (plan.tactic == Tactic::all_pairs)
+    return brute_force_->search({first, second, region.sets == 2, candidates, 0, workers}, output).tests;
 
   trees_[0].build(first);
-  if (region.sets == 1) return trees_[0].self_pairs(output, candidates_);
+  if (region.sets == 1) return trees_[0].self_pairs(output, candidates);
   trees_[1].build(second);
-  return trees_[0].pairs_with(trees_[1], output, candidates_);
+  return trees_[0].pairs_with(trees_[1], output, candidates);
 }
 
+/// Searches the boxes that a probe of the region has just deferred, against all of its smaller set.
 template <std::size_t D, class T>
-std::uint64_t Searcher<D, T>::search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer,
-                                              PairOutput& output) {
-  const bool one_set = region.sets == 1;
-  for (std::size_t set = 0; set < region.sets; ++set) groups_[set].fill(region.members[set], quantizer);
+std::uint64_t Searcher<D, T>::search_deferred(const Region<D, T>& region, PairOutput& output) {
+  const std::span<const std::int32_t> deferred = prober_.deferred();
+  if (deferred.empty() || output.stopped()) return 0;
+
+  Region<D, T> rest = region;
+  ++rest.depth;
+  rest.probed = true;
+  for (std::size_t set = 0; set < 2; ++set) {
+    const bool whole = set == region.smaller_set();
+    const std::size_t size = whole ? region.members[set].size : deferred.size();
+    MemberStore& store = level(rest.depth).stores[set];
+    store.reserve(size);
+    for (std::size_t i = 0; i < size; ++i)
+      store.set(i, region.members[set], whole ? i : static_cast<std::size_t>(deferred[i]));
+    rest.members[set] = store.members(region.members[set].input, 0, size);
+  }
+  return search_region(rest, output);
+}
+
+/// Sorts the boxes into groups, and searches each group against each that it can pair with.
+template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_groups(const Region<D, T>& region, const Plan<D, T>& plan,
+                                            PairOutput& output) {
+  const bool one_set = region.sets == 1, by_flatness = plan.tactic == Tactic::by_flatness;
+  Region<D, T> part = region;
+  ++part.depth;
+  part.grouped |= !by_flatness;
+  if (by_flatness) part.flat_axes = {};
+
+  Level& memory = level(part.depth);
+  std::array<Groups<D, T>, 2> groups;
+  for (std::size_t set = 0; set < region.sets; ++set)
+    groups[set] = {region.members[set], find_groups(region, plan, set), memory.stores[set]};
 
   // Two groups of one set are searched as two sets, whose pairs may have the greater id first.
   const auto pass_on = [&](std::span<const Pair> pairs) {
-    for (const Pair pair : pairs) output.add(one_set && pair.a > pair.b ? Pair{pair.b, pair.a} : pair);
+    std::ranges::transform(pairs, output.room(pairs.size()), [](Pair pair) {
+      return Pair{std::min(pair.a, pair.b), std::max(pair.a, pair.b)};
+    });
+    output.commit(pairs.size());
   };
-  by_group_.start_nested(output, pass_on);
+  memory.by_group.start_nested(output, pass_on);
 
-  Region<D, T> part = region;
-  ++part.depth;
-  part.grouped = true;
   std::uint64_t tests = 0;
-  for (std::size_t first = 0; first < D; ++first) {
-    for (std::size_t second = one_set ? first : 0; second < D; ++second) {
+  for (std::size_t first = 0; first < Groups<D, T>::max_groups; ++first) {
+    for (std::size_t second = one_set ? first : 0; second < Groups<D, T>::max_groups; ++second) {
       part.sets = one_set && first == second ? 1 : 2;
-      part.members = {groups_[0].along(first),
-                      part.sets == 2 ? groups_[region.sets - 1].along(second) : Members<D, T>{}};
-      if (part.possible_pairs() > 0 && !by_group_.stopped()) tests += search_region(part, by_group_);
+      part.members = {groups[0][first], part.sets == 2 ? groups[region.sets - 1][second] : Members<D, T>{}};
+      if ((by_flatness && (first & second) != 0) || part.possible_pairs() == 0 || output.stopped()) continue;
+      tests += search_region(part, part.sets == region.sets ? output : memory.by_group);
     }
   }
-  by_group_.flush();
+  memory.by_group.flush();
   return tests;
+}
+
+/// The group of each member of a set: its flat axes as bits, or its longest axis.
+template <std::size_t D, class T>
+const std::uint8_t* Searcher<D, T>::find_groups(const Region<D, T>& region, const Plan<D, T>& plan,
+                                                std::size_t set) {
+  const Members<D, T> members = region.members[set];
+  std::uint8_t* const group_of = group_of_.reserve(members.size);
+  for (std::size_t i = 0; i < members.size; ++i)
+    group_of[i] = static_cast<std::uint8_t>(plan.tactic == Tactic::by_flatness
+                                                ? region.flat_axes(set, members.id(i))
+                                                : longest_axis(members.box(i), plan.quantizer));
+  return group_of;
 }
 
 template <std::size_t D, class T>
 void Searcher<D, T>::output_swept(PairOutput& output) {
-  if (candidates_) return sweeper_.output_candidates(output);
   recent_ties_ = 0;
   const auto settle_ties = [this, first = input_[0].data(), second = input_[1].data()](std::span<Pair> ties) {
     recent_ties_ += ties.size();
     return keep_if(ties, [=](Pair pair) { return meet(first[pair.a], second[pair.b]); });
   };
-  sweeper_.output_pairs(near_misses_allowed_ ? SettleTies() : settle_ties, output);
+  sweeper_.output_pairs(wanted_, settle_ties, output);
 }
 
 template <std::size_t D, class T>
@@ -146,10 +206,11 @@ typename Searcher<D, T>::Level& Searcher<D, T>::level(int depth) {
 template <std::size_t D, class T>
 std::size_t Searcher<D, T>::bytes() const {
   std::size_t total = sweeper_.bytes() + bytes_of(runs_) + bytes_of(levels_) + brute_force_->bytes() +
-                      by_position_.bytes() + by_group_.bytes() + bytes_of(outlines_);
-  for (std::size_t set = 0; set < 2; ++set) total += trees_[set].bytes() + groups_[set].bytes();
+                      by_position_.bytes() + prober_.bytes() + group_of_.bytes() + bytes_of(outlines_);
+  for (std::size_t set = 0; set < 2; ++set) total += boxes_[set].bytes() + trees_[set].bytes();
   for (const auto& level : levels_)
-    total += sizeof(Level) + level->stores[0].bytes() + level->stores[1].bytes() + level->tiling.bytes();
+    total += sizeof(Level) + level->stores[0].bytes() + level->stores[1].bytes() + level->tiling.bytes() +
+             level->by_group.bytes();
   return total;
 }
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "automatic/plan.hpp"
+#include "automatic/prober.hpp"
 #include "automatic/region.hpp"
-#include "automatic/shape_groups.hpp"
 #include "automatic/tile_sweeper.hpp"
 #include "automatic/tiling.hpp"
 #include "search/broad_phase.hpp"
@@ -40,30 +40,34 @@ public:
 private:
   /// The memory for one depth of recursion.
   struct Level {
-    std::array<MemberStore<D, T>, 2> stores;
+    std::array<MemberStore, 2> stores;
     Tiling<D, T> tiling;
+    PairOutput by_group;  // for pairs that may need turning round before they are output
   };
 
   Level& level(int depth);
   std::uint64_t search_region(const Region<D, T>& region, PairOutput& output);
-  std::uint64_t search_by_position(const Region<D, T>& region, Tactic tactic, const Workers& workers,
+  std::uint64_t search_by_position(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
                                    PairOutput& output);
-  std::uint64_t search_by_shape(const Region<D, T>& region, const Quantizer<D, T>& quantizer,
-                                PairOutput& output);
+  std::uint64_t search_deferred(const Region<D, T>& region, PairOutput& output);
+  std::uint64_t search_groups(const Region<D, T>& region, const Plan<D, T>& plan, PairOutput& output);
+  const std::uint8_t* find_groups(const Region<D, T>& region, const Plan<D, T>& plan, std::size_t set);
   void output_swept(PairOutput& output);
 
   std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index
   std::array<Lookup, 2> lookups_;
-  bool candidates_ = false, near_misses_allowed_ = false;
+  Wanted wanted_ = Wanted::meeting;
   std::size_t recent_ties_ = 0;  // in the last tile swept
 
   TileSweeper sweeper_;
   std::vector<Run> runs_;
   std::vector<std::unique_ptr<Level>> levels_;  // each stays put while deeper ones are added
   BroadPhasePtr<D, T> brute_force_ = make_broad_phase<D, T>(Method::brute_force);
+  std::array<Buffer<Box<D, T>>, 2> boxes_;  // a region's, for brute force or the trees
   std::array<WideTree<D, T>, 2> trees_;
-  std::array<ShapeGroups<D, T>, 2> groups_;
-  PairOutput by_position_, by_group_;  // for pairs that need a change before they are output
+  Prober<D, T> prober_;
+  Buffer<std::uint8_t> group_of_;
+  PairOutput by_position_;  // for pairs that need their ids before they are output
   std::vector<Outline<D, T>> outlines_;
 };
 

@@ -71,8 +71,9 @@ HWY_INLINE Verdict test_stride(const Rows<D>& row, const SweepList& columns, std
   // It gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once.
   const __m256i packed = _mm256_packs_epi16(row.depth(columns, j).raw, row.depth(columns, j + 16).raw);
   const __m256i depths = _mm256_permute4x64_epi64(packed, 0xD8);
-  return {static_cast<std::uint32_t>(_mm256_movemask_epi8(depths)),
-          static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(depths, _mm256_setzero_si256())))};
+  return {
+      static_cast<std::uint32_t>(_mm256_movemask_epi8(depths)),
+      static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(depths, _mm256_setzero_si256())))};
 #else
   const StepTag tag;
   Verdict verdict;
@@ -262,9 +263,32 @@ namespace abut::detail {
 
 HWY_EXPORT(sweep_lists);
 
-void sweep(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns,
+namespace {
+
+void output_windows(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns,
+                    PairOutput& output) {
+  for (std::size_t i = 0; i < rows.size && !output.stopped(); ++i) {
+    for (std::int32_t j = rows.window_begin[i]; j < rows.window_end[i]; ++j) {
+      const auto met_earlier = [&](std::size_t axis) {
+        return axis < dimensions && std::max(rows.min[axis][i], columns.min[axis][j]) < rows.start[axis];
+      };
+      if (met_earlier(1) || met_earlier(2)) continue;
+      const auto row = static_cast<std::uint32_t>(rows.id[i]);
+      const auto column = static_cast<std::uint32_t>(columns.id[j]);
+      const bool row_first = role == Role::alone ? row < column : role == Role::first_set;
+      output.add(row_first ? Pair{row, column} : Pair{column, row});
+    }
+  }
+}
+
+}  // namespace
+
+void sweep(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns, Wanted wanted,
            SettleTies settle_ties, PairOutput& output) {
-  HWY_DYNAMIC_DISPATCH(sweep_lists)(dimensions, role, rows, columns, settle_ties, output);
+  ABUT_ASSERT(rows.size > 0 && (role == Role::alone) == (&rows == &columns));
+  if (wanted == Wanted::candidates) return output_windows(dimensions, role, rows, columns, output);
+  HWY_DYNAMIC_DISPATCH(sweep_lists)
+  (dimensions, role, rows, columns, wanted == Wanted::meeting ? settle_ties : SettleTies(), output);
 }
 
 }  // namespace abut::detail

@@ -8,11 +8,18 @@
 
 namespace abut::detail {
 
-/// Keeps the pairs whose true boxes meet. Without one, every tie is output.
+/// Which of the pairs that are tested are output.
+enum class Wanted {
+  meeting,      ///< Those whose true boxes meet.
+  near_misses,  ///< Those whose coarse boxes meet.
+  candidates,   ///< All.
+};
+
+/// Keeps the pairs whose true boxes meet.
 using SettleTies = PairOutput::Refine;
 
 /// Outputs the tile's own pairs among those of each row and its window of columns.
-void sweep(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns,
+void sweep(std::size_t dimensions, Role role, const SweepList& rows, const SweepList& columns, Wanted wanted,
            SettleTies settle_ties, PairOutput& output);
 
 }  // namespace abut::detail

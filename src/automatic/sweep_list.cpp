@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "automatic/sweep_list.cpp"
 #include <hwy/foreach_target.h>
 
+#include "automatic/coarse-inl.hpp"
 #include "simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -87,11 +88,6 @@ HWY_INLINE void find_windows(Ints interval, std::size_t i, const TileFrame& fram
   store(end, list.window_end + i);
 }
 
-HWY_INLINE void store_signed(Ints step, std::int16_t* to) {
-  const hn::Rebind<std::int16_t, IntTag> narrow;
-  hn::StoreU(hn::DemoteTo(narrow, hn::Sub(step, splat(steps / 2))), narrow, to);
-}
-
 template <std::size_t D>
 void unpack_in(const CoarseBox* sorted, const TileFrame frame, Role role, const std::int32_t* bucket_start,
                SweepList& result) {
@@ -102,19 +98,17 @@ void unpack_in(const CoarseBox* sorted, const TileFrame frame, Role role, const 
     for (std::size_t k = 0; k < D; ++k) {
       const std::size_t axis = (frame.sweep_axis + k) % D;
       const Ints interval = boxes.on(axis);
-      store_signed(low_half(interval), list.min[k] + i);
-      store_signed(high_half(interval), list.max[k] + i);
+      store_bounds(interval, list.min[k] + i, list.max[k] + i);
       if (k == 0) find_windows(interval, i, frame, role, bucket_start, list);
     }
   }
-  std::fill_n(list.min[0] + list.size, SweepList::padding, steps / 2 - 1);  // after every max
+  std::fill_n(list.min[0] + list.size, SweepList::padding, signed_step(steps - 1));  // after every max
 
   std::uint64_t tests = 0;
   for (std::size_t i = 0; i < list.size; ++i)
     tests += static_cast<std::uint32_t>(list.window_end[i] - list.window_begin[i]);
   result.tests = tests;
-  for (std::size_t k = 0; k < D; ++k)
-    result.start[k] = static_cast<std::int16_t>(frame.start[(frame.sweep_axis + k) % D] - steps / 2);
+  for (std::size_t k = 0; k < D; ++k) result.start[k] = signed_step(frame.start[(frame.sweep_axis + k) % D]);
 }
 
 void unpack_list(const CoarseBox* sorted, const TileFrame& frame, Role role, const std::int32_t* bucket_start,

@@ -30,6 +30,9 @@ struct TileFrame {
 struct SweepList {
   static constexpr std::size_t padding = 64;  // the items that each array has beyond `size`
 
+  /// With padding, and an odd number of cache lines, so that arrays in a row do not compete for cache sets.
+  static std::size_t array_length(std::size_t size) { return ((size + padding + 31) / 32 | 1) * 32; }
+
   std::size_t size;
   std::int32_t* bucket_start;  // each bucket's first position, and then `size`
 

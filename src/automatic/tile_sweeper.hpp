@@ -20,8 +20,7 @@ public:
   std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
                      const std::array<Lookup, 2>& lookups);
 
-  void output_pairs(SettleTies settle_ties, PairOutput& output) const;
-  void output_candidates(PairOutput& output) const;
+  void output_pairs(Wanted wanted, SettleTies settle_ties, PairOutput& output) const;
 
   [[nodiscard]] std::size_t bytes() const;
 

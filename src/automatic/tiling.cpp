@@ -29,9 +29,8 @@ void mark_earlier(const std::uint8_t* earlier, Block& block) {
 
 template <std::size_t D, class T>
 Members<D, T> gather(Runs runs, std::size_t size, std::array<std::int32_t, 3> start, const Box<D, T>* input,
-                     MemberStore<D, T>& store) {
+                     MemberStore& store) {
   store.reserve(size);
-  Box<D, T>* const boxes = store.boxes.data();
   std::int32_t* const ids = store.ids.data();
   std::uint8_t* const earlier = store.earlier.data();
 
@@ -45,10 +44,7 @@ Members<D, T> gather(Runs runs, std::size_t size, std::array<std::int32_t, 3> st
       earlier[i++] = static_cast<std::uint8_t>(axes);
     }
   }
-  // In a short loop of its own, so that many cache misses are under way at once.
-  HWY_UNROLL(4)
-  for (i = 0; i < size; ++i) boxes[i] = input[ids[i]];
-  return store.members(0, size);
+  return store.members(input, 0, size);
 }
 
 }  // namespace
@@ -69,7 +65,7 @@ template <std::size_t D, class T>
 bool Tiling<D, T>::fill_bins(std::size_t set, const Workers& workers) {
   const Members<D, T>& members = region_.members[set];
   const auto read = [&](std::size_t first, Block& block) {
-    quantize(members.boxes.data() + first, plan_.quantizer, block);
+    members.read(first, plan_.quantizer, block);
     if (members.ids) {
       std::copy_n(members.ids + first, block.size, block.id.begin());
       mark_earlier<D>(members.earlier + first, block);
@@ -77,8 +73,8 @@ bool Tiling<D, T>::fill_bins(std::size_t set, const Workers& workers) {
       std::iota(block.id.begin(), block.id.begin() + block.size, static_cast<std::int32_t>(first));
     }
   };
-  return bins_[set].fill(members.size(), plan_.grid, plan_.copies,
-                         workers.for_work(members.size(), boxes_per_worker), read);
+  return bins_[set].fill(members.size, plan_.grid, plan_.copies,
+                         workers.for_work(members.size, boxes_per_worker), read);
 }
 
 template <std::size_t D, class T>
@@ -105,15 +101,15 @@ TileFrame Tiling<D, T>::frame_of(std::size_t tile) const {
 }
 
 template <std::size_t D, class T>
-Region<D, T> Tiling<D, T>::region_of(std::size_t tile, const std::array<std::span<const Box<D, T>>, 2>& input,
-                                     std::array<MemberStore<D, T>, 2>& stores, std::vector<Run>& runs) const {
+Region<D, T> Tiling<D, T>::region_of(std::size_t tile, std::array<MemberStore, 2>& stores,
+                                     std::vector<Run>& runs) const {
   Region<D, T> region = region_;
   const TileFrame frame = frame_of(tile);
   for (std::size_t set = 0; set < region.sets; ++set)
     region.members[set] = gather(bins_[set].runs(tile, runs), bins_[set].size(tile), frame.start,
-                                 input[set].data(), stores[set]);
+                                 region_.members[set].input, stores[set]);
   ++region.depth;
-  region.stalls += region.possible_pairs() > region_.possible_pairs() / 8 * 7;
+  region.stalls += region.possible_pairs() > region_.possible_pairs() / 16 * 15;
   region.copies *= plan_.copies;
   return region;
 }

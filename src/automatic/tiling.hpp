@@ -46,10 +46,9 @@ public:
   [[nodiscard]] std::size_t load_of(std::size_t tile) const;
   [[nodiscard]] TileFrame frame_of(std::size_t tile) const;
 
-  /// A tile as a region of its own, with its true boxes fetched from the input into `stores`.
+  /// A tile as a region of its own, whose members live in `stores`.
   /// `runs` is scratch memory.
-  Region<D, T> region_of(std::size_t tile, const std::array<std::span<const Box<D, T>>, 2>& input,
-                         std::array<MemberStore<D, T>, 2>& stores, std::vector<Run>& runs) const;
+  Region<D, T> region_of(std::size_t tile, std::array<MemberStore, 2>& stores, std::vector<Run>& runs) const;
 
   [[nodiscard]] std::size_t bytes() const { return bins_[0].bytes() + bins_[1].bytes(); }
 

@@ -40,6 +40,20 @@ bool in_range(const ShapeSets<D, T>& sets, std::span<const Pair> pairs) {
   });
 }
 
+/// Search::flat_axes. To a sphere, a box is its nearest point, and so flat on every axis.
+template <std::size_t D, class T>
+unsigned flat_axes(const ShapeSets<D, T>& sets, OverlapRule rule, std::size_t side, std::size_t index) {
+  constexpr unsigned every_axis = (1U << D) - 1;
+  const ShapeSpan<D, T>& shapes = side == 1 && sets.two_sets ? sets.second : sets.first;
+  if (shapes.spheres) return shapes.spheres[index].radius == 0 && rule.margin == 0 ? every_axis : 0;
+  if (sets.first.spheres || sets.second.spheres) return every_axis;
+
+  const Box<D, T> box = rule.search_box(shapes.boxes[index]);
+  unsigned axes = 0;
+  for (std::size_t d = 0; d < D; ++d) axes |= unsigned{box.min[d] == box.max[d]} << d;
+  return axes;
+}
+
 /// Moves the pairs whose shapes overlap to the front, and returns how many they are.
 template <std::size_t D, class T>
 std::size_t refine(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<Pair> pairs) {
@@ -131,6 +145,7 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
     return needs_refining(sets, rule_) ? with_shapes(shapes, [](const auto* items) { return Lookup(items); })
                                        : Lookup();
   };
+  const auto flat = [&](std::size_t side, std::size_t index) { return flat_axes(sets, rule_, side, index); };
   const Search<D, T> search{
       .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set"sv : ""sv, workers),
       .second = search_boxes(sets.second, boxes_[1], " of the second set", workers),
@@ -139,7 +154,8 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
       .cell_size = options_.cell_size,
       .workers = workers,
       .lookups = {lookup(sets.first), lookup(sets.two_sets ? sets.second : sets.first)},
-      .near_misses_allowed = needs_refining(sets, rule_)};
+      .near_misses_allowed = needs_refining(sets, rule_),
+      .flat_axes = rule_.touching || candidates ? FlatAxes() : flat};
   if (sets.two_sets ? search.first.empty() || search.second.empty() : search.first.size() < 2) return;
 
   const Stats stats = method_->search(search, output_);

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <abut/detail/function_ref.hpp>
 #include <abut/method.hpp>
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
@@ -17,6 +18,10 @@
 #include "support/workers.hpp"
 
 namespace abut::detail {
+
+/// `flat_axes(side, index)` has a bit for each axis on which that shape, of that side of a Pair, has no
+/// extent. Any thread may call it.
+using FlatAxes = FunctionRef<unsigned(std::size_t, std::size_t)>;
 
 template <std::size_t D, class T>
 struct Search {
@@ -31,6 +36,9 @@ struct Search {
   std::array<Lookup, 2> lookups{};
   /// The output decides each pair afresh, so a method need not weed out boxes that only nearly meet.
   bool near_misses_allowed = false;
+  /// Given if the output drops every pair of shapes that are flat on a common axis, as `touching = false`
+  /// does. A method may then leave those pairs out.
+  FlatAxes flat_axes{};
 };
 
 template <std::size_t D, class T>

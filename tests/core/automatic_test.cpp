@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <abut/abut.hpp>
@@ -64,8 +66,11 @@ void check_heaps(std::uint64_t seed) {
   EXPECT_EQ(digest(find_pairs(first)), digest(reference::pairs(first)));
 
   std::vector<Box<D, T>> second;
-  std::erase_if(first,
-                [&](const Box<D, T>& box) { return random.below(3) == 0 && (second.push_back(box), true); });
+  std::erase_if(first, [&](const Box<D, T>& box) {
+    const bool moves = random.below(3) == 0;
+    if (moves) second.push_back(box);
+    return moves;
+  });
   EXPECT_EQ(digest(find_pairs(first, second)), digest(reference::pairs(first, second)));
 }
 
@@ -130,6 +135,190 @@ void expect_few_tests() {
 TEST(Automatic, MakesFewTestsOnEveryLayout) {
   expect_few_tests<2>();
   expect_few_tests<3>();
+}
+
+/// Boxes in a unit cube, or spread over a larger one, that make few pairs with `touching = false`.
+template <std::size_t D>
+struct Layout {
+  std::string_view kind;
+  double spread, thin;
+  std::size_t axis;
+
+  /// The start and the length of box `i` on axis `d`. `along` is random for each box, `unit` for each side.
+  [[nodiscard]] std::pair<double, double> side(std::size_t i, std::size_t d, double along,
+                                               double unit) const {
+    const double from = unit * spread;
+    if (kind == "rods") return {from, d == (D == 2 ? axis : i % D) ? 1 : thin};
+    if (kind == "plates") return {from, d == axis ? thin : 1};
+    if (kind == "spot" || (kind == "sheet" && d == axis)) return {0, 0};
+    if (kind == "sheet") return {from, 0.5};
+    if (kind == "diagonal") return {along * spread, thin};
+    if (kind == "frames" && d == i % D) return {i / D % 2 == 0 ? along : -along, thin};
+    if (kind == "frames") return {-along, 2 * along};
+    return {from, std::pow(thin, 1.0 / D)};
+  }
+};
+
+/// A random mixture of layouts, each with a place, a scale and a share of its own, and few pairs within it.
+template <std::size_t D, class T>
+std::vector<Box<D, T>> mixture(std::size_t n, scenes::Random& random, std::string& description) {
+  constexpr std::array kinds = {"cubes", "rods", "plates", "spot", "sheet", "diagonal", "frames"};
+  const double octaves = random.unit() * (sizeof(T) == 4 ? 8 : 30);
+  std::vector<Box<D, T>> boxes;
+  while (boxes.size() < n) {
+    const std::size_t count = std::min(n - boxes.size(), n / 50 + random.below(n / (1 + random.below(4))));
+    const std::string_view kind = kinds[random.below(kinds.size())];
+    const double scale = std::exp2(random.unit() * octaves);
+    const double spread = random.below(4) == 0 ? std::exp2(random.unit() * octaves) : 1;
+    const Layout<D> layout{kind, spread, 0.1 / static_cast<double>(count), random.below(D)};
+    std::array<double, D> place{};
+    for (double& x : place)
+      x = random.below(2) == 0 ? 0 : (random.unit() - 0.5) * std::exp2(random.unit() * octaves);
+    description += ' ' + std::to_string(count) + ' ' + std::string(kind);
+
+    for (std::size_t i = 0; i < count; ++i) {
+      Box<D, T>& box = boxes.emplace_back();
+      const double along = random.unit();
+      for (std::size_t d = 0; d < D; ++d) {
+        const auto [from, size] = layout.side(i, d, along, random.unit());
+        box.min[d] = static_cast<T>(place[d] + scale * from);
+        box.max[d] = static_cast<T>(place[d] + scale * (from + size));
+      }
+    }
+  }
+  return boxes;
+}
+
+/// The tests made for each box and pair, with `touching = false`. 0 if the pairs are too many to wait for.
+template <std::size_t D, class T, class... Sets>
+std::uint64_t strict_work(const Sets&... sets) {
+  const std::size_t boxes = (sets.size() + ...);
+  PairFinder<D, T> finder({.touching = false});
+  std::uint64_t pairs = 0;
+  finder.stream(sets..., [&](std::span<const Pair> batch) { return (pairs += batch.size()) < 20 * boxes; });
+  return finder.stats().tests / (boxes + pairs);
+}
+
+template <std::size_t D, class T>
+void check_mixture(std::uint64_t seed) {
+  scenes::Random random(seed);
+  std::string description = "seed " + std::to_string(seed);
+  const auto boxes = mixture<D, T>(40'000, random, description);
+  EXPECT_LT((strict_work<D, T>(boxes)), 400U) << description;
+
+  std::array<std::vector<Box<D, T>>, 2> sets;
+  const std::size_t one_in = 2U << random.below(7);
+  for (const Box<D, T>& box : boxes) sets[random.below(one_in) == 0].push_back(box);
+  EXPECT_LT((strict_work<D, T>(sets[0], sets[1])), 400U) << description;
+
+  const auto few = mixture<D, T>(1500, random, description);
+  EXPECT_EQ(digest(find_pairs(few, {.touching = false})),
+            digest(find_pairs(few, {.method = Method::brute_force, .touching = false})));
+}
+
+TEST(Automatic, MakesFewTestsOnMixturesOfLayouts) {
+  for (std::uint64_t seed = 0; seed < 32; seed += 4) {
+    check_mixture<2, float>(seed);
+    check_mixture<3, float>(seed + 1);
+    check_mixture<2, double>(seed + 2);
+    check_mixture<3, double>(seed + 3);
+  }
+}
+
+TEST(Automatic, MakesFewTestsOnRodsWithOutliers) {
+  constexpr std::size_t n = 60'000;
+  for (const double spread : {30.0, 1e4, 1e9}) {
+    for (const std::size_t one_in : {4, 7, 10}) {
+      scenes::Random random(one_in);
+      std::vector<Box<3, double>> rods(n);
+      for (std::size_t i = 0; i < n; ++i) {
+        for (std::size_t d = 0; d < 3; ++d) {
+          rods[i].min[d] = random.unit() * (i < n / one_in ? spread : 1);
+          rods[i].max[d] = rods[i].min[d] + (d == i % 3 ? 1 : 0.1 / n);
+        }
+      }
+      PairFinder<3, double> finder;
+      finder.count(rods);
+      EXPECT_LT(finder.stats().tests, 50 * n) << "one in " << one_in << " within " << spread;
+    }
+  }
+}
+
+/// Unit boxes, of which every fifth is replaced by `odd`.
+std::vector<Box<3>> scene_with(const Box<3>& odd, std::size_t n) {
+  auto boxes = scenes::make<3>("uniform", n).boxes;
+  for (std::size_t i = 0; i < n; i += 5) boxes[i] = odd;
+  return boxes;
+}
+
+template <class... Sets>
+void expect_strict_and_quick(const Sets&... sets) {
+  PairFinder<3> finder({.touching = false});
+  const auto pairs = finder.find(sets...);
+  EXPECT_EQ(digest({pairs.begin(), pairs.end()}),
+            digest(find_pairs(sets..., {.method = Method::brute_force, .touching = false})));
+  EXPECT_LT(finder.stats().tests, 50 * (sets.size() + ...));
+}
+
+TEST(Automatic, NeverTestsFlatBoxesAgainstEachOtherUnlessTouchingCounts) {
+  const Box<3> point{{5, 5, 5}, {5, 5, 5}}, segment{{5, 5, 5}, {6, 5, 5}}, sheet{{5, 5, 5}, {6, 5, 6}};
+  for (const Box<3>& flat : {point, segment, sheet}) {
+    auto boxes = scene_with(flat, 8000);
+    boxes[1] = {{5.5, 4, 4}, {5.5, 6, 6}};  // flat on another axis, and so it may cross them
+    expect_strict_and_quick(boxes);
+    expect_strict_and_quick(std::span(boxes).first(3000), std::span(boxes).subspan(3000));
+  }
+  expect_strict_and_quick(std::vector(100, point), std::vector(10'000, point));
+
+  const std::vector points(1000, point);
+  EXPECT_EQ(PairFinder<3>().count(points), 499'500U);
+  EXPECT_EQ(PairFinder<3>({.touching = false, .margin = 0.5}).count(points), 499'500U);
+}
+
+TEST(Automatic, NeverTestsSpheresOfNoRadiusAgainstEachOtherUnlessTouchingCounts) {
+  std::vector<Sphere<3>> spheres;
+  for (const Box<3>& box : scene_with({}, 8000)) spheres.push_back({box.min, (box.max[0] - box.min[0]) / 2});
+  expect_strict_and_quick(spheres);
+  expect_strict_and_quick(std::span(spheres).first(3000), std::span(spheres).subspan(3000));
+  expect_strict_and_quick(std::vector(2000, Sphere<3>{}), std::vector(2000, Box<3>{{-1, -1, -1}, {1, 1, 1}}));
+
+  // These have a radius, though it is lost in the rounding of their bounds.
+  EXPECT_EQ(PairFinder<3>({.touching = false}).count(std::vector(1000, Sphere<3>{{1e6, 1e6, 1e6}, 1e-9F})),
+            499'500U);
+}
+
+/// Mixed sizes reach past their cells, and the heap crowds one, so some boxes are left for a second plan.
+template <std::size_t D>
+void check_lopsided(std::string_view scene) {
+  SCOPED_TRACE(scene);
+  auto boxes = scenes::make<D>(scene, 30'000).boxes;
+  std::fill_n(boxes.begin(), 260, boxes[2000]);
+  boxes[300].max.fill(std::numeric_limits<float>::infinity());
+  boxes[3000].min.fill(-std::numeric_limits<float>::infinity());
+  const auto few = std::span(boxes).first(1000), many = std::span(boxes).subspan(1000);
+
+  testing::ThreadExecutor three(3);
+  for (const auto& sets : {std::pair(few, many), std::pair(many, few)}) {
+    const Pairs pairs = find_pairs(sets.first, sets.second);
+    EXPECT_EQ(digest(pairs), digest(find_pairs(sets.first, sets.second, {.method = Method::brute_force})));
+    EXPECT_TRUE(find_pairs(sets.first, sets.second, {.executor = &three}) == pairs);
+    testing::on_every_simd_target([&] { EXPECT_TRUE(find_pairs(sets.first, sets.second) == pairs); });
+  }
+}
+
+TEST(Automatic, IsExactAndKeepsItsOrderOnLopsidedSets) {
+  for (const std::string_view scene : {"uniform", "mixed", "clusters", "pile"}) {
+    check_lopsided<2>(scene);
+    check_lopsided<3>(scene);
+  }
+}
+
+TEST(Automatic, NeitherCopiesNorTestsMostOfALargeSetAgainstASmallOne) {
+  const auto boxes = scenes::make<2>("uniform", 200'000).boxes;
+  const auto few = std::span(boxes).first(100), many = std::span(boxes).subspan(100);
+  PairFinder<2> finder;
+  EXPECT_LT(testing::peak_bytes_in([&] { finder.count(few, many); }), 12 * many.size());
+  EXPECT_LT(finder.stats().tests, many.size() / 10);
 }
 
 TEST(Automatic, TellsApartDoublesThatFloatsCannot) {

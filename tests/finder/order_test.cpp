@@ -21,7 +21,7 @@ struct PinnedOrder {
 };
 
 constexpr std::array<PinnedOrder, all_methods.size()> pinned_orders = {{
-    {Method::automatic, 0x3A59A32F, 0xAA418AEE},
+    {Method::automatic, 0xC734351F, 0x81B8D6FA},
     {Method::brute_force, 0xA3644156, 0x550B30C},
     {Method::spatial_hash, 0x39E56BBF, 0x9A21B6C6},
     {Method::neighbor_grid, 0x6142CA2B, 0x56CA0972},
