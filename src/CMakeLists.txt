@@ -9,9 +9,8 @@ target_sources(abut PRIVATE
 
   geometry/bounds.cpp
   geometry/casts.cpp
+  geometry/exact_test.cpp
   geometry/overlaps.cpp
-  geometry/pair_tests.cpp
-  geometry/refine.cpp
   geometry/search_boxes.cpp
   geometry/validation.cpp
 
@@ -22,7 +21,13 @@ target_sources(abut PRIVATE
   search/sort_pairs.cpp
 
   tree/curve_order.cpp
+  tree/dynamic_tree.cpp
+  tree/fit_leaves.cpp
   tree/morton.cpp
+  tree/packing.cpp
+  tree/placement.cpp
+  tree/probes.cpp
+  tree/walks.cpp
   tree/wide_search.cpp
   tree/wide_tree.cpp
 
@@ -53,19 +58,21 @@ target_sources(abut PRIVATE
   finder/finder.cpp
   finder/pair_finder.cpp
 
-  world/event_finder.cpp
-  world/filtered_search.cpp
-  world/forest.cpp
-  world/forest_walks.cpp
-  world/index.cpp
-  world/motion.cpp
-  world/near_pairs.cpp
-  world/objects.cpp
-  world/pair_merge.cpp
-  world/pair_set.cpp
-  world/queries.cpp
-  world/slot_batch.cpp
-  world/snapshot.cpp
+  world/index/index.cpp
+  world/index/queries.cpp
+  world/index/slot_batch.cpp
+  world/state/contact_store.cpp
+  world/state/objects.cpp
+  world/state/pair_merge.cpp
+  world/state/pair_set.cpp
+  world/state/state.cpp
+  world/step/around_changes.cpp
+  world/step/choose.cpp
+  world/step/filtered_search.cpp
+  world/step/motion.cpp
+  world/step/near_pairs.cpp
+  world/step/stepper.cpp
+  world/step/workspace.cpp
   world/world.cpp
 
   c_api/boundary.cpp

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <ranges>
 #include <span>
 
+#include <abut/detail/export.h>
 #include <abut/id.hpp>
 #include <abut/pair.hpp>
 
@@ -21,21 +23,26 @@ struct Contact {
 
 namespace detail {
 
-/// What a World's last step recorded of one object. Later changes to the world leave it alone.
-struct Label {
-  Id id;
-  std::uint64_t user = 0;
-  std::uint64_t category = 0;
-  std::uint64_t former_category = 0;  ///< at the step before
+struct ContactStore;
+
+/// A place in one of a World's lists. Only the library can make sense of it.
+struct ContactCursor {
+  enum class List : std::uint8_t { pairs, began, ended };
+
+  const ContactStore* store = nullptr;
+  List list = List::pairs;
+  bool by_category = false;
+  std::array<std::uint64_t, 2> categories{};
+  std::array<std::size_t, 2> position{};
 };
 
-/// The pairs that are in just one of two ascending lists. They index `labels`.
-struct ContactList {
-  std::span<const Pair> base, toggled;
-  std::size_t size = 0;
-  const Label* labels = nullptr;
-  std::uint64_t Label::* category = &Label::category;
+/// A Contact that costs nothing to construct.
+struct ContactRow {
+  std::uint64_t a, b, user_a, user_b;
 };
+
+/// Writes some of the next contacts, and returns how many. That is 0 only at the end.
+ABUT_API std::size_t read_contacts(ContactCursor& cursor, std::span<ContactRow> rows) noexcept;
 
 }  // namespace detail
 
@@ -43,6 +50,7 @@ struct ContactList {
 /// to or is destroyed, whatever else is done to the world.
 class Contacts {
 public:
+  /// It reads a few contacts ahead, which hides the time that memory takes to answer.
   class Iterator {
   public:
     using iterator_concept = std::forward_iterator_tag;
@@ -56,13 +64,25 @@ public:
       const Contact* operator->() const { return &contact; }
     };
 
-    Iterator() = default;
+    Iterator() noexcept {}  // NOLINT(*-use-equals-default): that would have `{}` clear the rows
+    Iterator(const Iterator& other) noexcept { *this = other; }
+    Iterator& operator=(const Iterator& other) noexcept {  // NOLINT(*-self-assignment): it is harmless
+      cursor_ = other.cursor_;
+      next_ = other.next_;
+      count_ = other.count_;
+      for (std::uint32_t i = next_; i < count_; ++i) rows_[i] = other.rows_[i];
+      return *this;
+    }
+    ~Iterator() = default;
 
-    Contact operator*() const { return {a_->id, b_->id, a_->user, b_->user}; }
+    Contact operator*() const {
+      const detail::ContactRow& row = rows_[next_];
+      return {{row.a}, {row.b}, row.user_a, row.user_b};
+    }
     pointer operator->() const { return {**this}; }
 
     Iterator& operator++() {
-      while (take_pair() && selecting_ && !turn_to_match()) continue;
+      if (++next_ == count_) read();
       return *this;
     }
     Iterator operator++(int) {
@@ -71,44 +91,24 @@ public:
       return before;
     }
 
-    friend bool operator==(const Iterator& x, const Iterator& y) { return x.a_ == y.a_ && x.b_ == y.b_; }
+    friend bool operator==(const Iterator& x, const Iterator& y) {
+      if (x.count_ == 0 || y.count_ == 0) return x.count_ == y.count_;
+      return x.rows_[x.next_].a == y.rows_[y.next_].a && x.rows_[x.next_].b == y.rows_[y.next_].b;
+    }
 
   private:
     friend class Contacts;
 
-    /// Goes to the list's next pair, or to the end.
-    bool take_pair() {
-      auto& base = rest_.base;
-      auto& toggled = rest_.toggled;
-      while (!toggled.empty() && !base.empty() && toggled[0] == base[0])
-        base = base.subspan(1), toggled = toggled.subspan(1);
-      if (!toggled.empty() && (base.empty() || toggled[0] < base[0])) return take_from(toggled);
-      if (!base.empty()) return take_from(base);
-      a_ = b_ = nullptr;
-      return false;
+    explicit Iterator(const detail::ContactCursor& cursor) : cursor_(cursor) { read(); }
+
+    void read() {
+      count_ = static_cast<std::uint32_t>(detail::read_contacts(cursor_, rows_));
+      next_ = 0;
     }
 
-    bool take_from(std::span<const Pair>& pairs) {
-      a_ = rest_.labels + pairs[0].a, b_ = rest_.labels + pairs[0].b;
-      pairs = pairs.subspan(1);
-      return true;
-    }
-
-    bool turn_to_match() {
-      if (matches(a_, b_)) return true;
-      const detail::Label* const first = a_;
-      a_ = b_, b_ = first;
-      return matches(a_, b_);
-    }
-
-    [[nodiscard]] bool matches(const detail::Label* a, const detail::Label* b) const {
-      return (a->*rest_.category & category_a_) != 0 && (b->*rest_.category & category_b_) != 0;
-    }
-
-    detail::ContactList rest_;
-    const detail::Label *a_ = nullptr, *b_ = nullptr;
-    bool selecting_ = false;
-    std::uint64_t category_a_ = 0, category_b_ = 0;
+    detail::ContactCursor cursor_;
+    std::uint32_t next_ = 0, count_ = 0;  // the count is 0 at the end
+    std::array<detail::ContactRow, 16> rows_;
   };
 
   using value_type = Contact;
@@ -117,33 +117,32 @@ public:
 
   Contacts() = default;
 
-  [[nodiscard]] Iterator begin() const { return ++Iterator(before_first_); }
+  [[nodiscard]] Iterator begin() const { return Iterator(start_); }
   [[nodiscard]] Iterator end() const { return {}; }
-  [[nodiscard]] bool empty() const { return begin() == end(); }
+  [[nodiscard]] bool empty() const { return start_.by_category ? begin() == end() : size_ == 0; }
   /// The view must not be empty.
   [[nodiscard]] Contact front() const { return *begin(); }
 
   /// Immediate for a whole list. With categories, it walks the list.
   [[nodiscard]] std::size_t size() const {
-    if (!before_first_.selecting_) return before_first_.rest_.size;
-    return static_cast<std::size_t>(std::ranges::distance(begin(), end()));
+    return start_.by_category ? static_cast<std::size_t>(std::ranges::distance(begin(), end())) : size_;
   }
 
 private:
   template <std::size_t D, class T>
   friend class World;
 
-  explicit Contacts(const detail::ContactList& list) { before_first_.rest_ = list; }
+  Contacts(const detail::ContactCursor& start, std::size_t size) : start_(start), size_(size) {}
 
   [[nodiscard]] Contacts between(std::uint64_t category_a, std::uint64_t category_b) const {
     Contacts selected = *this;
-    selected.before_first_.selecting_ = true;
-    selected.before_first_.category_a_ = category_a;
-    selected.before_first_.category_b_ = category_b;
+    selected.start_.by_category = true;
+    selected.start_.categories = {category_a, category_b};
     return selected;
   }
 
-  Iterator before_first_;
+  detail::ContactCursor start_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace abut

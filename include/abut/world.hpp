@@ -17,13 +17,15 @@
 #include <abut/id.hpp>
 #include <abut/options.hpp>
 #include <abut/shapes.hpp>
+#include <abut/stats.hpp>
 
 namespace abut {
 
 namespace detail {
 template <std::size_t D, class T>
-class WorldState;
-}
+class WorldCore;
+struct WorldAccess;
+}  // namespace detail
 
 /// Boxes and spheres that persist from frame to frame. `step` reports which began and stopped overlapping,
 /// at a cost that follows what changed; queries see every change at once.
@@ -62,7 +64,7 @@ public:
   World(const World& other);
   /// Leaves `other` empty, with its options.
   World(World&& other) noexcept;
-  /// Reuses this world's memory, so saving and restoring every frame does not allocate.
+  /// Reuses this world's memory. Between a world and its copies, it costs only what differs.
   World& operator=(const World& other);
   World& operator=(World&& other) noexcept;
   ~World();
@@ -149,18 +151,31 @@ public:
   [[nodiscard]] std::vector<Neighbor> nearest(const Vec& point, std::size_t k,
                                               const QueryFilter& filter = {}) const;
 
+  // Memory and work
+
+  /// Makes room for that many objects, so that adding them does not allocate.
+  void reserve(std::size_t objects);
+  /// Gives back the memory that the present objects and contacts do not need, and drops every cache.
+  void shrink_to_fit();
+  [[nodiscard]] WorldStats stats() const;
+
 private:
-  using State = detail::WorldState<D, T>;
+  friend struct detail::WorldAccess;
+
+  using Core = detail::WorldCore<D, T>;
   using Visitor = detail::FunctionRef<bool(Id, std::uint64_t)>;
 
   void move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T>& shapes);
   void visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const;
   void visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const;
-  State& state();
+  Core& core();
+  [[nodiscard]] Contacts contacts(detail::ContactCursor::List list) const noexcept;
   [[nodiscard]] std::uint32_t slot_of(Id id) const;
 
   Options options_;
-  std::unique_ptr<State> state_;  // made on first use, so a moved-from World works
+  // Made on first use, so a moved-from World works. A query that calls back shares it, in case the callback
+  // does away with the world.
+  std::shared_ptr<Core> core_;
 };
 
 }  // namespace abut

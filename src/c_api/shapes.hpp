@@ -49,9 +49,9 @@ public:
 private:
   template <class Shape>
   std::span<const Shape> span_of(const abut_shapes& shapes) {
-    if (shapes.count > detail::most_shapes)
+    if (shapes.count > detail::max_shapes)
       reject_argument("count (" + std::to_string(shapes.count) + ") is above the most shapes in a list, " +
-                      std::to_string(detail::most_shapes));
+                      std::to_string(detail::max_shapes));
     if (shapes.stride != 0 && shapes.stride < sizeof(Shape))
       reject_argument("stride (" + std::to_string(shapes.stride) + ") is in bytes, and a shape takes " +
                       std::to_string(sizeof(Shape)));

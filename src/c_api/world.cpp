@@ -72,7 +72,10 @@ public:
   void write(const auto& list) const {
     count_ = list.size();
     auto item = list.begin();
-    for (Item& out : items_.first(std::min(count_, items_.size()))) assign(out, *item++);
+    for (Item& out : items_.first(std::min(count_, items_.size()))) {
+      assign(out, *item);
+      ++item;
+    }
   }
 
 private:

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <string>
 
-#include "geometry/refine.hpp"
+#include "geometry/exact_test.hpp"
 #include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
-#include "search/keep_if.hpp"
 #include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
@@ -54,19 +53,12 @@ unsigned flat_axes(const ShapeSets<D, T>& sets, OverlapRule rule, std::size_t si
   return axes;
 }
 
-/// Moves the pairs whose shapes overlap to the front, and returns how many they are.
 template <std::size_t D, class T>
-std::size_t refine(const ShapeSets<D, T>& sets, OverlapRule rule, std::span<Pair> pairs) {
-  ABUT_ASSERT(in_range(sets, pairs));
-  const ShapeSpan<D, T>& others = sets.two_sets ? sets.second : sets.first;
-  if (sets.first.spheres && others.spheres)
-    return keep_overlapping<D, T>(pairs, {sets.first.spheres, sets.first.size}, {others.spheres, others.size},
-                                  rule);
-  return with_shapes(sets.first, [&](const auto* first) {
-    return with_shapes(others, [&](const auto* second) {
-      return keep_if(pairs, [=](Pair pair) { return rule(first[pair.a], second[pair.b]); });
-    });
-  });
+ShapeArrays<D, T> arrays_of(const ShapeSpan<D, T>& shapes, const Buffer<Box<D, T>>& search_boxes,
+                            OverlapRule rule) {
+  return {.boxes = rule.margin != 0 ? search_boxes.data() : shapes.boxes,
+          .spheres = shapes.spheres,
+          .size = shapes.size};
 }
 
 }  // namespace
@@ -113,7 +105,7 @@ void Finder<D, T>::candidates(const Sets& sets, PairOutput::Sink sink) {
   const auto count_and_pass = [&](std::span<const Pair> pairs) {
     const std::span<Pair> copy(candidates_.reserve(pairs.size()), pairs.size());
     std::ranges::copy(pairs, copy.begin());
-    overlapping += refine(sets, rule_, copy);
+    overlapping += refine(sets, copy);
     return call_sink(sink, pairs, disowned);
   };
   output_.start(Mode::stream, {}, count_and_pass);
@@ -130,7 +122,7 @@ std::vector<Cell<D, T>> Finder<D, T>::cells() const {
 template <std::size_t D, class T>
 void Finder<D, T>::search_exactly(const Sets& sets, Mode mode, PairOutput::Sink sink) {
   require_idle();
-  const auto by_the_rule = [&](std::span<Pair> pairs) { return refine(sets, rule_, pairs); };
+  const auto by_the_rule = [&](std::span<Pair> pairs) { return refine(sets, pairs); };
   output_.start(mode, needs_refining(sets, rule_) ? by_the_rule : PairOutput::Refine(), sink);
   run_method(sets, false);
   stats_.pairs = output_.total();
@@ -165,6 +157,17 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
   output_.flush();
 }
 
+/// Moves the pairs whose shapes overlap to the front, and returns how many they are.
+template <std::size_t D, class T>
+std::size_t Finder<D, T>::refine(const Sets& sets, std::span<Pair> pairs) const {
+  ABUT_ASSERT(in_range(sets, pairs));
+  const ShapeArrays<D, T> first = arrays_of(sets.first, boxes_[0], rule_);
+  const ShapeArrays<D, T> second = sets.two_sets ? arrays_of(sets.second, boxes_[1], rule_) : first;
+  return keep_marked_by(pairs, [&](std::span<const Pair> part, std::uint64_t* bits) {
+    test_pairs(part, first, second, rule_, bits);
+  });
+}
+
 template <std::size_t D, class T>
 bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs,
                              std::unique_ptr<Finder>& disowned) {
@@ -193,10 +196,10 @@ std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& sha
                                                       Buffer<Box<D, T>>& storage, std::string_view place,
                                                       const Workers& workers) const {
   if (shapes.size == 0) return {};
-  if (shapes.size > most_shapes)
+  if (shapes.size > max_shapes)
     throw Error(
         Error::Cause::too_many, Error::no_index,
-        "a set holds " + std::to_string(shapes.size) + " shapes; the most is " + std::to_string(most_shapes));
+        "a set holds " + std::to_string(shapes.size) + " shapes; the most is " + std::to_string(max_shapes));
 
   Box<D, T>* const made = shapes.spheres || rule_.margin != 0 ? storage.reserve(shapes.size) : nullptr;
   workers.for_work(shapes.size, shapes_per_worker)

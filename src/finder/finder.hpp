@@ -44,6 +44,7 @@ public:
 private:
   void search_exactly(const Sets& sets, PairOutput::Mode mode, PairOutput::Sink sink = {});
   void run_method(const Sets& sets, bool candidates);
+  [[nodiscard]] std::size_t refine(const Sets& sets, std::span<Pair> pairs) const;
   bool call_sink(PairOutput::Sink sink, std::span<const Pair> pairs, std::unique_ptr<Finder>& disowned);
   void require_idle() const;
   std::span<const Box<D, T>> search_boxes(const ShapeSpan<D, T>& shapes, Buffer<Box<D, T>>& storage,

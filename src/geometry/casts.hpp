@@ -77,4 +77,16 @@ double distance(const std::array<T, D>& point, const Sphere<D, T>& sphere) {
   return std::max(0.0, distance(point, Box<D, T>{sphere.center, sphere.center}) - double{sphere.radius});
 }
 
+/// The distance as a T, raised if need be until a sphere of that radius around `point` touches the shape.
+template <class Shape, std::size_t D, class T>
+T radius_to_reach(const std::array<T, D>& point, const Shape& shape) {
+  constexpr T epsilon = std::numeric_limits<T>::epsilon();
+  T radius = static_cast<T>(distance(point, shape));
+  // The first nudge is one unit in the last place. It takes more only beside a far larger sphere.
+  for (T nudge = std::max(radius * epsilon * T{0.625}, std::numeric_limits<T>::min());
+       !OverlapRule{}(Sphere<D, T>{point, radius}, shape); nudge *= 2)
+    radius += nudge;
+  return radius;
+}
+
 }  // namespace abut::detail

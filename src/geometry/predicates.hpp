@@ -20,7 +20,7 @@ bool meet(const Box<D, T>& a, const Box<D, T>& b) {
 
 /// False if either has a NaN.
 template <std::size_t D, class T>
-bool holds(const Box<D, T>& outer, const Box<D, T>& inner) {
+bool contains(const Box<D, T>& outer, const Box<D, T>& inner) {
   bool all = true;
   for (std::size_t d = 0; d < D; ++d) all &= (outer.min[d] <= inner.min[d]) & (inner.max[d] <= outer.max[d]);
   return all;
@@ -33,6 +33,12 @@ void enclose(Box<D, T>& bounds, const Box<D, T>& box) {
     bounds.min[d] = std::min(bounds.min[d], box.min[d]);
     bounds.max[d] = std::max(bounds.max[d], box.max[d]);
   }
+}
+
+template <std::size_t D, class T>
+Box<D, T> merged(Box<D, T> a, const Box<D, T>& b) {
+  enclose(a, b);
+  return a;
 }
 
 template <std::size_t D, class T>

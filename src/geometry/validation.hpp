@@ -14,7 +14,7 @@
 namespace abut::detail {
 
 /// The most shapes in one set. The kernels keep an index in a signed 32-bit lane.
-inline constexpr std::size_t most_shapes = (std::size_t{1} << 31) - 1;
+inline constexpr std::size_t max_shapes = (std::size_t{1} << 31) - 1;
 
 /// Within this, the squares in the sphere test cannot overflow.
 template <class T>

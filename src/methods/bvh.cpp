@@ -3,7 +3,6 @@
 // bounds for as long as the boxes stay near where they were when it was built.
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -79,7 +78,7 @@ private:
     }
     for (const auto& leaf : tree_.leaves()) {
       const T per_width = 1 / width_of(leaf.bounds);
-      for (int lane = 0; lane < std::popcount(leaf.occupied); ++lane)
+      for (std::size_t lane = 0; lane < leaf.size; ++lane)
         built_[leaf.child[lane]] = {leaf.box(lane), per_width};
     }
   }

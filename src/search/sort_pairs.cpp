@@ -1,3 +1,5 @@
+// A radix sort on just enough of the leading bits to leave few pairs out of place, and then an insertion
+// sort.
 #include "search/sort_pairs.hpp"
 
 #include <algorithm>
@@ -5,63 +7,79 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
-#include <utility>
+#include <limits>
+
+#include "support/radix_sort.hpp"
 
 namespace abut::detail {
 namespace {
 
+/// Up to here, ranking is quicker than clearing and summing the counts of a radix sort.
 constexpr std::size_t few_pairs = 24;
-constexpr int widest_digit = 12;
+/// The counts of a digit this wide, and the ends of its buckets, stay in the fastest cache.
+constexpr int max_digit_bits = 11;
+/// The radix sort tells apart 2 to this power times as many values as there are pairs.
+constexpr int spare_bits = 4;
+/// The insertion sort gives up after this many moves for each pair, as it must where one shape has most of
+/// them.
+constexpr std::size_t max_moves_per_pair = 4;
 
-std::uint64_t key(Pair pair, int b_bits) { return std::uint64_t{pair.a} << b_bits | pair.b; }
+std::uint64_t key(Pair pair, int b_bits = 32) { return std::uint64_t{pair.a} << b_bits | pair.b; }
 
 /// Puts each pair after as many as come before it. Quadratic, but with no branch to mispredict.
 void sort_by_rank(std::span<Pair> pairs) {
   std::array<std::uint64_t, few_pairs> keys;
-  for (std::size_t i = 0; i < pairs.size(); ++i) keys[i] = key(pairs[i], 32);
+  for (std::size_t i = 0; i < pairs.size(); ++i) keys[i] = key(pairs[i]);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     std::size_t rank = 0;
-    for (std::size_t j = 0; j < pairs.size(); ++j) rank += keys[j] < keys[i] + (j < i);
+    for (std::size_t j = 0; j < i; ++j) rank += keys[j] <= keys[i];
+    for (std::size_t j = i + 1; j < pairs.size(); ++j) rank += keys[j] < keys[i];
     pairs[rank] = {static_cast<std::uint32_t>(keys[i] >> 32), static_cast<std::uint32_t>(keys[i])};
   }
 }
 
-}  // namespace
-
-void PairSorter::reserve(std::size_t count) {
-  scratch_.reserve(count);
-  counts_.reserve(2 << widest_digit);
+/// Sorts `from` into `to`, which may be the same. If it gives up, it returns false with the pairs in any
+/// order.
+bool sort_by_insertion(const Pair* from, std::span<Pair> to) {
+  std::size_t moves = 0;
+  std::uint64_t greatest = 0;
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    const Pair pair = from[i];
+    to[i] = pair;
+    if (key(pair) >= greatest) [[likely]] {
+      greatest = key(pair);
+    } else if (moves <= max_moves_per_pair * to.size()) {
+      std::size_t place = i;
+      for (; place > 0 && key(pair) < key(to[place - 1]); --place) to[place] = to[place - 1];
+      to[place] = pair;
+      moves += i - place;
+    }
+  }
+  return moves <= max_moves_per_pair * to.size();
 }
 
-// A least-significant-digit radix sort over only the bits that the indices use. Each pass counts for the
-// next.
-void PairSorter::sort(std::span<Pair> pairs) {
-  if (pairs.size() <= few_pairs) return sort_by_rank(pairs);
+}  // namespace
 
+void sort_pairs(std::span<Pair> pairs, Pair* scratch) noexcept {
+  using Count = std::uint32_t;
+  if (pairs.size() <= few_pairs) return sort_by_rank(pairs);
+  if (pairs.size() > std::numeric_limits<Count>::max()) return std::sort(pairs.begin(), pairs.end());
+
+  // The key has only the bits that the indices use.
   Pair used{1, 1};
   for (const Pair pair : pairs) used = {used.a | pair.a, used.b | pair.b};
   const int b_bits = static_cast<int>(std::bit_width(used.b));
   const int key_bits = b_bits + static_cast<int>(std::bit_width(used.a));
-  const int widest = std::min(widest_digit, static_cast<int>(std::bit_width(pairs.size())) + 1);
-  const int passes = (key_bits + widest - 1) / widest, digit_bits = (key_bits + passes - 1) / passes;
-  const std::size_t digits = std::size_t{1} << digit_bits;
 
-  reserve(pairs.size());
-  std::span<Pair> from = pairs, to(scratch_.data(), pairs.size());
-  std::size_t *const next = counts_.data(), *const counts = next + digits;
-  std::fill_n(counts, digits, 0);
-  for (const Pair pair : from) ++counts[key(pair, b_bits) & (digits - 1)];
-  for (int shift = 0; shift < key_bits; shift += digit_bits, std::swap(from, to)) {
-    std::exclusive_scan(counts, counts + digits, next, std::size_t{0});
-    std::fill_n(counts, digits, 0);
-    for (const Pair pair : from) {
-      const std::uint64_t rest = key(pair, b_bits) >> shift;
-      to[next[rest & (digits - 1)]++] = pair;
-      if (shift + digit_bits < key_bits) ++counts[rest >> digit_bits & (digits - 1)];
-    }
-  }
-  if (from.data() != pairs.data()) std::ranges::copy(from, pairs.begin());
+  std::array<Count, 2 << max_digit_bits> counts;
+  const auto sort_on = [&](int leading_bits) {
+    const int ignored = key_bits - leading_bits;
+    const Pair* const sorted = radix_sort(pairs, scratch, std::span<Count>(counts), ignored, key_bits,
+                                          [=](Pair pair) { return key(pair, b_bits); });
+    return sort_by_insertion(sorted, pairs);
+  };
+  if (!sort_on(std::min(key_bits, static_cast<int>(std::bit_width(pairs.size())) + spare_bits)))
+    sort_on(key_bits);
 }
 
 }  // namespace abut::detail

@@ -9,16 +9,16 @@
 
 namespace abut::detail {
 
-/// Sorts pairs into ascending (a, b), keeping its scratch memory between calls.
+/// Sorts pairs into ascending (a, b). `scratch` has room for as many.
+void sort_pairs(std::span<Pair> pairs, Pair* scratch) noexcept;
+
+/// The same, keeping its scratch memory between calls.
 class PairSorter {
 public:
-  /// Makes room to sort that many.
-  void reserve(std::size_t count);
-  void sort(std::span<Pair> pairs);
+  void sort(std::span<Pair> pairs) { sort_pairs(pairs, scratch_.reserve(pairs.size())); }
 
 private:
   Buffer<Pair> scratch_;
-  Buffer<std::size_t> counts_;
 };
 
 }  // namespace abut::detail

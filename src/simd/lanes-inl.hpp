@@ -55,20 +55,11 @@ HWY_INLINE std::uint32_t mask_bits(D tag, hn::Mask<D> mask) {
   return bits;
 }
 
-/// The groups of four lanes in a vector, which may be none. Highway's one-lane fallback lacks
-/// Combine and Shuffle1032 altogether, so they are left unqualified, to be looked up only if they are used.
-template <class T>
-constexpr std::size_t quads = hn::MaxLanes(Tag<T>()) / 4;
-
-/// Four numbers from each of `at(first)`, `at(first + 1)`...
-template <class AnyTag, class At>
-HWY_INLINE hn::Vec<AnyTag> load_quads(AnyTag tag, std::size_t first, At at) {
-  if constexpr (hn::MaxLanes(AnyTag()) <= 4) {
-    return hn::LoadU(tag, at(first));
-  } else {
-    const hn::Half<AnyTag> half;
-    return Combine(tag, load_quads(half, first + hn::MaxLanes(half) / 4, at), load_quads(half, first, at));
-  }
+/// The reverse of `mask_bits`. Bits beyond the lanes are ignored.
+HWY_INLINE hn::Mask<IntTag> lanes_of_bits(std::uint32_t bits) {
+  alignas(64) static constexpr std::array<std::int32_t, 16> bit_of_lane{
+      1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  return hn::TestBit(splat(static_cast<std::int32_t>(bits)), load(bit_of_lane.data()));
 }
 
 /// Some lanes, to be taken from one or more vectors.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -13,23 +14,46 @@ inline constexpr std::size_t word_bits = 64;
 
 inline std::size_t words_for(std::size_t bits) { return (bits + word_bits - 1) / word_bits; }
 
+/// The word in which the lowest `count` bits are set, for a count from 1 to 64.
+inline std::uint64_t low_bits(std::size_t count) { return ~std::uint64_t{0} >> (word_bits - count); }
+
+inline bool bit_at(const std::uint64_t* words, std::size_t i) {
+  return (words[i / word_bits] >> i % word_bits & 1) != 0;
+}
+
+/// The position of the lowest set bit, of which there must be one.
+inline std::size_t lowest_bit(std::uint64_t word) { return static_cast<std::size_t>(std::countr_zero(word)); }
+
+/// Calls `visit(i)` for each set bit of one word.
+void for_each_bit(std::uint64_t word, auto visit) {
+  for (; word != 0; word &= word - 1) visit(lowest_bit(word));
+}
+
 /// Writes the positions of the set bits, and returns how many they are. There must be room for all bits.
 std::size_t list_set_bits(std::span<const std::uint64_t> words, std::uint16_t* positions);
 
-/// Calls `visit(i)` for each set bit below `count`, of the words that `word_at(index)` gives. The bits are
-/// listed first, so that the loop that visits them has no branch to mispredict between its cache misses.
-void for_each_bit(std::size_t count, auto word_at, auto visit) {
+/// Lists the set bits below `count`, of the words that `word_at(index)` gives, and calls
+/// `use(offset, positions)` on a batch of them at a time.
+void for_each_bit_batch(std::size_t count, auto word_at, auto use) {
   constexpr std::size_t batch = 32 * word_bits;
   for (std::size_t first = 0; first < count; first += batch) {
     const std::size_t bits = std::min(batch, count - first), used = words_for(bits);
     std::array<std::uint64_t, batch / word_bits> words;
     for (std::size_t i = 0; i < used; ++i) words[i] = word_at(first / word_bits + i);
-    words[used - 1] &= ~std::uint64_t{0} >> (used * word_bits - bits);
+    words[used - 1] &= low_bits(bits - (used - 1) * word_bits);
 
     std::array<std::uint16_t, batch> positions;
     const std::size_t set = list_set_bits({words.data(), used}, positions.data());
-    for (std::size_t i = 0; i < set; ++i) visit(first + positions[i]);
+    use(first, std::span<const std::uint16_t>(positions.data(), set));
   }
+}
+
+/// Calls `visit(i)` for each of those bits. They are listed first, so that the loop that visits them has no
+/// branch to mispredict between its cache misses.
+void for_each_bit(std::size_t count, auto word_at, auto visit) {
+  for_each_bit_batch(count, word_at, [&](std::size_t offset, std::span<const std::uint16_t> positions) {
+    for (const std::uint16_t position : positions) visit(offset + position);
+  });
 }
 
 }  // namespace abut::detail

@@ -18,7 +18,7 @@ namespace abut::detail {
 /// least.
 template <class T>
 std::size_t with_headroom(std::size_t count) {
-  constexpr std::size_t cheap_bytes = std::size_t{512} << 10;
+  constexpr std::size_t cheap_bytes = std::size_t{128} << 10;
   const std::size_t if_large = count / 8, if_small = std::min(3 * count + 16, cheap_bytes / sizeof(T));
   return count + std::max(if_large, if_small);
 }
@@ -56,6 +56,11 @@ class Buffer {
 
 public:
   Buffer() = default;
+  /// With room for exactly that many.
+  explicit Buffer(std::size_t capacity)
+      : items_(static_cast<T*>(::operator new(capacity * sizeof(T), cache_line))),
+        capacity_(capacity),
+        usable_(capacity) {}
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
@@ -98,11 +103,7 @@ private:
   }
 
   void grow(std::size_t count, std::size_t keep) {
-    const std::size_t capacity = std::max(with_headroom<T>(count), keep * 2);
-    Buffer larger;
-    larger.items_ = static_cast<T*>(::operator new(capacity * sizeof(T), cache_line));
-    larger.capacity_ = capacity;
-    larger.usable_ = capacity;
+    Buffer larger(std::max(with_headroom<T>(count), keep + keep / 2));
     if (keep > 0) std::memcpy(larger.items_, items_, keep * sizeof(T));
     swap(larger);
   }

@@ -25,20 +25,22 @@ PointRange<D, T> centres_and_sizes(const PointColumns<D, T>& points) {
   PointRange<D, T> range;
   for (std::size_t d = 0; d < D; ++d) {
     T *const first = points.columns[d], *const second = points.columns[D + d];
-    auto least_centre = largest, most_centre = lowest, least_size = largest, most_size = lowest;
+    auto min_centre = largest, max_centre = lowest, min_size = largest, max_size = lowest;
     for (std::size_t i = 0, count = points.size; i < count; i += hn::Lanes(tag)) {
       const auto low = hn::Mul(hn::Max(hn::Load(tag, first + i), lowest), eighth);
       const auto high = hn::Mul(hn::Min(hn::Load(tag, second + i), largest), eighth);
       const auto centre = hn::Add(low, high), half = hn::Sub(high, low), size = hn::Add(half, half);
       hn::Store(centre, tag, first + i);
       hn::Store(size, tag, second + i);
-      least_centre = hn::Min(least_centre, centre), most_centre = hn::Max(most_centre, centre);
-      least_size = hn::Min(least_size, size), most_size = hn::Max(most_size, size);
+      min_centre = hn::Min(min_centre, centre);
+      max_centre = hn::Max(max_centre, centre);
+      min_size = hn::Min(min_size, size);
+      max_size = hn::Max(max_size, size);
     }
-    range.low[d] = hn::GetLane(hn::MinOfLanes(tag, least_centre));
-    range.high[d] = hn::GetLane(hn::MaxOfLanes(tag, most_centre));
-    range.low[D + d] = hn::GetLane(hn::MinOfLanes(tag, least_size));
-    range.high[D + d] = hn::GetLane(hn::MaxOfLanes(tag, most_size));
+    range.low[d] = hn::GetLane(hn::MinOfLanes(tag, min_centre));
+    range.high[d] = hn::GetLane(hn::MaxOfLanes(tag, max_centre));
+    range.low[D + d] = hn::GetLane(hn::MinOfLanes(tag, min_size));
+    range.high[D + d] = hn::GetLane(hn::MaxOfLanes(tag, max_size));
   }
   return range;
 }

@@ -25,11 +25,11 @@ struct PointRange {
 /// halving's bit.
 template <class T>
 struct Halvings {
-  static constexpr std::size_t most = 15;
+  static constexpr std::size_t max_count = 15;
 
   T low, spread;
   std::size_t count;
-  std::array<T, most> bits;
+  std::array<T, max_count> bits;
 };
 
 /// Takes each axis's min and then each axis's max, and turns them into centres and then sizes. They are

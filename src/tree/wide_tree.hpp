@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include <abut/shapes.hpp>
 
 #include "search/pair_output.hpp"
+#include "support/list.hpp"
 #include "tree/curve_order.hpp"
 #include "tree/wide_node.hpp"
 
@@ -20,9 +20,6 @@ class WideTree {
 public:
   using Node = WideNode<D, T>;
 
-  /// No root is higher than this, whatever the boxes, so a traversal may recurse.
-  static constexpr std::size_t most_height = 16;
-
   /// Takes valid boxes, perhaps infinite, perhaps none. The tree depends on them alone. If this throws, the
   /// tree is empty.
   void build(std::span<const Box<D, T>> boxes);
@@ -30,21 +27,17 @@ public:
   /// Gives every box new bounds and keeps the shape of the tree. The indices are those of `build`.
   void refit(std::span<const Box<D, T>> boxes) noexcept;
 
-  /// Takes one box out of a leaf. The bounds above it stay as they are until `refit`.
-  void vacate(std::size_t leaf, std::size_t slot) noexcept { nodes_[leaf].vacate(slot); }
-
   void clear() noexcept {
     nodes_.clear();
     leaf_count_ = 0;
   }
 
   [[nodiscard]] bool empty() const { return nodes_.empty(); }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(nodes_) + curve_.bytes(); }
-  /// Children come before their parent, so one forward pass can sum up data kept beside the nodes.
+  [[nodiscard]] std::size_t bytes() const { return nodes_.bytes() + curve_.bytes(); }
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Node> leaves() const { return nodes().first(leaf_count_); }
   /// The tree must not be empty.
-  [[nodiscard]] const Node& root() const { return nodes_.back(); }
+  [[nodiscard]] const Node& root() const { return nodes().back(); }
 
   // The searches return the number of pairs of boxes that they tested. With `candidates` they output all of
   // those, not just the ones that meet.
@@ -64,11 +57,7 @@ public:
                                   bool candidates);
 
 private:
-  using Entry = typename CurveOrder<D, T>::Entry;
-
-  std::span<Entry> add_level(std::span<Entry> entries, std::uint32_t height);
-
-  std::vector<Node> nodes_;
+  List<Node> nodes_;
   std::size_t leaf_count_ = 0;
   CurveOrder<D, T> curve_;
 };

@@ -1,4 +1,4 @@
-// World's members: the checks on what a caller passes, in front of WorldState and Queries.
+// World's members: the checks on what a caller passes, in front of WorldCore and Queries.
 #include <abut/world.hpp>
 
 #include <string>
@@ -11,8 +11,8 @@
 #include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
 #include "support/instantiate.hpp"
-#include "world/queries.hpp"
-#include "world/world_state.hpp"
+#include "world/core.hpp"
+#include "world/index/queries.hpp"
 
 namespace abut {
 namespace {
@@ -29,8 +29,8 @@ using detail::Slot;
 }
 
 template <std::size_t D, class T, class Shape>
-void move_each(detail::WorldState<D, T>& state, std::span<const Id> ids, const Shape* shapes) {
-  const detail::IdPool<>& pool = state.objects().ids();
+void move_each(detail::WorldCore<D, T>& core, std::span<const Id> ids, const Shape* shapes) {
+  const detail::IdPool<>& pool = core.objects().ids;
   const bool consecutive = pool.contains_as_run(ids);
   if (!(consecutive || pool.contains_all(ids)) ||
       !detail::check_and_bound<D, T>({shapes, ids.size()}, {}, nullptr)) {
@@ -39,7 +39,7 @@ void move_each(detail::WorldState<D, T>& state, std::span<const Id> ids, const S
       detail::require_valid(shapes[i], i, " of the batch");
     }
   }
-  state.edit().move(ids, shapes, consecutive);
+  core.move(ids, shapes, consecutive);
 }
 
 }  // namespace
@@ -69,43 +69,51 @@ World<D, T>::World(World&& other) noexcept = default;
 template <std::size_t D, class T>
 World<D, T>& World<D, T>::operator=(const World& other) {
   if (this == &other) return *this;
-  if (other.state_ || state_) {
-    state().assign(other.state_ ? *other.state_ : *std::make_unique<State>(other.options_));
+  if (other.core_ || core_) {
+    core().assign(other.core_ ? *other.core_ : *std::make_shared<Core>(other.options_));
   }
   options_ = other.options_;
   return *this;
 }
 
 template <std::size_t D, class T>
-World<D, T>& World<D, T>::operator=(World&& other) noexcept = default;
+World<D, T>& World<D, T>::operator=(World&& other) noexcept {
+  if (this == &other) return *this;
+  if (core_) core_->abandon();
+  core_ = std::move(other.core_);
+  options_ = other.options_;
+  return *this;
+}
 
 template <std::size_t D, class T>
-World<D, T>::~World() = default;
+World<D, T>::~World() {
+  if (core_) core_->abandon();
+}
 
 template <std::size_t D, class T>
 Id World<D, T>::add(const Box<D, T>& box, const Filter& filter, std::uint64_t user) {
   detail::require_valid(box);
-  return state().edit().add(box, filter, user);
+  return core().add(box, filter, user);
 }
 
 template <std::size_t D, class T>
 Id World<D, T>::add(const Sphere<D, T>& sphere, const Filter& filter, std::uint64_t user) {
   detail::require_valid(sphere);
-  return state().edit().add(sphere, filter, user);
+  return core().add(sphere, filter, user);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Box<D, T>& box) {
   const Slot slot = slot_of(id);
   detail::require_valid(box);
-  state_->edit().move(slot, box);
+  core_->move(slot, box);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Sphere<D, T>& sphere) {
   const Slot slot = slot_of(id);
   detail::require_valid(sphere);
-  state_->edit().move(slot, sphere);
+  core_->move(slot, sphere);
 }
 
 template <std::size_t D, class T>
@@ -114,39 +122,35 @@ void World<D, T>::move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T
     throw Error(Error::Cause::bad_argument, Error::no_index,
                 "move needs a shape for each id, but got " + std::to_string(ids.size()) + " ids and " +
                     std::to_string(shapes.size) + " shapes");
-  if (shapes.spheres) return move_each(state(), ids, shapes.spheres);
-  move_each(state(), ids, shapes.boxes);
+  if (shapes.spheres) return move_each(core(), ids, shapes.spheres);
+  move_each(core(), ids, shapes.boxes);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::remove(Id id) {
   const Slot slot = slot_of(id);
-  state_->edit().remove(slot);
+  core_->remove(slot);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::clear() noexcept {
-  if (!state_) return;
-  detail::Objects<D, T>& objects = state_->edit();
-  // Downward, so that the lowest slots are the first to be used again.
-  for (Slot slot = objects.ids().slots(); slot-- > 0;)
-    if (objects.ids().in_use(slot)) objects.remove(slot);
+  if (core_) core_->clear();
 }
 
 template <std::size_t D, class T>
 bool World<D, T>::contains(Id id) const noexcept {
-  return state_ && state_->objects().ids().contains(id);
+  return core_ && core_->objects().ids.contains(id);
 }
 
 template <std::size_t D, class T>
 std::size_t World<D, T>::size() const noexcept {
-  return state_ ? state_->objects().ids().size() : 0;
+  return core_ ? core_->objects().size() : 0;
 }
 
 template <std::size_t D, class T>
 Box<D, T> World<D, T>::bounds(Id id) const {
   const Slot slot = slot_of(id);
-  return state_->objects().now().with_shape(slot, []<class Shape>(const Shape& shape) {
+  return core_->objects().with_shape(slot, []<class Shape>(const Shape& shape) {
     if constexpr (std::is_same_v<Shape, Box<D, T>>) {
       return shape;
     } else {
@@ -158,51 +162,73 @@ Box<D, T> World<D, T>::bounds(Id id) const {
 template <std::size_t D, class T>
 Filter World<D, T>::filter(Id id) const {
   const Slot slot = slot_of(id);
-  return state_->objects().now().filters()[slot];
+  return core_->objects().now.filters[slot].given();
 }
 
 template <std::size_t D, class T>
 void World<D, T>::set_filter(Id id, const Filter& filter) {
   const Slot slot = slot_of(id);
-  state_->edit().set_filter(slot, filter);
+  core_->set_filter(slot, filter);
 }
 
 template <std::size_t D, class T>
 std::uint64_t World<D, T>::user(Id id) const {
   const Slot slot = slot_of(id);
-  return state_->objects().user(slot);
+  return core_->objects().users[slot];
 }
 
 template <std::size_t D, class T>
 void World<D, T>::set_user(Id id, std::uint64_t user) {
   const Slot slot = slot_of(id);
-  state_->edit().set_user(slot, user);
+  core_->set_user(slot, user);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::step() {
-  if (state_) state_->step(detail::Workers(options_));
+  if (core_) core_->step(detail::Workers(options_));
 }
 
 template <std::size_t D, class T>
 Contacts World<D, T>::pairs() const noexcept {
-  return state_ ? Contacts(state_->ledger().pairs()) : Contacts();
+  return contacts(detail::ContactCursor::List::pairs);
 }
 
 template <std::size_t D, class T>
 Contacts World<D, T>::began() const noexcept {
-  return state_ ? Contacts(state_->ledger().began()) : Contacts();
+  return contacts(detail::ContactCursor::List::began);
 }
 
 template <std::size_t D, class T>
 Contacts World<D, T>::ended() const noexcept {
-  return state_ ? Contacts(state_->ledger().ended()) : Contacts();
+  return contacts(detail::ContactCursor::List::ended);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::state() -> State& {
-  if (!state_) state_ = std::make_unique<State>(options_);
-  return *state_;
+Contacts World<D, T>::contacts(detail::ContactCursor::List list) const noexcept {
+  if (!core_) return {};
+  const detail::ContactStore& store = core_->state().contacts;
+  return {store.cursor(list), store.size(list)};
+}
+
+template <std::size_t D, class T>
+void World<D, T>::reserve(std::size_t objects) {
+  core().reserve(objects);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::shrink_to_fit() {
+  if (core_) core_->shrink_to_fit();
+}
+
+template <std::size_t D, class T>
+WorldStats World<D, T>::stats() const {
+  return core_ ? core_->stats() : WorldStats{};
+}
+
+template <std::size_t D, class T>
+auto World<D, T>::core() -> Core& {
+  if (!core_) core_ = std::make_shared<Core>(options_);
+  return *core_;
 }
 
 template <std::size_t D, class T>
@@ -213,12 +239,12 @@ std::uint32_t World<D, T>::slot_of(Id id) const {
 
 template <std::size_t D, class T>
 void World<D, T>::visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
-  Queries<D, T>(state_.get(), filter).visit(box, visitor);
+  Queries<D, T>(core_, options_, filter).visit(box, visitor);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
-  Queries<D, T>(state_.get(), filter).visit(sphere, visitor);
+  Queries<D, T>(core_, options_, filter).visit(sphere, visitor);
 }
 
 template <std::size_t D, class T>
@@ -230,13 +256,13 @@ auto World<D, T>::raycast(const Vec& origin, const Vec& delta, const QueryFilter
 template <std::size_t D, class T>
 auto World<D, T>::cast(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
     -> std::optional<Hit> {
-  return Queries<D, T>(state_.get(), filter).first_hit(box, delta);
+  return Queries<D, T>(core_, options_, filter).first_hit(box, delta);
 }
 
 template <std::size_t D, class T>
 auto World<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
     -> std::optional<Hit> {
-  return Queries<D, T>(state_.get(), filter).first_hit(sphere, delta);
+  return Queries<D, T>(core_, options_, filter).first_hit(sphere, delta);
 }
 
 template <std::size_t D, class T>
@@ -248,19 +274,19 @@ auto World<D, T>::raycast_all(const Vec& origin, const Vec& delta, const QueryFi
 template <std::size_t D, class T>
 auto World<D, T>::cast_all(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
     -> std::vector<Hit> {
-  return Queries<D, T>(state_.get(), filter).all_hits(box, delta);
+  return Queries<D, T>(core_, options_, filter).all_hits(box, delta);
 }
 
 template <std::size_t D, class T>
 auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
     -> std::vector<Hit> {
-  return Queries<D, T>(state_.get(), filter).all_hits(sphere, delta);
+  return Queries<D, T>(core_, options_, filter).all_hits(sphere, delta);
 }
 
 template <std::size_t D, class T>
 auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const
     -> std::vector<Neighbor> {
-  return Queries<D, T>(state_.get(), filter).nearest(point, k);
+  return Queries<D, T>(core_, options_, filter).nearest(point, k);
 }
 
 #define ABUT_INSTANTIATE(D, T) template class World<D, T>;

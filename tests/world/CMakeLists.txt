@@ -1,3 +1,7 @@
-abut_add_test(world SOURCES events_test.cpp model_test.cpp queries_test.cpp resources_test.cpp)
-# One test gives the Id pool so few generations that they run out.
+set(sources events_test.cpp queries_test.cpp)
+# The others force strategies and validate structures, which a shared library hides.
+if(NOT BUILD_SHARED_LIBS)
+  list(APPEND sources model_test.cpp resources_test.cpp scale_test.cpp)
+endif()
+abut_add_test(world SOURCES ${sources})
 target_include_directories(world_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)

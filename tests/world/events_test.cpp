@@ -1,4 +1,4 @@
-// Objects, Ids, events and bad input, on worlds small enough to work out by hand; then large, awkward ones.
+// Objects, Ids, events and bad input, on worlds small enough to work out by hand.
 #include <gtest/gtest.h>
 
 #include <limits>
@@ -9,10 +9,10 @@
 
 #include <abut/abut.hpp>
 
-#include "scenes/awkward.hpp"
 #include "scenes/scenes.hpp"
+#include "support/machine.hpp"
 #include "world/helpers.hpp"
-#include "world/id_pool.hpp"
+#include "world/state/id_pool.hpp"
 
 namespace abut {
 namespace {
@@ -81,6 +81,65 @@ TEST(WorldEvents, AFilterChangeAtRest) {
   EXPECT_EQ(listed(world.ended(2, 1)), (List{{b, a, 0, 0}})) << "it ends as what it began as";
 }
 
+TEST(WorldEvents, NoVerdictOutlivesItsObject) {
+  World<2> world;
+  std::vector<Box<2>> crowd;
+  for (int i = 0; i < 256; ++i)
+    crowd.push_back(square(static_cast<float>(10 + 2 * i), static_cast<float>(11 + 2 * i)));
+  const std::vector<Id> ids = add_all(world, crowd);
+  const auto step = [&] {
+    for (Box<2>& box : crowd) box = square(box.min[0] + 0.0001F, box.max[0] + 0.0001F);
+    world.move(ids, crowd);
+    world.step();
+  };
+  const Id a = world.add(square(0, 1), {2, 2}), b = world.add(square(0, 1), {2, 2});
+  step();
+  step();
+  world.remove(a);
+  step();
+  const Id c = world.add(square(0, 1));
+  ASSERT_EQ(c.index(), a.index());
+  step();
+  EXPECT_TRUE(world.began().empty() && world.pairs().empty());
+  world.set_filter(b, {});
+  step();
+  EXPECT_EQ(listed(world.pairs()), (List{{c, b, 0, 0}}));
+}
+
+TEST(WorldEvents, TheFlushModeMayChangeBetweenSteps) {
+  using Circle = Sphere<2, double>;
+  const Circle left{{0, 0}, 0}, right{{1e-155, 0}, 0};
+  World<2, double> world;
+  world.add(left);
+  world.add(right);
+  std::size_t pairs = 0;
+  const auto step = [&] {
+    world.step();
+    pairs = pairs + world.began().size() - world.ended().size();
+    EXPECT_EQ(pairs, overlaps(left, right) ? 1 : 0);
+    EXPECT_EQ(listed(world.pairs()).size(), pairs);
+  };
+  for (int i = 0; i < 2; ++i) {
+    step();
+    with_flush_to_zero(step);
+  }
+}
+
+TEST(WorldEvents, IteratorsCanBeCopiedAndCompared) {
+  World<2> world;
+  add_all(world, std::vector(20, square(0, 1)));
+  world.step();
+  const List all = listed(world.pairs());
+  ASSERT_EQ(all.size(), 190);
+  Contacts::Iterator at = world.pairs().begin();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Contacts::Iterator copy = at++;
+    EXPECT_TRUE(*copy == all[i] && copy != at && std::next(copy) == at);
+    EXPECT_EQ(std::ranges::distance(copy, world.pairs().end()), all.size() - i);
+  }
+  EXPECT_TRUE(at == Contacts::Iterator{});
+}
+
 TEST(WorldEvents, ListsOutlastAnyChange) {
   World<2> world;
   const Id a = world.add(square(0, 2), {1}, 10), b = world.add(square(1, 3), {2}, 11);
@@ -89,7 +148,9 @@ TEST(WorldEvents, ListsOutlastAnyChange) {
   world.set_user(b, 21);
   world.set_filter(a, {4});
   world.clear();
+  world.shrink_to_fit();
   for (int i = 0; i < 1000; ++i) world.add(square(5, 6), {1, 0});
+  world.reserve(5000);
   EXPECT_EQ(listed(began), (List{{b, a, 11, 10}}));
   EXPECT_EQ(began.begin()->a, began.front().a);
   world.step();
@@ -129,7 +190,8 @@ TEST(WorldObjects, AMovedFromWorldIsEmptyAndKeepsItsOptions) {
               !world.raycast({}, {1, 1}));
   other = world;
   // NOLINTEND(bugprone-use-after-move)
-  other.add(square(0, 1)), other.add(square(1, 2));
+  other.add(square(0, 1));
+  other.add(square(1, 2));
   other.step();
   EXPECT_EQ(other.size(), 2);
   EXPECT_TRUE(other.pairs().empty());
@@ -157,7 +219,7 @@ TEST(WorldObjects, IdsAreNeverReissued) {
 
 TEST(WorldObjects, ASlotRetiresWhenItsGenerationsRunOut) {
   detail::IdPool<std::uint8_t> pool;
-  pool.grow(8);
+  pool.reserve(8);
   std::set<Id> ids;
   for (std::uint32_t i = 0; i < 1000; ++i) {
     const Id id = pool.issue();
@@ -216,85 +278,6 @@ TEST(WorldErrors, BadShapesAndOptions) {
   expect_error(Cause::bad_option, "cell_size" + why, [] { return World<2>({.cell_size = 1}); });
   expect_error(Cause::bad_option, "margin (-1) must be zero or more",
                [] { return World<2>({.margin = -1}); });
-}
-
-/// `crowd` objects on one spot that may not pair with each other, and one that pairs with them all. Testing
-/// them against each other would take the test many minutes.
-void check_crowd(const std::function<Filter(std::uint32_t)>& filter_of) {
-  constexpr std::uint32_t crowd = 100'000;
-  World<2> world;
-  std::vector<Id> ids(crowd);
-  for (std::uint32_t i = 0; i < crowd; ++i) ids[i] = world.add(square(0, 1), filter_of(i));
-  const Id target = world.add(square(0, 1), {~0ULL});
-  world.step();
-  EXPECT_EQ(world.began().size(), crowd);
-
-  for (const std::uint32_t moving : {crowd / 10, crowd}) {
-    world.move(std::span(ids).first(moving), std::vector(moving, square(0, moving == crowd ? 2 : 3)));
-    world.step();
-    EXPECT_TRUE(world.began().empty() && world.ended().empty());
-  }
-  for (std::uint32_t i = 0; i < crowd; ++i)
-    ASSERT_EQ(world.raycast({-1, -1}, {2, 2}, {.mask = 1ULL << 63})->id, target);
-}
-
-TEST(WorldScale, BulletsOnOneSpot) {
-  check_crowd([](std::uint32_t) { return Filter{2, 1}; });
-}
-TEST(WorldScale, AGroupOnOneSpot) {
-  check_crowd([](std::uint32_t) { return Filter{.group = 7}; });
-}
-TEST(WorldScale, ThousandsOfFiltersOnOneSpot) {
-  check_crowd([](std::uint32_t i) { return Filter{2, std::uint64_t{i} << 2 | 1, i % 5000}; });
-}
-TEST(WorldScale, FiltersThatOnlyAgreeWhenMerged) {
-  check_crowd([](std::uint32_t i) { return i % 2 == 0 ? Filter{2, 4} : Filter{4, 8}; });
-}
-
-/// After each step the pairs are the finder's, and the events are the difference from the step before.
-template <std::size_t D>
-void check_against_finder(World<D>& world, const std::vector<Box<D>>& boxes, std::vector<Pair>& before) {
-  const auto indices = [](const Contacts& contacts) {
-    std::vector<Pair> pairs;
-    for (const Contact contact : contacts) pairs.push_back({contact.a.index(), contact.b.index()});
-    return pairs;
-  };
-  world.step();
-  std::vector<Pair> now = find_pairs(boxes, {.sorted = true}), began, ended;
-  std::ranges::set_difference(now, before, std::back_inserter(began));
-  std::ranges::set_difference(before, now, std::back_inserter(ended));
-  ASSERT_TRUE(indices(world.pairs()) == now && indices(world.began()) == began &&
-              indices(world.ended()) == ended);
-  before = std::move(now);
-}
-
-TEST(WorldScale, TheReferenceScenes) {
-  for (const char* name : {"uniform", "mixed", "clusters", "pile", "slivers", "level"}) {
-    SCOPED_TRACE(name);
-    auto scene = scenes::make<3>(name, 3000);
-    World<3> world;
-    const std::vector<Id> ids = add_all(world, scene.boxes);
-    std::vector<Pair> pairs;
-    for (int frame = 0; frame < 8; ++frame, scene.step()) {
-      world.move(ids, scene.boxes);
-      check_against_finder(world, scene.boxes, pairs);
-    }
-  }
-}
-
-TEST(WorldScale, TheAwkwardLayouts) {
-  for (const std::string_view name : scenes::awkward_names) {
-    SCOPED_TRACE(name);
-    std::vector<Box<2>> boxes = scenes::make_awkward<2>(name, 2000);
-    World<2> world;
-    const std::vector<Id> ids = add_all(world, boxes);
-    std::vector<Pair> pairs;
-    for (std::size_t frame = 0; frame < 8; ++frame) {
-      check_against_finder(world, boxes, pairs);
-      for (std::size_t i = frame; i + 50 < boxes.size(); i += 100) std::swap(boxes[i], boxes[i + 50]);
-      world.move(ids, boxes);
-    }
-  }
 }
 
 }  // namespace

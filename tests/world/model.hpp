@@ -133,17 +133,37 @@ public:
   }
 
 private:
+  /// A double loop. So that it can take thousands, it goes in order of x and stops where all are far off.
   [[nodiscard]] std::vector<Entry> all_pairs() const {
-    const std::vector<std::pair<Id, Object>> list(objects.begin(), objects.end());
+    struct Placed {
+      double from, to;
+      const std::pair<const Id, Object>* entry;
+    };
+    std::vector<Placed> list;
+    for (const auto& entry : objects) {
+      const auto* const sphere = std::get_if<Sphere<D, T>>(&entry.second.shape);
+      const auto* const box = std::get_if<Box<D, T>>(&entry.second.shape);
+      const double from = sphere ? sphere->center[0] - sphere->radius : box->min[0];
+      const double to = sphere ? sphere->center[0] + sphere->radius : box->max[0];
+      list.push_back({from, to + 2 * options_.margin + 0.01, &entry});
+    }
+    std::ranges::sort(list, {}, &Placed::from);
+
     std::vector<Entry> found;
-    for (auto a = list.begin(); a != list.end(); ++a)
-      for (auto b = a + 1; b != list.end(); ++b) {
-        const Filter &x = a->second.filter, &y = b->second.filter;
+    for (const Placed *i = list.data(), *end = i + list.size(); i != end; ++i)
+      for (const Placed* j = i + 1; j != end && j->from <= i->to; ++j) {
+        const bool in_order = i->entry->first.bits < j->entry->first.bits;
+        const auto &a = *(in_order ? i : j)->entry, &b = *(in_order ? j : i)->entry;
+        const Filter &x = a.second.filter, &y = b.second.filter;
         if ((x.category & y.mask) == 0 || (y.category & x.mask) == 0 || (x.group != 0 && x.group == y.group))
           continue;
-        if (overlap(a->second.shape, b->second.shape, options_))
-          found.push_back({{a->first, b->first, a->second.user, b->second.user}, x.category, y.category});
+        if (overlap(a.second.shape, b.second.shape, options_))
+          found.push_back({{a.first, b.first, a.second.user, b.second.user}, x.category, y.category});
       }
+    std::sort(found.begin(), found.end(), [](const Entry& x, const Entry& y) {
+      return x.contact.a.bits != y.contact.a.bits ? x.contact.a.bits < y.contact.a.bits
+                                                  : x.contact.b.bits < y.contact.b.bits;
+    });
     return found;
   }
 

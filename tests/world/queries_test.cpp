@@ -3,8 +3,10 @@
 
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <optional>
 
+#include "scenes/random.hpp"
 #include "support/machine.hpp"
 #include "world/helpers.hpp"
 
@@ -56,6 +58,75 @@ TEST(WorldQueries, VisitorsMayStopAndQueryButNotChange) {
                "a query's visitor changed the world; collect the Ids, and change it after the query",
                [&] { world.query(square(0, 1), [&](Id id, std::uint64_t) { world.remove(id); }); });
   EXPECT_EQ(found_in(world, square(0, 1)).size(), 599);
+}
+
+TEST(WorldQueries, AVisitorThatDoesAwayWithTheWorldGetsAnError) {
+  using Owner = std::unique_ptr<World<2>>;
+  const std::vector<std::function<void(Owner&)>> ways = {
+      [](Owner& world) { *world = World<2>{}; },
+      [](Owner& world) { world.reset(); },
+      [](Owner& world) { const World<2> thief = std::move(*world); },
+      [](Owner& world) {
+        const World<2> other;
+        *world = other;
+      },
+      [](Owner& world) { world->shrink_to_fit(); },
+  };
+  for (const auto& way : ways) {
+    Owner world = std::make_unique<World<2>>();
+    add_all(*world, std::vector(600, square(0, 1)));
+    expect_error(Cause::bad_argument,
+                 "a query's visitor changed the world; collect the Ids, and change it after the query",
+                 [&] { world->query(square(0, 1), [&](Id, std::uint64_t) { way(world); }); });
+  }
+}
+
+template <class T>
+void check_circles_reach_the_nearest() {
+  scenes::Random random(1);
+  const auto number = [&](double size) { return static_cast<T>(random.between(-size, size)); };
+  for (int i = 0; i < 300; ++i) {
+    World<2, T> world;
+    const std::array<T, 2> at = i == 0 ? std::array<T, 2>{2, 3} : std::array{number(9), number(9)};
+    // The last kind only just misses the origin, so the distance is far smaller than its error.
+    const T radius = i % 3 == 1 ? std::abs(number(1))
+                                : std::hypot(at[0], at[1]) * (1 - 4 * std::numeric_limits<T>::epsilon());
+    const Id id = i % 3 == 0 ? world.add(Box<2, T>{at, at}) : world.add(Sphere<2, T>{at, radius});
+    Id found;
+    world.query(Sphere<2, T>{{}, world.nearest({}, 1).at(0).distance},
+                [&](Id seen, std::uint64_t) { found = seen; });
+    EXPECT_EQ(found, id) << i;
+  }
+}
+
+TEST(WorldQueries, ACircleOfTheNearestDistanceFindsIt) {
+  check_circles_reach_the_nearest<float>();
+  check_circles_reach_the_nearest<double>();
+}
+
+template <class T>
+void check_the_longest_rays() {
+  constexpr T longest = std::numeric_limits<T>::max();
+  for (const bool touching : {true, false}) {
+    World<2, T> world({.touching = touching});
+    world.add(Box<2, T>{{1, -1}, {2, 1}});
+    world.add(Sphere<2, T>{{0, 5}, 1});
+    for (int i = 0; i < 4; ++i) {  // by a scan, and then by a tree
+      EXPECT_TRUE(world.raycast({0, 0}, {longest, 0}));
+      EXPECT_TRUE(world.raycast({0, 0}, {longest, longest / 2}));
+      EXPECT_TRUE(world.raycast({0, 0}, {0, longest}));
+      EXPECT_FALSE(world.raycast({0, 0}, {-longest, 0}));
+    }
+  }
+}
+
+TEST(WorldCasts, FlushToZeroLosesNoHit) {
+  on_every_simd_target([] {
+    with_flush_to_zero([] {
+      check_the_longest_rays<float>();
+      check_the_longest_rays<double>();
+    });
+  });
 }
 
 TEST(WorldQueries, AlternateWithEdits) {

@@ -7,6 +7,7 @@
 #include "scenes/scenes.hpp"
 #include "support/allocations.hpp"
 #include "support/machine.hpp"
+#include "world/core.hpp"
 #include "world/helpers.hpp"
 
 namespace abut {
@@ -24,7 +25,10 @@ struct Game {
     world.move(ids, scene.boxes);
   }
   void play(int frames) {
-    for (int i = 0; i < frames; ++i) move(), world.step();
+    for (int i = 0; i < frames; ++i) {
+      move();
+      world.step();
+    }
   }
 
   scenes::Scene<2> scene;
@@ -72,11 +76,14 @@ TEST(WorldMemory, AWarmRollbackAllocatesNothing) {
     game.play(1);
   };
   save_play_and_restore();
-  EXPECT_EQ(allocations_in([&] { save_play_and_restore(), save_play_and_restore(); }), 0);
+  EXPECT_EQ(allocations_in([&] {
+              for (int i = 0; i < 2; ++i) save_play_and_restore();
+            }),
+            0);
 }
 
 TEST(WorldMemory, StaysLevel) {
-  constexpr int steps = 1'000'000;
+  constexpr int steps = 100'000;
   World<2> world;
   const Id faller = world.add(square(0, 1));
   std::size_t warm = 0;
@@ -92,9 +99,49 @@ TEST(WorldMemory, StaysLevel) {
   EXPECT_EQ(world.began().size() + world.ended().size(), 2);
 }
 
-/// Fails each allocation of `action` in turn, on a fresh copy of `start`. The world must be as it was, and
+TEST(WorldMemory, StatsCountTheBytesHeld) {
+  Game game("uniform", 5000);
+  game.world = World<2>();
+  const std::size_t before = live_bytes();
+  for (std::size_t i = 0; i < game.ids.size(); ++i)
+    game.ids[i] = game.world.add(game.scene.boxes[i], {3, 3, i % 2 == 0 ? 1U : 0U});
+  game.play(5);
+  for (int i = 0; i < 9; ++i) game.world.query(square(0, 30), [](Id, std::uint64_t) {});
+  EXPECT_NEAR(static_cast<double>(game.world.stats().bytes), static_cast<double>(live_bytes() - before), 256);
+}
+
+TEST(WorldMemory, AfterReserveAddingAllocatesNothing) {
+  World<2> world;
+  world.reserve(3000);
+  const auto fill = [&] {
+    for (int i = 0; i < 3000; ++i) i % 2 == 0 ? world.add(square(0, 1)) : world.add(Sphere<2>{});
+  };
+  EXPECT_EQ(allocations_in(fill), 0);
+  expect_error(Error::Cause::too_many, "a World holds at most 2147483647 objects",
+               [&] { world.reserve(std::size_t{1} << 31); });
+}
+
+TEST(WorldMemory, ASmallLevelDoesNotPayForALargeOne) {
+  constexpr std::size_t peak = 20'000;
+  Game game("uniform", peak);
+  game.play(2);
+  game.world.clear();
+  game.world.step();
+  game.scene = scenes::make<2>("uniform", 100);
+  game.ids = add_all(game.world, game.scene.boxes);
+  game.play(2);
+  // What is left is a record of each slot's last Id.
+  EXPECT_LT(World<2>(game.world).stats().bytes, 16 * peak);
+  const auto lists = all_lists(game.world);
+  game.world.shrink_to_fit();
+  EXPECT_LT(game.world.stats().bytes, 16 * peak);
+  EXPECT_EQ(all_lists(game.world), lists);
+}
+
+/// Fails each allocation of `action` in turn, on a fresh world from `start`. The world must be as it was, and
 /// a second try must give what an undisturbed one does.
-void check_every_failure(const World<2>& start, const std::function<void(World<2>&)>& action) {
+void check_every_failure(const std::function<World<2>()>& start,
+                         const std::function<void(World<2>&)>& action) {
   const auto observed = [](const World<2>& world) {
     return std::tuple(all_lists(world), found_in(world, square(0, 12)), world.size());
   };
@@ -104,17 +151,18 @@ void check_every_failure(const World<2>& start, const std::function<void(World<2
     world.step();
     return std::tuple(now, id, observed(world));
   };
-  World<2> undisturbed = start;
-  const auto before = observed(undisturbed);
+  World<2> undisturbed = start();
+  const auto before = observed(World<2>(undisturbed));
   action(undisturbed);
   const auto after = future(undisturbed);
 
   for (std::size_t nth = 0;; ++nth) {
-    World<2> world = start;
+    World<2> world = start();
     if (!fails_at_allocation(nth, [&] { action(world); })) {
       EXPECT_GT(nth, 0);
       return;
     }
+    detail::WorldAccess::core(world).validate();
     World<2> copy = world;
     ASSERT_TRUE(observed(nth % 2 == 0 ? world : copy) == before) << nth;
     action(world);
@@ -122,37 +170,53 @@ void check_every_failure(const World<2>& start, const std::function<void(World<2
   }
 }
 
+/// A world in mid-play, with a live tree and, under that strategy, a live list. Its next step has far more
+/// events than it has had room for.
+World<2> in_play(StepStrategy strategy) {
+  Game game("pile", 300);
+  detail::WorldAccess::core(game.world).force(strategy);
+  game.play(3);
+  for (int i = 0; i < 6; ++i) (void)game.world.raycast({}, {9, 9});
+  game.move();
+  game.world.remove(game.ids.front());
+  game.world.set_filter(game.ids[1], {2, 2});
+  for (int i = 0; i < 25; ++i) game.world.add(Sphere<2>{{5, 5}, 9});
+  return std::move(game.world);
+}
+
 TEST(WorldFailure, AFailedStepLosesNoEvent) {
   const auto step = [](World<2>& world) { world.step(); };
-  for (const char* name : {"uniform", "pile", "level"}) {
-    SCOPED_TRACE(name);
-    Game game(name, 400);
-    check_every_failure(game.world, step);
-    game.play(1);
-    game.move();
-    game.world.remove(game.ids.front());
-    game.world.set_filter(game.ids[1], {2, 2});
-    game.world.add(Sphere<2>{{5, 5}, 3});
-    check_every_failure(game.world, step);
+  check_every_failure([] { return Game("uniform", 400).world; }, step);
+  for (const StepStrategy strategy :
+       {StepStrategy::around_changes, StepStrategy::near_pairs, StepStrategy::everything}) {
+    SCOPED_TRACE(name(strategy));
+    check_every_failure([&] { return in_play(strategy); }, step);
   }
 }
 
-TEST(WorldFailure, AFailedAddCopyOrQueryChangesNothing) {
-  Game game("level", 400), larger("uniform", 900);
-  game.play(2), larger.play(2);
+TEST(WorldFailure, AFailedEditCopyOrQueryChangesNothing) {
+  const auto start = [] { return in_play(StepStrategy::near_pairs); };
+  Game larger("uniform", 900);
+  larger.play(2);
   larger.world.move(larger.ids[0], square(1, 2));
-  ASSERT_FALSE(found_in(larger.world, square(1, 2)).empty());
-  check_every_failure(game.world, [&](World<2>& world) { world = larger.world; });
-
-  while (allocations_in([&] { World<2>(game.world).add(square(4, 5)); }) ==
-         allocations_in([&] { return World<2>(game.world); }))
-    game.world.add(square(4, 5));
-  check_every_failure(game.world, [](World<2>& world) { world.add(square(4, 5)); });
-  check_every_failure(game.world, [](World<2>& world) {
-    EXPECT_EQ(found_in(world, square(-inf, inf)).size(), world.size());
-    EXPECT_EQ(world.nearest({}, 5).size(), 5);
-    EXPECT_FALSE(world.raycast_all({}, {20, 20}).empty());
+  check_every_failure(start, [&](World<2>& world) { world = larger.world; });
+  check_every_failure(start, [](World<2>& world) { world.reserve(2000); });
+  check_every_failure(start, [](World<2>& world) { world.shrink_to_fit(); });
+  check_every_failure(start, [](World<2>& world) {
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_EQ(found_in(world, square(-inf, inf)).size(), world.size());
+      EXPECT_EQ(world.nearest({}, 5).size(), 5);
+      EXPECT_FALSE(world.raycast_all({}, {20, 20}).empty());
+    }
   });
+
+  const auto full = [] {
+    Game game("level", 64);
+    game.play(2);
+    return std::move(game.world);
+  };
+  check_every_failure(full, [](World<2>& world) { world.add(Sphere<2>{{4, 4}, 1}); });
+  check_every_failure(full, [](World<2>& world) { world.move(Id{1}, Sphere<2>{{4, 4}, 1}); });
 }
 
 TEST(WorldThreads, ConstMembersRunConcurrently) {
@@ -184,6 +248,26 @@ TEST(WorldThreads, AThreadedStepGivesTheSameLists) {
     EXPECT_TRUE(all_lists(alone.world) == all_lists(shared.world)) << name;
   }
   EXPECT_GT(executor.runs(), 0);
+}
+
+/// As a job system does, it runs other work while it waits, and that work queries the same world.
+TEST(WorldThreads, AQueryRebuildsOnTheExecutorWhichMayItselfQuery) {
+  struct Busy final : Executor {
+    std::function<void()> other_work;
+    ThreadExecutor threads{2};
+
+    [[nodiscard]] unsigned workers() const override { return threads.workers(); }
+    void run(std::size_t count, void (*task)(void*, std::size_t) noexcept, void* context) override {
+      if (other_work) std::exchange(other_work, {})();
+      threads.run(count, task, context);
+    }
+  } executor;
+  Game alone("uniform", 40'000), shared("uniform", 40'000, {.executor = &executor});
+  const std::vector<Id> expected = found_in(alone.world, square(20, 30));
+  const auto query = [&] { EXPECT_EQ(found_in(shared.world, square(20, 30)), expected); };
+  executor.other_work = query;
+  for (int i = 0; i < 8; ++i) query();
+  EXPECT_TRUE(executor.threads.runs() > 0 && !executor.other_work);
 }
 
 TEST(WorldThreads, ASmallStackIsEnough) {

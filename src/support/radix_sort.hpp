@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "support/assert.hpp"
+
+namespace abut::detail {
+
+/// Sorts by the bits of `key_of(item)` from `first_bit` up to `end_bit`, above which it has none, taking the
+/// least significant digit first. `scratch` has room for the items; the result is in whichever of the two is
+/// returned. `counts` is scratch too, and half its size, a power of two, bounds the number of digits.
+template <class Item, class Count, class KeyOf>
+Item* radix_sort(std::span<Item> items, Item* scratch, std::span<Count> counts, int first_bit, int end_bit,
+                 KeyOf key_of) {
+  ABUT_ASSERT(first_bit < end_bit && counts.size() >= 4 && std::has_single_bit(counts.size()));
+  // Far more digits than items would cost more to clear and to sum than the pass that they save.
+  const int widest =
+      std::min(std::countr_zero(counts.size() / 2), static_cast<int>(std::bit_width(items.size())) + 2);
+  const int passes = (end_bit - first_bit + widest - 1) / widest;
+  const int digit_bits = (end_bit - first_bit + passes - 1) / passes;
+  const std::size_t digits = std::size_t{1} << digit_bits;
+
+  std::span<Item> from = items, to(scratch, items.size());
+  Count *const next = counts.data(), *const tally = next + digits;
+  std::fill_n(tally, digits, 0);
+  for (const Item item : from) ++tally[std::uint64_t{key_of(item)} >> first_bit & (digits - 1)];
+  for (int shift = first_bit; shift < end_bit; shift += digit_bits) {
+    std::exclusive_scan(tally, tally + digits, next, Count{0});
+    const bool more_passes = shift + digit_bits < end_bit;
+    if (more_passes) std::fill_n(tally, digits, 0);
+    for (const Item item : from) {
+      const std::uint64_t rest = std::uint64_t{key_of(item)} >> shift;
+      to[next[rest & (digits - 1)]++] = item;
+      if (more_passes) ++tally[rest >> digit_bits & (digits - 1)];  // each pass counts for the next
+    }
+    std::swap(from, to);
+  }
+  return from.data();
+}
+
+}  // namespace abut::detail

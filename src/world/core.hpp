@@ -1,0 +1,169 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <abut/options.hpp>
+#include <abut/world.hpp>
+
+#include "world/index/index.hpp"
+#include "world/index/slot_batch.hpp"
+#include "world/state/state.hpp"
+#include "world/step/stepper.hpp"
+
+namespace abut::detail {
+
+/// A world's state and its two caches, which it keeps in step: every change to the one goes through here, and
+/// is told to the others. Its arguments are already checked. A member that throws changes no state.
+template <std::size_t D, class T>
+class WorldCore {
+public:
+  explicit WorldCore(const Options& options) : state_({options.touching, options.margin}) {}
+
+  [[nodiscard]] const State<D, T>& state() const { return state_; }
+  [[nodiscard]] const Objects<D, T>& objects() const { return state_.objects; }
+  [[nodiscard]] Revision revision() const { return revision_; }
+  /// Tells a query that is calling back that its world has been replaced or destroyed.
+  void abandon() noexcept { ++revision_; }
+
+  template <class Shape>
+  Id add(const Shape& shape, const Filter& filter, std::uint64_t user) {
+    state_.prepare_add();
+    prepare_for(shape);
+    index_.grow(state_.capacity);
+    const Id id = edit().add(shape, filter, user);
+    index_.note(id.index(), Change::filter);
+    return id;
+  }
+
+  void move(Slot slot, const auto& shape) {
+    prepare_for(shape);
+    index_.note(slot, edit().move(slot, shape));
+  }
+
+  /// Objects are often moved in the order in which they were added. Such a run is moved a word at a time.
+  template <class Shape>
+  void move(std::span<const Id> ids, const Shape* shapes, bool consecutive) {
+    if (ids.empty()) return;
+    prepare_for(*shapes);
+    Objects<D, T>& objects = edit();
+    for (std::size_t i = 0; i < ids.size();) {
+      const Slot first = ids[i].index();
+      const std::size_t end =
+          consecutive ? std::min(ids.size(), i + word_bits - first % word_bits) : ids.size();
+      if (std::uint64_t moved = 0;
+          consecutive && objects.move_run(first, std::span(shapes + i, end - i), moved)) {
+        index_.note_moves(first / word_bits, moved);
+        i = end;
+      }
+      for (; i < end; ++i) index_.note(ids[i].index(), objects.move(ids[i].index(), shapes[i]));
+    }
+  }
+
+  void set_filter(Slot slot, const Filter& filter) noexcept {
+    index_.note(slot, edit().set_filter(slot, filter));
+  }
+  void set_user(Slot slot, std::uint64_t user) noexcept { edit().set_user(slot, user); }
+
+  void remove(Slot slot) noexcept {
+    edit().remove(slot);
+    index_.note(slot, Change::filter);
+  }
+
+  void clear() noexcept {
+    Objects<D, T>& objects = edit();
+    // Downward, so that the lowest slots are the first to be used again.
+    for (auto slot = static_cast<Slot>(objects.now.occupied.limit()); slot-- > 0;)
+      if (objects.now.occupied.contains(slot)) objects.remove(slot);
+    index_.drop_tree();
+  }
+
+  void step(const Workers& workers) {
+    edit();
+    stepper_.step(state_, index_, workers);
+    if (assertions_are_on && objects().extent() <= max_validated_extent) validate();
+  }
+
+  /// Others may be querying `other`, since only its state is read.
+  void assign(const WorldCore& other) {
+    edit();
+    state_.prepare_assign(other.state_);
+    index_.grow(state_.capacity);
+    if (index_.has_tree() && state_.stamps.is_related_to(other.state_.stamps)) {
+      state_.for_each_difference(other.state_, [&](Slot slot, Change change) { index_.note(slot, change); });
+    } else {
+      index_.drop_tree();
+    }
+    state_.assign(other.state_);
+    stepper_.forget();
+  }
+
+  void reserve(std::size_t objects) {
+    edit();
+    state_.reserve(objects);
+    index_.grow(state_.capacity);
+  }
+
+  void shrink_to_fit() {
+    edit();
+    index_.release_memory();
+    const std::optional<StepStrategy> forced = stepper_.forced();
+    stepper_ = {};
+    stepper_.force(forced);
+    spare_batch_.release_memory();
+    state_.shrink_to_fit();
+  }
+
+  [[nodiscard]] WorldStats stats() const {
+    WorldStats stats = state_.last_step;
+    stats.bytes = sizeof *this + state_.bytes() + index_.bytes() + stepper_.bytes() + spare_batch_.bytes();
+    return stats;
+  }
+
+  // For queries, on any number of threads.
+  [[nodiscard]] Index<D, T>& index() { return index_; }
+  [[nodiscard]] SlotBatch::Spare& spare_batch() { return spare_batch_; }
+
+  // For tests.
+  void force(std::optional<StepStrategy> strategy) { stepper_.force(strategy); }
+  void validate() const {
+    state_.validate();
+    index_.validate(objects());
+    stepper_.validate(state_);
+  }
+
+private:
+  /// With assertions on, a world up to this size is validated after each step. It costs more than the step.
+  static constexpr std::size_t max_validated_extent = 512;
+
+  Objects<D, T>& edit() noexcept {
+    ++revision_;
+    return state_.objects;
+  }
+  void prepare_for(const Box<D, T>& /*box*/) {}
+  void prepare_for(const Sphere<D, T>& /*sphere*/) { state_.prepare_spheres(); }
+
+  State<D, T> state_;
+  Revision revision_ = 1;
+
+  Index<D, T> index_;
+  Stepper<D, T> stepper_;
+  SlotBatch::Spare spare_batch_;
+};
+
+/// The way in to a World's private parts, for tests.
+struct WorldAccess {
+  template <std::size_t D, class T>
+  static WorldCore<D, T>& core(World<D, T>& world) {
+    return world.core();
+  }
+  template <std::size_t D, class T>
+  static const std::shared_ptr<WorldCore<D, T>>& shared_core(const World<D, T>& world) {
+    return world.core_;
+  }
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,169 @@
+#include "world/state/contact_store.hpp"
+
+#include <hwy/cache_control.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <span>
+#include <utility>
+
+#include "search/sort_pairs.hpp"
+#include "world/state/pair_merge.hpp"
+
+namespace abut::detail {
+namespace {
+
+using Which = ContactCursor::List;
+
+/// The labels of a pair are fetched this many pairs before they are read.
+constexpr std::size_t label_lookahead = 24;
+
+/// What is left of one of the lists: the pairs that are in just one of two ascending runs.
+class Rest {
+public:
+  explicit Rest(ContactCursor& cursor) : cursor_(cursor) {
+    const ContactStore& store = *cursor.store;
+    base_ = cursor.list == Which::pairs   ? store.pairs.base
+            : cursor.list == Which::began ? store.began
+                                          : store.ended;
+    if (cursor.list == Which::pairs) toggled_ = store.pairs.toggled;
+  }
+
+  /// Takes up to `count` pairs that lie side by side. There are none only at the end.
+  std::span<const Pair> take(std::size_t count) {
+    auto& [in_base, in_toggled] = cursor_.position;
+    for (; in_toggled < toggled_.size(); ++in_toggled, ++in_base) {
+      const std::int64_t next = key_of(toggled_[in_toggled]);
+      if (in_base == base_.size() || next < key_of(base_[in_base])) return toggled_.subspan(in_toggled++, 1);
+      if (next == key_of(base_[in_base])) continue;
+      const Pair* const run = &base_[in_base];
+      count = std::min(count, base_.size() - in_base);
+      if (key_of(run[count - 1]) < next) break;
+      count = static_cast<std::size_t>(
+          std::count_if(run, run + count, [=](Pair pair) { return key_of(pair) < next; }));
+      break;
+    }
+    const std::span<const Pair> run = base_.subspan(in_base, std::min(count, base_.size() - in_base));
+    in_base += run.size();
+    return run;
+  }
+
+  /// Starts fetching what will be read of the pairs some way after those just taken.
+  template <class Item>
+  void prefetch(std::size_t taken, const Item* by_slot) const {
+    const std::size_t end = std::min(base_.size(), cursor_.position[0] + label_lookahead);
+    for (std::size_t i = end - std::min(end, taken); i < end; ++i) {
+      hwy::Prefetch(by_slot + base_[i].a);
+      hwy::Prefetch(by_slot + base_[i].b);
+    }
+  }
+
+private:
+  ContactCursor& cursor_;
+  std::span<const Pair> base_, toggled_;
+};
+
+ContactRow row_of(Slot a, Slot b, const ContactStore::Label* labels) {
+  return {labels[a].id.bits, labels[b].id.bits, labels[a].user, labels[b].user};
+}
+
+std::size_t read_all(ContactCursor& cursor, std::span<ContactRow> rows) {
+  const ContactStore::Label* const labels = cursor.store->labels.data();
+  Rest rest(cursor);
+  std::size_t count = 0;
+  while (count < rows.size()) {
+    const std::span<const Pair> run = rest.take(rows.size() - count);
+    if (run.empty()) break;
+    for (const Pair pair : run) rows[count++] = row_of(pair.a, pair.b, labels);
+  }
+  rest.prefetch(count, labels);
+  return count;
+}
+
+std::size_t read_by_category(ContactCursor& cursor, std::span<ContactRow> rows) {
+  const ContactStore& store = *cursor.store;
+  const bool use_former = cursor.list == Which::ended && !store.former_categories.empty();
+  const auto category_of = [&](Slot slot) {
+    if (use_former) {
+      const auto* const former =
+          std::ranges::lower_bound(store.former_categories, slot, {}, &ContactStore::FormerCategory::slot);
+      if (former != store.former_categories.end() && former->slot == slot) return former->category;
+    }
+    return store.categories[slot];
+  };
+
+  const auto [first, second] = cursor.categories;
+  Rest rest(cursor);
+  std::size_t count = 0;
+  while (count <= rows.size() / 2) {
+    const std::span<const Pair> run = rest.take(rows.size() - count);
+    if (run.empty()) break;
+    rest.prefetch(run.size(), store.categories.data());
+    for (const Pair pair : run) {
+      const std::uint64_t a = category_of(pair.a), b = category_of(pair.b);
+      if ((a & first) != 0 && (b & second) != 0) {
+        rows[count++] = row_of(pair.a, pair.b, store.labels.data());
+      } else if ((b & first) != 0 && (a & second) != 0) {
+        rows[count++] = row_of(pair.b, pair.a, store.labels.data());
+      }
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+std::size_t read_contacts(ContactCursor& cursor, std::span<ContactRow> rows) noexcept {
+  if (!cursor.store) return 0;
+  return cursor.by_category ? read_by_category(cursor, rows) : read_all(cursor, rows);
+}
+
+void ContactStore::reserve_lists(const Events& events, PairSet::Scratch& scratch) {
+  std::size_t beginnings = 0;
+  for (const Pair event : events) beginnings += is_beginning(event);
+  pairs.reserve(events.size(), beginnings, scratch);
+  scratch.base.reserve(events.size());  // for sorting
+  began.reserve(room_for_changes(beginnings + 1, pairs.size + beginnings));
+  ended.reserve(room_for_changes(events.size() - beginnings + 1, pairs.size + beginnings));
+}
+
+void ContactStore::publish_lists(Events& events, Stamp stamp, PairSet::Scratch& scratch) noexcept {
+  sort_pairs(events, scratch.base.data());
+
+  // Each event is written to all three lists, and kept where it belongs: a branch would be a coin toss.
+  Pair *next_began = began.data(), *next_ended = ended.data(), *next_change = events.data();
+  std::int64_t previous = -1;
+  for (const Pair event : events) {
+    const bool is_new = key_of(event) != std::exchange(previous, key_of(event));
+    *next_began = *next_ended = *next_change = pair_of(event);
+    next_began += is_new & is_beginning(event);
+    next_ended += is_new & !is_beginning(event);
+    next_change += is_new;
+  }
+  began.set_size(static_cast<std::size_t>(next_began - began.data()));
+  ended.set_size(static_cast<std::size_t>(next_ended - ended.data()));
+  pairs.toggle({events.data(), next_change}, began.size(), stamp, scratch);
+}
+
+std::size_t ContactStore::size(Which list) const {
+  return list == Which::pairs ? pairs.size : (list == Which::began ? began : ended).size();
+}
+
+void ContactStore::validate() const {
+  pairs.validate();
+  ABUT_CHECK(labels.size() == categories.size());
+  ABUT_CHECK(std::ranges::is_sorted(former_categories, {}, &FormerCategory::slot));
+  const auto is_paired = [&](Pair pair) {
+    return std::ranges::binary_search(pairs.base, pair) != std::ranges::binary_search(pairs.toggled, pair);
+  };
+  for (const List<Pair>* list : {&began, &ended}) {
+    ABUT_CHECK(std::ranges::adjacent_find(*list, std::greater_equal()) == list->end());
+    for (const Pair pair : *list) {
+      ABUT_CHECK(is_paired(pair) == (list == &began));
+      ABUT_CHECK(labels[pair.a].id.index() == pair.a && labels[pair.b].id.index() == pair.b);
+    }
+  }
+}
+
+}  // namespace abut::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <abut/contacts.hpp>
+#include <abut/id.hpp>
+
+#include "support/list.hpp"
+#include "world/state/events.hpp"
+#include "world/state/objects.hpp"
+#include "world/state/pair_set.hpp"
+
+namespace abut::detail {
+
+/// What the last step published: the three lists, and what turns their slots into Contacts. Later changes
+/// to the objects leave it alone.
+struct ContactStore {
+  struct Label {
+    Id id;
+    std::uint64_t user = 0;
+  };
+  struct FormerCategory {
+    Slot slot;
+    std::uint64_t category;
+  };
+
+  PairSet pairs;
+  List<Pair> began, ended;
+  List<Label> labels;              ///< By slot. A removed object's stays, for `ended`.
+  List<std::uint64_t> categories;  ///< Likewise.
+  /// What `ended` goes by, for the few objects whose category the last step changed. In order of slot.
+  List<FormerCategory> former_categories;
+
+  /// Makes room for `publish`.
+  template <std::size_t D, class T>
+  void reserve(const Events& events, const Objects<D, T>& objects, PairSet::Scratch& scratch) {
+    reserve_lists(events, scratch);
+    std::size_t recategorised = 0;
+    for (const Slot slot : objects.relabelled) recategorised += has_new_category(slot, objects);
+    former_categories.reserve(recategorised);
+  }
+
+  /// Records a step, and leaves junk in `events`. There is room for the labels.
+  template <std::size_t D, class T>
+  void publish(Events& events, const Objects<D, T>& objects, Stamp stamp,
+               PairSet::Scratch& scratch) noexcept {
+    publish_lists(events, stamp, scratch);
+    labels.resize(objects.extent());
+    categories.resize(objects.extent());
+    former_categories.clear();
+    objects.is_relabelled.for_each([&](Slot slot) {
+      labels[slot].user = objects.users[slot];
+      if (!objects.now.occupied.contains(slot)) return;
+      if (has_new_category(slot, objects)) former_categories.push_back({slot, categories[slot]});
+      labels[slot].id = objects.ids.id(slot);
+      categories[slot] = objects.now.filters[slot].category;
+    });
+  }
+
+  [[nodiscard]] ContactCursor cursor(ContactCursor::List list) const { return {.store = this, .list = list}; }
+  [[nodiscard]] std::size_t size(ContactCursor::List list) const;
+
+  void validate() const;
+
+private:
+  void reserve_lists(const Events& events, PairSet::Scratch& scratch);
+  void publish_lists(Events& events, Stamp stamp, PairSet::Scratch& scratch) noexcept;
+
+  template <std::size_t D, class T>
+  static bool has_new_category(Slot slot, const Objects<D, T>& objects) {
+    return objects.now.occupied.contains(slot) && objects.before.occupied.contains(slot) &&
+           objects.now.filters[slot].category != objects.before.filters[slot].category;
+  }
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,294 @@
+#include "world/state/objects.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "geometry/casts.hpp"
+#include "geometry/validation.hpp"
+#include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// Bit for bit, so that a NaN is the same as itself, and with no branch.
+template <class Shape>
+bool same_bits(const Shape& a, const Shape& b) {
+  using Word = std::conditional_t<sizeof(Shape) % 8 == 0, std::uint64_t, std::uint32_t>;
+  using Words = std::array<Word, sizeof(Shape) / sizeof(Word)>;
+  const auto x = std::bit_cast<Words>(a), y = std::bit_cast<Words>(b);
+  Word difference = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) difference |= x[i] ^ y[i];
+  return difference == 0;
+}
+
+/// Copies up to 64 shapes, and returns a bit for each that differed.
+template <class Shape>
+std::uint64_t overwrite(Shape* own, std::span<const Shape> shapes) {
+  prefetch_stream(own, shapes.size());
+  std::uint64_t differing = 0;
+  for (std::size_t i = shapes.size(); i-- > 0;) differing = differing * 2 + !same_bits(own[i], shapes[i]);
+  if (differing != 0) std::copy_n(shapes.data(), shapes.size(), own);
+  return differing;
+}
+
+template <std::size_t D, class T>
+std::uint32_t flat_axes_of(const Box<D, T>& search_box, OverlapRule rule) {
+  if (rule.touching) return 0;
+  std::uint32_t axes = 0;
+  for (std::size_t d = 0; d < D; ++d)  // by their bits, which say the same in every flush mode
+    axes |= std::uint32_t{same_bits(search_box.min[d], search_box.max[d])} << d;
+  return axes;
+}
+
+template <std::size_t D, class T>
+std::uint32_t flat_axes_of(const Sphere<D, T>& sphere, OverlapRule rule) {
+  return !rule.touching && rule.margin == 0 && same_bits(sphere.radius, T{0}) ? (1U << D) - 1 : 0;
+}
+
+template <class Shape>
+bool any_is_flat(std::span<const Shape> shapes, OverlapRule rule) {
+  std::uint32_t any = 0;
+  if (!rule.touching)
+    for (const Shape& shape : shapes) any |= flat_axes_of(shape, rule);
+  return any != 0;
+}
+
+template <std::size_t D, class T>
+void validate_snapshot(const Snapshot<D, T>& snapshot, std::size_t extent) {
+  snapshot.occupied.validate();
+  ABUT_CHECK(snapshot.occupied.limit() <= extent && snapshot.boxes.size() == extent);
+  ABUT_CHECK(snapshot.kinds.size() == extent && snapshot.filters.size() == extent);
+  ABUT_CHECK(snapshot.spheres.size() == extent || (snapshot.spheres.empty() && snapshot.census.spheres == 0));
+  Census census;
+  for (Slot slot = 0; slot < extent; ++slot) {
+    const PairFilter& filter = snapshot.filters[slot];
+    census.spheres += snapshot.kinds[slot] == ShapeKind::sphere;
+    census.custom_filters += filter != PairFilter{};
+    census.selective_filters += is_selective(filter);
+    census.flat_shapes += filter.flat_axes != 0;
+    ABUT_CHECK(is_valid(snapshot.boxes[slot]) == snapshot.occupied.contains(slot));
+    if (snapshot.occupied.contains(slot)) continue;
+    ABUT_CHECK(filter == PairFilter{} && snapshot.kinds[slot] == ShapeKind::box);
+    ABUT_CHECK(snapshot.spheres.empty() || std::isnan(snapshot.spheres[slot].radius));
+  }
+  ABUT_CHECK(census == snapshot.census);
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+bool Objects<D, T>::have_same_shape(Slot a, Slot b) const {
+  if (now.is_sphere(a) != now.is_sphere(b)) return false;
+  if (now.is_sphere(a)) return now.spheres[a] == now.spheres[b];
+  return !has_margin() || bare_boxes[a] == bare_boxes[b];
+}
+
+template <std::size_t D, class T>
+Change Objects<D, T>::difference(Slot slot, const Objects& other) const {
+  const bool occupied = now.occupied.contains(slot);
+  if (occupied != other.now.occupied.contains(slot)) return Change::filter;
+  if (!occupied) return Change::none;
+  if (now.filters[slot] != other.now.filters[slot]) return Change::filter;
+  if (now.kinds[slot] != other.now.kinds[slot] || now.boxes[slot] != other.now.boxes[slot])
+    return Change::shape;
+  const bool same = now.is_sphere(slot) ? now.spheres[slot] == other.now.spheres[slot]
+                                        : !has_margin() || bare_boxes[slot] == other.bare_boxes[slot];
+  return same ? Change::none : Change::shape;
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::set_extent(std::size_t slots, bool with_spheres) noexcept {
+  ABUT_ASSERT(slots % word_bits == 0);
+  for (Snapshot<D, T>* snapshot : {&now, &before}) {
+    snapshot->boxes.resize(slots, no_box<D, T>);
+    snapshot->kinds.resize(slots);
+    snapshot->filters.resize(slots);
+    if (with_spheres) snapshot->spheres.resize(slots, no_sphere<D, T>);
+  }
+  if (has_margin()) bare_boxes.resize(slots);
+  users.resize(slots);
+}
+
+template <std::size_t D, class T>
+Change Objects<D, T>::note(Slot slot, Change change) noexcept {
+  written.insert(slot);
+  changed.insert(slot);
+  if (change == Change::filter) refiltered.insert(slot);
+  return change;
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::note_relabelled(Slot slot) noexcept {
+  if (is_relabelled.contains(slot)) return;
+  written.insert(slot);
+  is_relabelled.insert(slot);
+  relabelled.push_back(slot);
+}
+
+template <std::size_t D, class T>
+Change Objects<D, T>::move(Slot slot, const Box<D, T>& box) noexcept {
+  Box<D, T>& own = has_margin() ? bare_boxes[slot] : now.boxes[slot];
+  const bool was_sphere = now.is_sphere(slot);
+  const bool differs = was_sphere || !same_bits(own, box) || std::isnan(now.boxes[slot].min[0]);
+  if (was_sphere) now.set_kind(slot, ShapeKind::box);
+  own = box;
+  if (has_margin()) now.boxes[slot] = rule.search_box(box);
+  return finish_move(slot, differs, flat_axes_of(now.boxes[slot], rule));
+}
+
+template <std::size_t D, class T>
+Change Objects<D, T>::move(Slot slot, const Sphere<D, T>& sphere) noexcept {
+  const bool was_sphere = now.is_sphere(slot);
+  const bool differs = !was_sphere || !same_bits(now.spheres[slot], sphere);
+  if (!was_sphere) now.set_kind(slot, ShapeKind::sphere);
+  now.spheres[slot] = sphere;
+  if (differs) now.boxes[slot] = enclosure(sphere, rule.margin);
+  return finish_move(slot, differs, flat_axes_of(sphere, rule));
+}
+
+template <std::size_t D, class T>
+Change Objects<D, T>::finish_move(Slot slot, bool differs, std::uint32_t flat_axes) noexcept {
+  if (!differs) return Change::none;
+  if ((flat_axes == 0 && now.census.flat_shapes == 0) || flat_axes == now.filters[slot].flat_axes)
+    return note(slot, Change::shape);
+  PairFilter filter = now.filters[slot];
+  filter.flat_axes = flat_axes;
+  now.set_filter(slot, filter);
+  return note(slot, Change::filter);
+}
+
+template <std::size_t D, class T>
+bool Objects<D, T>::run_is_of_kind(Slot first, std::size_t count, ShapeKind kind) const {
+  if (now.census.spheres == (kind == ShapeKind::sphere ? size() : 0)) return true;
+  std::uint8_t other = 0;
+  for (const ShapeKind own : std::span(&now.kinds[first], count)) other |= own != kind;
+  return other == 0;
+}
+
+template <std::size_t D, class T>
+bool Objects<D, T>::move_run(Slot first, std::span<const Box<D, T>> boxes, std::uint64_t& moved) noexcept {
+  if (now.census.flat_shapes > 0 || any_is_flat(boxes, rule) ||
+      !run_is_of_kind(first, boxes.size(), ShapeKind::box))
+    return false;
+  moved = overwrite(&(has_margin() ? bare_boxes : now.boxes)[first], boxes) << first % word_bits;
+  if (has_margin() && moved != 0)
+    std::ranges::transform(boxes, &now.boxes[first],
+                           [by = rule](const Box<D, T>& box) { return by.search_box(box); });
+  written.insert_word(first / word_bits, moved);
+  changed.insert_word(first / word_bits, moved);
+  return true;
+}
+
+template <std::size_t D, class T>
+bool Objects<D, T>::move_run(Slot first, std::span<const Sphere<D, T>> spheres,
+                             std::uint64_t& moved) noexcept {
+  if (now.census.flat_shapes > 0 || any_is_flat(spheres, rule) ||
+      !run_is_of_kind(first, spheres.size(), ShapeKind::sphere))
+    return false;
+  moved = overwrite(&now.spheres[first], spheres) << first % word_bits;
+  SlotSet::for_each_in_word(first / word_bits, moved, [&, margin = rule.margin](Slot slot) {
+    now.boxes[slot] = enclosure(spheres[slot - first], margin);
+  });
+  written.insert_word(first / word_bits, moved);
+  changed.insert_word(first / word_bits, moved);
+  return true;
+}
+
+template <std::size_t D, class T>
+Change Objects<D, T>::set_filter(Slot slot, const Filter& filter) noexcept {
+  if (filter == now.filters[slot].given()) return Change::none;
+  now.set_filter(slot, {filter.category, filter.mask, filter.group, now.filters[slot].flat_axes});
+  note_relabelled(slot);
+  return note(slot, Change::filter);
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::set_user(Slot slot, std::uint64_t user) noexcept {
+  users[slot] = user;
+  note_relabelled(slot);
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::remove(Slot slot) noexcept {
+  ids.revoke(slot);
+  if (!before.occupied.contains(slot)) ids.release(slot);
+  now.occupied.erase(slot);
+  now.boxes[slot] = no_box<D, T>;
+  if (!now.spheres.empty()) now.spheres[slot] = no_sphere<D, T>;
+  now.set_kind(slot, ShapeKind::box);
+  now.set_filter(slot, {});
+  note_relabelled(slot);
+  note(slot, Change::filter);
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::finish_step() noexcept {
+  for (const Slot slot : relabelled) {
+    if (now.occupied.contains(slot)) {
+      before.occupied.insert(slot);
+    } else if (before.occupied.contains(slot)) {
+      before.occupied.erase(slot);
+      ids.release(slot);
+    }
+  }
+  refiltered.for_each([&](Slot slot) { before.filters[slot] = now.filters[slot]; });
+
+  const auto copy_changed = [&](const auto& from, auto& to) {
+    changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
+      if (bits == ~std::uint64_t{0}) {
+        prefetch_stream(&to[index * word_bits], word_bits);
+        std::copy_n(&from[index * word_bits], word_bits, &to[index * word_bits]);
+      } else {
+        SlotSet::for_each_in_word(index, bits, [&](Slot slot) { to[slot] = from[slot]; });
+      }
+    });
+  };
+  copy_changed(now.boxes, before.boxes);
+  if (now.census.spheres + before.census.spheres > 0) {
+    copy_changed(now.kinds, before.kinds);
+    copy_changed(now.spheres, before.spheres);
+  } else if (!now.spheres.empty()) {
+    refiltered.for_each([&](Slot slot) { before.spheres[slot] = now.spheres[slot]; });
+  }
+  before.census = now.census;
+
+  for (SlotSet* set : {&written, &changed, &refiltered, &is_relabelled}) set->clear();
+  relabelled.clear();
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::validate() const {
+  validate_snapshot(now, extent());
+  validate_snapshot(before, extent());
+  ABUT_CHECK(bare_boxes.size() == (has_margin() ? extent() : 0) && written.limit() <= extent());
+  for (const SlotSet* set : {&written, &changed, &refiltered, &is_relabelled}) set->validate();
+  ABUT_CHECK(relabelled.size() == is_relabelled.size());
+
+  for (Slot slot = 0; slot < extent(); ++slot) {
+    const bool occupied = now.occupied.contains(slot);
+    ABUT_CHECK(occupied == (slot < ids.generations.size() && ids.in_use(slot)));
+    ABUT_CHECK(changed.contains(slot) || !refiltered.contains(slot));
+    ABUT_CHECK(written.contains(slot) || !(changed.contains(slot) || is_relabelled.contains(slot)));
+    ABUT_CHECK(refiltered.contains(slot) ||
+               (now.filters[slot] == before.filters[slot] && occupied == before.occupied.contains(slot)));
+    if (changed.contains(slot)) continue;
+    ABUT_CHECK(same_bits(now.boxes[slot], before.boxes[slot]) && now.kinds[slot] == before.kinds[slot]);
+    ABUT_CHECK(!now.is_sphere(slot) || same_bits(now.spheres[slot], before.spheres[slot]));
+  }
+
+  std::size_t free_slots = 0;
+  for (Slot slot = ids.first_free; slot != ids.no_slot; slot = ids.next_free[slot]) {
+    ABUT_CHECK(!ids.in_use(slot) && !before.occupied.contains(slot));
+    ++free_slots;
+    ABUT_CHECK(free_slots + size() <= ids.generations.size());
+  }
+}
+
+#define ABUT_INSTANTIATE(D, T) template struct Objects<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <abut/detail/function_ref.hpp>
+#include <abut/filter.hpp>
+#include <abut/id.hpp>
+
+#include "geometry/predicates.hpp"
+#include "world/state/id_pool.hpp"
+#include "world/state/snapshot.hpp"
+
+namespace abut::detail {
+
+/// What an edit did to a slot, as far as its pairs go.
+enum class Change {
+  none,
+  shape,
+  filter,  ///< and perhaps its shape. An object that is added or removed counts as this.
+};
+
+/// A world's objects as they are now and as they were at the last step, and which of them differ. The edits
+/// take arguments that are already checked, and room that is already made.
+///
+/// A slot that the last step saw in use is not used again until the next step. So between two snapshots, and
+/// within one list of contacts, a slot stands for one object.
+///
+/// The lists indexed by slot, but for those of `ids`, all end at the `extent`. That follows the highest slot
+/// in use, down as well as up, so a small level does not pay for a large one before it.
+template <std::size_t D, class T>
+struct Objects {
+  OverlapRule rule;
+  IdPool<> ids;
+  Snapshot<D, T> now, before;
+  List<Box<D, T>> bare_boxes;  ///< Now, without the margin. Empty if there is none.
+  List<std::uint64_t> users;
+
+  // Since the last step. Each of these sets includes the next.
+  SlotSet written;     ///< in any way
+  SlotSet changed;     ///< by any Change
+  SlotSet refiltered;  ///< by Change::filter
+  /// Those whose Id, filter or user value was set, in order, which decides the order of future Ids.
+  List<Slot> relabelled;
+  SlotSet is_relabelled;
+
+  /// A whole number of words.
+  [[nodiscard]] std::size_t extent() const { return users.size(); }
+  [[nodiscard]] std::size_t size() const { return now.occupied.size(); }
+  [[nodiscard]] bool has_margin() const { return rule.margin != 0; }
+
+  /// Calls `visit` with the slot's box or sphere. A caller that has the search box saves a cache miss.
+  auto with_shape(Slot slot, const Box<D, T>& search_box, auto visit) const {
+    if (now.is_sphere(slot)) return visit(now.spheres[slot]);
+    return visit(has_margin() ? bare_boxes[slot] : search_box);
+  }
+  auto with_shape(Slot slot, auto visit) const { return with_shape(slot, now.boxes[slot], visit); }
+
+  /// For two slots whose search boxes are the same.
+  [[nodiscard]] bool have_same_shape(Slot a, Slot b) const;
+  /// How the slot differs now from that of another world.
+  [[nodiscard]] Change difference(Slot slot, const Objects& other) const;
+
+  /// Lengthens the lists with vacant slots, or shortens them. There must be room.
+  void set_extent(std::size_t slots, bool with_spheres) noexcept;
+
+  Id add(const auto& shape, const Filter& filter, std::uint64_t user) noexcept {
+    const Id id = ids.issue();
+    now.occupied.insert(id.index());
+    note(id.index(), Change::filter);
+    set_user(id.index(), user);
+    set_filter(id.index(), filter);
+    move(id.index(), shape);
+    return id;
+  }
+
+  Change move(Slot slot, const Box<D, T>& box) noexcept;
+  Change move(Slot slot, const Sphere<D, T>& sphere) noexcept;
+
+  /// Moves up to 64 objects from slot `first` on, all within one word, if that takes no more than writing
+  /// their shapes. `moved` gets the word's bits of those that now differ. If not, it returns false.
+  bool move_run(Slot first, std::span<const Box<D, T>> boxes, std::uint64_t& moved) noexcept;
+  bool move_run(Slot first, std::span<const Sphere<D, T>> spheres, std::uint64_t& moved) noexcept;
+
+  Change set_filter(Slot slot, const Filter& filter) noexcept;
+  void set_user(Slot slot, std::uint64_t user) noexcept;
+  void remove(Slot slot) noexcept;
+
+  /// Makes `before` the same as `now`.
+  void finish_step() noexcept;
+
+  void validate() const;
+
+private:
+  Change note(Slot slot, Change change) noexcept;
+  void note_relabelled(Slot slot) noexcept;
+  Change finish_move(Slot slot, bool differs, std::uint32_t flat_axes) noexcept;
+  [[nodiscard]] bool run_is_of_kind(Slot first, std::size_t count, ShapeKind kind) const;
+};
+
+}  // namespace abut::detail

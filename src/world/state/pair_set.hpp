@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+#include <abut/pair.hpp>
+
+#include "support/list.hpp"
+#include "world/state/pages.hpp"
+
+namespace abut::detail {
+
+/// The room to keep for a list of changes to a set of `pairs`. The number of events swings from step to step
+/// far more than the number of pairs, and each new peak would allocate.
+inline std::size_t room_for_changes(std::size_t changes, std::size_t pairs) {
+  constexpr std::size_t pairs_per_change = 6, min_room = 64;
+  return std::max(changes, pairs / pairs_per_change + min_room);
+}
+
+/// An ascending set of pairs that is cheap to change a little. It holds the pairs that are in just one of a
+/// long list and a short one. Changes go to the short list, which is folded into the long one now and then.
+struct PairSet {
+  /// Lists that trade places with the set's own as it changes.
+  struct Scratch {
+    List<Pair> base, toggled;
+
+    [[nodiscard]] std::size_t bytes() const { return base.bytes() + toggled.bytes(); }
+  };
+
+  List<Pair> base, toggled;
+  Stamp base_stamp = 0;
+  std::size_t size = 0;
+  std::size_t rewritten = 0;  ///< The entries written to `toggled` since the last fold.
+
+  /// Makes room for at most that many changes, of which `added` add a pair.
+  void reserve(std::size_t changes, std::size_t added, Scratch& scratch);
+  /// Removes those of the ascending `changes` that are in the set, and adds the rest, of which there are
+  /// `added`.
+  void toggle(std::span<const Pair> changes, std::size_t added, Stamp stamp, Scratch& scratch) noexcept;
+
+  void validate() const;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,268 @@
+#include "world/state/state.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include <abut/error.hpp>
+
+#include "geometry/validation.hpp"
+#include "support/instantiate.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// The exact test reads a little past a shape.
+constexpr std::size_t shape_padding = 1;
+
+/// Lengthening the lists again costs as much as was dropped, so dropping must be earned.
+constexpr std::size_t slots_dropped_per_removal = 4;
+
+std::size_t whole_words(std::size_t slots) { return words_for(slots) * word_bits; }
+
+/// Slow growth costs more copying, once, and less memory for ever.
+std::size_t grown_capacity(std::size_t slots) { return std::min(max_shapes, slots + slots / 4 + 1); }
+
+void require_room_for(std::size_t slots) {
+  if (slots > max_shapes)
+    throw Error(Error::Cause::too_many, Error::no_index,
+                "a World holds at most " + std::to_string(max_shapes) + " objects");
+}
+
+// Each of these calls `visit` with the matching members of one state or of several.
+
+void for_each_basic_list(auto visit, auto&... states) {
+  visit(states.objects.now.boxes...);
+  visit(states.objects.now.kinds...);
+  visit(states.objects.now.filters...);
+  visit(states.objects.before.boxes...);
+  visit(states.objects.before.kinds...);
+  visit(states.objects.before.filters...);
+  visit(states.objects.users...);
+  visit(states.contacts.labels...);
+  visit(states.contacts.categories...);
+}
+
+/// Every list that is indexed by slot, and so is covered by the stamps.
+void for_each_slot_list(auto visit, auto&... states) {
+  for_each_basic_list(visit, states...);
+  visit(states.objects.now.spheres...);
+  visit(states.objects.before.spheres...);
+  visit(states.objects.bare_boxes...);
+  visit(states.objects.ids.generations...);
+  visit(states.objects.ids.next_free...);
+}
+
+/// The lists that hold only what is recent, and are copied whole.
+void for_each_short_list(auto visit, auto&... states) {
+  visit(states.objects.relabelled...);
+  visit(states.contacts.pairs.toggled...);
+  visit(states.contacts.began...);
+  visit(states.contacts.ended...);
+  visit(states.contacts.former_categories...);
+}
+
+void for_each_set(auto visit, auto&... states) {
+  visit(states.objects.now.occupied...);
+  visit(states.objects.before.occupied...);
+  visit(states.objects.written...);
+  visit(states.objects.changed...);
+  visit(states.objects.refiltered...);
+  visit(states.objects.is_relabelled...);
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+void State<D, T>::reserve(std::size_t slots) {
+  require_room_for(slots);
+  reserve_lists(std::max(capacity, whole_words(slots)), true, objects.has_margin());
+}
+
+template <std::size_t D, class T>
+void State<D, T>::reserve_lists(std::size_t slots, bool with_spheres, bool with_margin) {
+  const auto make_room = [&](auto& list) { list.reserve_exactly(slots + shape_padding); };
+  for_each_basic_list(make_room, *this);
+  make_room(objects.relabelled);
+  if (with_spheres) {
+    make_room(objects.now.spheres);
+    make_room(objects.before.spheres);
+  }
+  if (with_margin) make_room(objects.bare_boxes);
+  for_each_set([&](SlotSet& set) { set.grow(slots); }, *this);
+  objects.ids.reserve(slots);
+  stamps.reserve(slots);
+  capacity = slots;
+}
+
+template <std::size_t D, class T>
+void State<D, T>::extend_to_next_slot() {
+  const std::size_t slots = objects.ids.next_slot() + 1, old_extent = objects.extent();
+  require_room_for(slots);
+  if (slots > capacity)
+    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), has_sphere_lists_,
+                  objects.has_margin());
+  if (slots <= old_extent) return;
+  objects.set_extent(whole_words(slots), has_sphere_lists_);
+  // These pages may have been used before and dropped, so their old stamps no longer describe them.
+  stamps.stamp_range(old_extent, objects.extent(), stamps.draw());
+}
+
+template <std::size_t D, class T>
+void State<D, T>::add_sphere_lists() {
+  reserve_lists(capacity, true, objects.has_margin());
+  objects.set_extent(objects.extent(), true);
+  has_sphere_lists_ = true;
+}
+
+template <std::size_t D, class T>
+void State<D, T>::apply_step(Events& events, PairSet::Scratch& scratch) {
+  contacts.reserve(events, objects, scratch);
+
+  const Stamp stamp = stamps.draw();
+  removals_ += objects.refiltered.size();
+  // The next object's slot is kept too, or the lists might be lengthened again at once.
+  const std::size_t extent = std::max(slots_in_use(), whole_words(objects.ids.next_slot()));
+  if (extent < objects.extent() && objects.extent() - extent <= removals_ * slots_dropped_per_removal) {
+    objects.set_extent(extent, has_sphere_lists_);
+    removals_ = 0;
+  }
+  contacts.publish(events, objects, stamp, scratch);
+  stamps.stamp(objects.written, stamp);
+  objects.finish_step();
+}
+
+template <std::size_t D, class T>
+void State<D, T>::prepare_assign(const State& other) {
+  const std::size_t slots = other.objects.extent();
+  // A world that is saved as it grows should not allocate at every save.
+  const std::size_t room = slots <= capacity ? capacity
+                           : capacity == 0   ? slots
+                                             : whole_words(grown_capacity(slots));
+  reserve_lists(room, has_sphere_lists_ || other.has_sphere_lists_,
+                objects.has_margin() || other.objects.has_margin());
+  objects.ids.reserve(other.stamps.slots());
+  stamps.reserve(other.stamps.slots());
+
+  const ContactStore& theirs = other.contacts;
+  contacts.labels.reserve_exactly(theirs.labels.size());
+  contacts.categories.reserve_exactly(theirs.categories.size());
+  contacts.pairs.base.reserve(theirs.pairs.base.size());
+  contacts.pairs.toggled.reserve(room_for_changes(theirs.pairs.toggled.size(), theirs.pairs.size));
+  contacts.began.reserve(room_for_changes(theirs.began.size(), theirs.pairs.size));
+  contacts.ended.reserve(room_for_changes(theirs.ended.size(), theirs.pairs.size));
+  contacts.former_categories.reserve(theirs.former_categories.size());
+}
+
+template <std::size_t D, class T>
+void State<D, T>::for_each_differing_run(const State& other, auto visit) const {
+  const auto unstamped = [&](std::size_t index) {
+    return objects.written.word(index) | other.objects.written.word(index);
+  };
+  stamps.for_each_difference(other.stamps, unstamped, visit);
+}
+
+template <std::size_t D, class T>
+void State<D, T>::for_each_difference(const State& other, FunctionRef<void(Slot, Change)> visit) const {
+  ABUT_ASSERT(stamps.is_related_to(other.stamps));
+  const std::size_t extent = std::max(objects.extent(), other.objects.extent());
+  const auto compare = [&](std::size_t begin, std::size_t end) {
+    for (auto slot = static_cast<Slot>(begin); slot < std::min(end, extent); ++slot)
+      if (const Change change = objects.difference(slot, other.objects); change != Change::none)
+        visit(slot, change);
+  };
+  for_each_differing_run(other, compare);
+  compare(std::min(stamps.slots(), other.stamps.slots()), extent);
+}
+
+template <std::size_t D, class T>
+void State<D, T>::assign(const State& other) noexcept {
+  for_each_differing_run(other, [&](std::size_t begin, std::size_t end) {
+    const auto copy_run = [&](auto& to, const auto& from) {
+      if (const std::size_t last = std::min({end, to.size(), from.size()}); begin < last)
+        std::copy(from.data() + begin, from.data() + last, to.data() + begin);
+    };
+    for_each_slot_list(copy_run, *this, other);
+  });
+  const auto copy_rest = [](auto& to, const auto& from) {
+    const std::size_t kept = std::min(to.size(), from.size());
+    to.set_size(kept);
+    to.append({from.data() + kept, from.size() - kept});
+  };
+  for_each_slot_list(copy_rest, *this, other);
+  for_each_short_list([](auto& to, const auto& from) { to.assign(from); }, *this, other);
+  for_each_set([](SlotSet& to, const SlotSet& from) { to.assign(from); }, *this, other);
+
+  PairSet& pairs = contacts.pairs;
+  const PairSet& their_pairs = other.contacts.pairs;
+  if (!stamps.is_related_to(other.stamps) || pairs.base_stamp != their_pairs.base_stamp)
+    pairs.base.assign(their_pairs.base);
+  pairs.base_stamp = their_pairs.base_stamp;
+  pairs.size = their_pairs.size;
+  pairs.rewritten = their_pairs.rewritten;
+
+  objects.rule = other.objects.rule;
+  objects.ids.first_free = other.objects.ids.first_free;
+  objects.now.census = other.objects.now.census;
+  objects.before.census = other.objects.before.census;
+  has_sphere_lists_ = other.has_sphere_lists_;
+  removals_ = other.removals_;
+  last_step = other.last_step;
+  last_flush_mode = other.last_flush_mode;
+  stamps.assign(other.stamps);
+}
+
+template <std::size_t D, class T>
+void State<D, T>::shrink_to_fit() {
+  // A label that is dropped is no longer what its stamp says.
+  stamps.start_family();
+  objects.set_extent(slots_in_use(), has_sphere_lists_);
+  std::size_t labelled = objects.before.occupied.limit();
+  for (const Pair pair : contacts.ended) labelled = std::max<std::size_t>(labelled, pair.b + 1);
+  contacts.labels.set_size(whole_words(labelled));
+  contacts.categories.set_size(whole_words(labelled));
+
+  State copy(objects.rule);
+  copy.prepare_assign(*this);
+  copy.assign(*this);
+  *this = std::move(copy);
+}
+
+/// The least extent that covers both moments.
+template <std::size_t D, class T>
+std::size_t State<D, T>::slots_in_use() const {
+  return whole_words(std::max(objects.now.occupied.limit(), objects.written.limit()));
+}
+
+template <std::size_t D, class T>
+std::size_t State<D, T>::bytes() const {
+  std::size_t total = stamps.bytes() + contacts.pairs.base.bytes();
+  const auto count = [&](const auto& member) { total += member.bytes(); };
+  for_each_slot_list(count, *this);
+  for_each_short_list(count, *this);
+  for_each_set(count, *this);
+  return total;
+}
+
+template <std::size_t D, class T>
+void State<D, T>::validate() const {
+  objects.validate();
+  contacts.validate();
+  ABUT_CHECK(objects.extent() <= capacity && objects.extent() <= stamps.slots());
+  ABUT_CHECK(objects.ids.generations.size() <= stamps.slots());
+  ABUT_CHECK(objects.now.spheres.size() == (has_sphere_lists_ ? objects.extent() : 0));
+
+  // Every pair overlapped at the last step, and was allowed to.
+  const Snapshot<D, T>& before = objects.before;
+  ContactCursor cursor = contacts.cursor(ContactCursor::List::pairs);
+  for (ContactRow row{}; read_contacts(cursor, {&row, 1}) > 0;) {
+    const Pair pair{Id{row.a}.index(), Id{row.b}.index()};
+    ABUT_CHECK(may_pair(before.filters[pair.a], before.filters[pair.b]));
+    ABUT_CHECK(flush_mode() != last_flush_mode || before.overlap(pair, objects.rule));
+  }
+}
+
+#define ABUT_INSTANTIATE(D, T) template struct State<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <abut/detail/function_ref.hpp>
+#include <abut/stats.hpp>
+
+#include "geometry/validation.hpp"
+#include "support/flush_mode.hpp"
+#include "world/state/contact_store.hpp"
+#include "world/state/objects.hpp"
+#include "world/state/pages.hpp"
+
+namespace abut::detail {
+
+/// All of a world that a caller can observe, and so all that a copy takes. Every change is in two parts: room
+/// is made, which may throw but changes nothing that can be observed, and then the data is written, which
+/// cannot fail.
+template <std::size_t D, class T>
+struct State {
+  Objects<D, T> objects;
+  ContactStore contacts;
+  WorldStats last_step;
+  FlushMode
+      last_flush_mode{};  ///< In another mode, the exact test may not say what it said at the last step.
+  PageStamps stamps;
+  std::size_t capacity = 0;  ///< There is room for an extent of this many slots.
+
+  explicit State(OverlapRule rule) { objects.rule = rule; }
+
+  /// For objects of either kind.
+  void reserve(std::size_t slots);
+  /// Makes room for `objects.add`.
+  void prepare_add() {
+    if (objects.ids.next_slot() >= std::min(objects.extent(), max_shapes)) extend_to_next_slot();
+  }
+  /// Makes room for any object to be a sphere.
+  void prepare_spheres() {
+    if (!has_sphere_lists_) add_sphere_lists();
+  }
+
+  /// Records a step, or throws and records nothing. `events` and `scratch` are left with junk.
+  void apply_step(Events& events, PairSet::Scratch& scratch);
+
+  /// Makes room for `assign`.
+  void prepare_assign(const State& other);
+  /// Calls `visit(slot, change)` for each object that `assign` would change. The two must be related.
+  void for_each_difference(const State& other, FunctionRef<void(Slot, Change)> visit) const;
+  void assign(const State& other) noexcept;
+
+  void shrink_to_fit();
+  [[nodiscard]] std::size_t bytes() const;
+  void validate() const;
+
+private:
+  void reserve_lists(std::size_t slots, bool with_spheres, bool with_margin);
+  void extend_to_next_slot();
+  void add_sphere_lists();
+  [[nodiscard]] std::size_t slots_in_use() const;
+  void for_each_differing_run(const State& other, auto visit) const;
+
+  std::size_t removals_ = 0;  // at most this many, since the extent last fell
+  bool has_sphere_lists_ = false;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,103 @@
+#include "world/step/around_changes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/instantiate.hpp"
+#include "tree/probes.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// Sends changed objects down the tree in batches, and lists the pairs that may have changed.
+template <std::size_t D, class T>
+class Prober {
+public:
+  Prober(const TreeView<D, T>& tree, std::ptrdiff_t budget, const Objects<D, T>& objects,
+         List<Pair>& candidates)
+      : tree_(tree),
+        objects_(objects),
+        candidates_(candidates),
+        budget_(budget),
+        use_filters_(objects.now.selective_filters() || objects.before.selective_filters()),
+        meeting_is_enough_(objects.rule.touching &&
+                           objects.now.census.spheres + objects.before.census.spheres == 0) {}
+
+  void add(Slot slot) {
+    const Snapshot<D, T>&before = objects_.before, &now = objects_.now;
+    const Box<D, T>&from = before.boxes[slot], &to = now.boxes[slot];
+    const auto filter_at = [&](const Snapshot<D, T>& moment) {
+      return use_filters_ ? moment.filters[slot] : PairFilter{};
+    };
+    if (meet(from, to)) {
+      // If only its box changed, what it met at both moments has neither begun nor ended.
+      const bool skip_if_both = meeting_is_enough_ && !objects_.refiltered.contains(slot);
+      return add(slot, {merged(from, to), from, to, either(filter_at(before), filter_at(now)), skip_if_both});
+    }
+    // The box around both ends of a jump could take in the whole world.
+    if (before.occupied.contains(slot)) add(slot, {from, from, no_box<D, T>, filter_at(before), false});
+    if (now.occupied.contains(slot)) add(slot, {to, no_box<D, T>, to, filter_at(now), false});
+  }
+
+  /// Sends the probes that are waiting. False if the budget is spent.
+  bool flush() {
+    const auto propose = [&](std::span<const std::int32_t> probes, std::span<const std::int32_t> items) {
+      std::size_t count = candidates_.size();
+      Pair* const out = candidates_.reserve(count + items.size());
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        const Slot own = slots_[probes[i]], other = static_cast<Slot>(items[i]);
+        out[count] = {std::min(own, other), std::max(own, other)};
+        count += !objects_.changed.contains(other);  // whatever the tree says of those is out of date
+      }
+      candidates_.set_size(count);
+    };
+    walk_probes<D, T>(tree_, {probes_.data(), count_}, use_filters_, budget_, propose);
+    count_ = 0;
+    return budget_ >= 0;
+  }
+
+  [[nodiscard]] std::ptrdiff_t budget() const { return budget_; }
+
+private:
+  static constexpr std::size_t batch = 96;
+
+  void add(Slot slot, const Probe<D, T>& probe) {
+    slots_[count_] = slot;
+    probes_[count_] = probe;
+    if (++count_ == batch) flush();
+  }
+
+  const TreeView<D, T>& tree_;
+  const Objects<D, T>& objects_;
+  List<Pair>& candidates_;
+  std::ptrdiff_t budget_;
+  const bool use_filters_, meeting_is_enough_;
+  std::size_t count_ = 0;
+  std::array<Slot, batch> slots_;
+  std::array<Probe<D, T>, batch> probes_;
+};
+
+}  // namespace
+
+template <std::size_t D, class T>
+bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Workspace<D, T>& workspace,
+                         List<Pair>& candidates) {
+  const Objects<D, T>& objects = workspace.objects();
+  candidates.clear();
+  Prober<D, T> prober(tree, budget, objects, candidates);
+  objects.changed.for_each([&](Slot slot) { prober.add(slot); });
+  const bool finished = prober.flush();
+  workspace.tests += static_cast<std::uint64_t>(budget - prober.budget());
+  if (!finished) return false;
+
+  workspace.add_changes(candidates);
+  workspace.search_among(objects.changed);
+  return true;
+}
+
+#define ABUT_INSTANTIATE(D, T) \
+  template bool step_around_changes(const TreeView<D, T>&, std::ptrdiff_t, Workspace<D, T>&, List<Pair>&);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

@@ -1,0 +1,42 @@
+// The choice of a step's strategy. It is a function of the objects and of how the last steps went.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include <abut/stats.hpp>
+
+#include "world/state/objects.hpp"
+
+namespace abut::detail {
+
+/// How a list of near pairs is kept.
+struct ListPlan {
+  std::size_t lifetime = 0;  ///< The steps for which a part of the list serves.
+  double speed_limit = 0;    ///< How far a bound may go in one step, before its object counts as a stray.
+};
+
+struct StepChoice {
+  StepStrategy strategy = StepStrategy::around_changes;
+  ListPlan plan{};        ///< For near_pairs.
+  bool reviewed = false;  ///< Whether the motion was sampled.
+};
+
+struct StepHistory {
+  StepChoice last;
+  std::size_t steps_until_review =
+      0;                      ///< Until then, the last choice between near_pairs and everything stands.
+  std::size_t list_age = 0;   ///< The steps that the list in use has served.
+  std::size_t last_wait = 0;  ///< Imposed after the last list that did not pay.
+  std::optional<StepStrategy> forced;  ///< By a test.
+
+  /// `finished` is false if the strategy gave up, and everything was searched instead.
+  void record(const StepChoice& choice, bool finished, bool has_strays);
+  /// The next step cannot carry on with the list.
+  void drop_list();
+};
+
+template <std::size_t D, class T>
+StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history);
+
+}  // namespace abut::detail

@@ -1,0 +1,271 @@
+#include "world/step/filtered_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "search/keep_if.hpp"
+#include "support/instantiate.hpp"
+#include "support/sampler.hpp"
+#include "world/step/thresholds.hpp"
+
+namespace abut::detail {
+namespace {
+
+using Positions = std::span<std::uint32_t>;
+
+/// Moves the positions whose filters pass `test` to the front, and returns them. It has no branch on the
+/// test.
+Positions those_where(Positions positions, const PairFilter* filters, auto test) {
+  std::size_t count = 0;
+  for (std::uint32_t& position : positions) {
+    const bool passes = test(filters[position]);
+    std::swap(position, positions[count]);
+    count += passes;
+  }
+  return positions.first(count);
+}
+
+/// Those of `positions` that might pair with one of `others`.
+Positions able_to_pair(Positions positions, Positions others, const PairFilter* filters) {
+  PairFilter summary = filters[others[0]];
+  for (const std::uint32_t other : others) summary = either(summary, filters[other]);
+  return those_where(positions, filters, [&](const PairFilter& filter) { return may_pair(filter, summary); });
+}
+
+std::size_t count_distinct(std::span<const PairFilter> sorted) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < sorted.size(); ++i) count += i == 0 || sorted[i] != sorted[i - 1];
+  return count;
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+std::uint64_t FilteredSearch<D, T>::run(const Request& request) {
+  const std::size_t size = request.boxes.size();
+  if (size < 2 || request.first_set == size) return 0;
+  if (!method_) method_ = make_broad_phase<D, T>(Method::automatic);
+  request_ = &request;
+  tests_ = 0;
+  reordered_ = stopped_ = false;
+  if (!request.filters) {
+    search_whole();
+    return tests_;
+  }
+
+  const Positions all(positions_.overwrite(size), size);
+  std::iota(all.begin(), all.end(), 0);
+  const Sets sets = request.first_set == 0
+                        ? Sets{all, {}}
+                        : Sets{all.first(request.first_set), all.subspan(request.first_set)};
+  if (!split_off_majority(sets)) divide(sets, 0);
+  return tests_;
+}
+
+template <std::size_t D, class T>
+bool FilteredSearch<D, T>::split_off_majority(Sets sets) {
+  using thresholds::majority_sample;
+  if (!sets.second.empty() || sets.first.size() < thresholds::min_objects_for_majority) return false;
+  const PairFilter* const filters = request_->filters;
+  const Sampler sampler(sets.first.size(), majority_sample);
+  std::array<PairFilter, majority_sample> sample;
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = filters[sampler[i]];
+  std::ranges::nth_element(sample, sample.begin() + majority_sample / 2);
+  const PairFilter usual = sample[majority_sample / 2];
+  if (may_pair(usual, usual) ||
+      static_cast<std::size_t>(std::ranges::count(sample, usual)) < majority_sample * 3 / 4)
+    return false;
+
+  reordered_ = true;
+  const Positions others =
+      those_where(sets.first, filters, [&](const PairFilter& filter) { return filter != usual; });
+  divide({others, {}}, 1);
+  const Positions partners =
+      those_where(others, filters, [&](const PairFilter& filter) { return may_pair(filter, usual); });
+  if (!partners.empty()) search({partners, sets.first.subspan(others.size())});
+  return true;
+}
+
+template <std::size_t D, class T>
+void FilteredSearch<D, T>::divide(Sets sets, int depth) {
+  if (stopped_ || sets.first.size() + sets.second.size() < 2) return;
+  if (depth == thresholds::max_splits || !is_worth_splitting(sets))
+    return reordered_ ? search(sets) : search_whole();
+
+  reordered_ = true;
+  const std::size_t size = sets.first.size() + sets.second.size();
+  if (!drop_unpairable(sets)) return;
+  if (sets.first.size() + sets.second.size() < size) return divide(sets, depth + 1);
+
+  std::size_t side = sets.first.size() < sets.second.size() ? 1 : 0;
+  std::size_t cut = split(side == 0 ? sets.first : sets.second, refused_[side]);
+  if (cut == 0 && !sets.second.empty()) {
+    side = 1 - side;
+    cut = split(side == 0 ? sets.first : sets.second, refused_[side]);
+  }
+  if (cut == 0) return search(sets);
+
+  if (side == 1) std::swap(sets.first, sets.second);
+  const Positions low = sets.first.first(cut), high = sets.first.subspan(cut);
+  divide({low, sets.second}, depth + 1);
+  divide({high, sets.second}, depth + 1);
+  if (sets.second.empty()) divide({low, high}, depth + 1);
+}
+
+/// Leaves out the objects that can pair with nothing they would be searched against. False if that leaves
+/// nothing to search.
+template <std::size_t D, class T>
+bool FilteredSearch<D, T>::drop_unpairable(Sets& sets) const {
+  const PairFilter* const filters = request_->filters;
+  if (sets.second.empty()) {
+    sets.first = able_to_pair(sets.first, sets.first, filters);
+    return sets.first.size() >= 2;
+  }
+  sets.first = able_to_pair(sets.first, sets.second, filters);
+  if (sets.first.empty()) return false;
+  sets.second = able_to_pair(sets.second, sets.first, filters);
+  return !sets.second.empty();
+}
+
+/// Estimates the refused pairs from a sample that has about as many pairs as there are objects. If they are
+/// too many, `refused_` is left with the filters to blame.
+template <std::size_t D, class T>
+bool FilteredSearch<D, T>::is_worth_splitting(Sets sets) {
+  using thresholds::refusals_per_search;
+  const bool one_set = sets.second.empty();
+  const auto first = static_cast<double>(sets.first.size()), second = static_cast<double>(sets.second.size());
+  const double objects = first + second, pairs = first * (one_set ? first / 2 : second);
+  if (pairs <= 4 * refusals_per_search * objects) return false;
+
+  const double share = std::sqrt(objects / pairs);
+  const auto draw = [&](Positions positions) {
+    const auto count = static_cast<std::size_t>(std::ceil(share * static_cast<double>(positions.size())));
+    const Sampler sampler(positions.size(), count);
+    for (std::size_t i = 0; i < count; ++i) {
+      sampled_.push_back(positions[sampler[i]]);
+      boxes_.push_back(request_->boxes[positions[sampler[i]]]);
+    }
+    return count;
+  };
+  sampled_.clear();
+  boxes_.clear();
+  const std::size_t first_count = draw(sets.first), offset = one_set ? 0 : first_count;
+  draw(sets.second);
+
+  std::size_t refusals = 0;
+  was_refused_.clear();
+  was_refused_.resize(sampled_.size());
+  const auto count_refusals = [&](std::span<const Pair> found) {
+    for (const Pair pair : found) {
+      const Position a = sampled_[pair.a], b = sampled_[offset + pair.b];
+      if (a == b || may_pair(request_->filters[a], request_->filters[b])) continue;
+      was_refused_[pair.a] = was_refused_[offset + pair.b] = 1;
+      ++refusals;
+    }
+    return true;
+  };
+  const std::span<const Box<D, T>> boxes = boxes_;
+  run_method({.first = boxes.first(first_count), .second = boxes.subspan(first_count), .two_sets = !one_set},
+             {}, count_refusals);
+
+  for (List<PairFilter>& list : refused_) {
+    list.clear();
+    list.reserve(sampled_.size());
+  }
+  for (std::size_t i = 0; i < sampled_.size(); ++i)
+    if (was_refused_[i] != 0) refused_[i < first_count ? 0 : 1].push_back(request_->filters[sampled_[i]]);
+  for (List<PairFilter>& list : refused_) std::ranges::sort(list);
+  // Each split halves the filters, so refusals spread over many of them take many searches to avoid.
+  const auto kinds = static_cast<double>(count_distinct(refused_[0]) + count_distinct(refused_[1]));
+  const auto halvings = static_cast<double>(std::bit_width(static_cast<std::size_t>(kinds) + 1));
+  return static_cast<double>(refusals) / (share * share) > refusals_per_search * objects * halvings;
+}
+
+/// Parts the positions by filter, beside the median of `refused`. Returns where, or 0 if all are alike.
+template <std::size_t D, class T>
+std::size_t FilteredSearch<D, T>::split(Positions positions, std::span<const PairFilter> refused) const {
+  const PairFilter* const filters = request_->filters;
+  const PairFilter pivot = refused[refused.size() / 2];
+  const std::size_t below =
+      those_where(positions, filters, [&](const PairFilter& filter) { return filter < pivot; }).size();
+  const std::size_t equal = those_where(positions.subspan(below), filters, [&](const PairFilter& filter) {
+                              return filter == pivot;
+                            }).size();
+  const std::size_t above = positions.size() - below - equal;
+  return below >= above ? below : below + equal;
+}
+
+/// Searches the request's own arrays.
+template <std::size_t D, class T>
+void FilteredSearch<D, T>::search_whole() {
+  const Request& request = *request_;
+  const auto offset = static_cast<Position>(request.first_set);
+  const auto refine = [&](std::span<Pair> pairs) {
+    if (offset > 0)
+      for (Pair& pair : pairs) pair.b += offset;
+    return keep_allowed(pairs);
+  };
+  const Lookup lookup = offset > 0 ? Lookup() : request.lookup;
+  run_method({.first = offset > 0 ? request.boxes.first(offset) : request.boxes,
+              .second = request.boxes.subspan(offset > 0 ? offset : request.boxes.size()),
+              .two_sets = offset > 0,
+              .workers = request.workers,
+              .lookups = {lookup, lookup},
+              .near_misses_allowed = request.near_misses_allowed},
+             refine, request.sink);
+}
+
+template <std::size_t D, class T>
+void FilteredSearch<D, T>::search(Sets sets) {
+  if (stopped_) return;
+  const auto box_at = [boxes = request_->boxes.data()](Position position) { return boxes[position]; };
+  Box<D, T>* const begin = boxes_.overwrite(sets.first.size() + sets.second.size());
+  Box<D, T>* const middle = std::ranges::transform(sets.first, begin, box_at).out;
+  Box<D, T>* const end = std::ranges::transform(sets.second, middle, box_at).out;
+
+  const Position* const second = (sets.second.empty() ? sets.first : sets.second).data();
+  const auto refine = [&](std::span<Pair> pairs) {
+    for (Pair& pair : pairs) {
+      const Position a = sets.first[pair.a], b = second[pair.b];
+      pair = {std::min(a, b), std::max(a, b)};
+    }
+    return keep_allowed(pairs);
+  };
+  run_method({.first = {begin, middle},
+              .second = {middle, end},
+              .two_sets = !sets.second.empty(),
+              .workers = request_->workers,
+              .near_misses_allowed = request_->near_misses_allowed},
+             refine, request_->sink);
+}
+
+template <std::size_t D, class T>
+std::size_t FilteredSearch<D, T>::keep_allowed(std::span<Pair> pairs) const {
+  if (const PairFilter* const filters = request_->filters)
+    pairs =
+        pairs.first(keep_if(pairs, [=](Pair pair) { return may_pair(filters[pair.a], filters[pair.b]); }));
+  return request_->refine ? request_->refine(pairs) : pairs.size();
+}
+
+template <std::size_t D, class T>
+void FilteredSearch<D, T>::run_method(const Search<D, T>& search, PairOutput::Refine refine,
+                                      PairOutput::Sink sink) {
+  output_.start(PairOutput::Mode::stream, refine, sink);
+  tests_ += method_->search(search, output_).tests;
+  output_.flush();
+  stopped_ = output_.stopped();
+}
+
+template <std::size_t D, class T>
+std::size_t FilteredSearch<D, T>::bytes() const {
+  return (method_ ? method_->bytes() : 0) + output_.bytes() + positions_.bytes() + sampled_.bytes() +
+         boxes_.bytes() + was_refused_.bytes() + refused_[0].bytes() + refused_[1].bytes();
+}
+
+#define ABUT_INSTANTIATE(D, T) template class FilteredSearch<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

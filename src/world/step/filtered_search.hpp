@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <abut/shapes.hpp>
+
+#include "geometry/filters.hpp"
+#include "search/broad_phase.hpp"
+#include "search/pair_output.hpp"
+#include "support/list.hpp"
+
+namespace abut::detail {
+
+/// Finds the pairs whose boxes meet and whose filters agree, with the finder's broad phase.
+///
+/// Usually that is one search, and the few pairs that the filters refuse are dropped. Where a sample shows
+/// that they would be many, the objects are first split by filter, again and again, until the parts that
+/// lie on each other but cannot pair need not be searched at all.
+template <std::size_t D, class T>
+class FilteredSearch {
+public:
+  /// Its pairs are positions in `boxes`, with `a < b`.
+  struct Request {
+    std::span<const Box<D, T>> boxes;
+    const PairFilter* filters;  ///< One for each box, or null if all may pair.
+    std::size_t first_set = 0;  ///< Unless 0, the boxes before this position are searched against the rest.
+    Workers workers{};
+    PairOutput::Refine refine{};  ///< Optional.
+    PairOutput::Sink sink{};      ///< If it returns false, the search stops.
+    Lookup lookup{};              ///< What `refine` will read, by position.
+    bool near_misses_allowed = false;
+  };
+
+  /// Returns how many pairs it tested.
+  std::uint64_t run(const Request& request);
+
+  [[nodiscard]] std::size_t bytes() const;
+
+private:
+  using Position = std::uint32_t;
+
+  /// The objects of one search: one set against itself if `second` is empty.
+  struct Sets {
+    std::span<Position> first, second;
+  };
+
+  void divide(Sets sets, int depth);
+  [[nodiscard]] bool split_off_majority(Sets sets);
+  [[nodiscard]] bool drop_unpairable(Sets& sets) const;
+  [[nodiscard]] bool is_worth_splitting(Sets sets);
+  [[nodiscard]] std::size_t split(std::span<Position> positions, std::span<const PairFilter> refused) const;
+
+  void search_whole();
+  void search(Sets sets);
+  void run_method(const Search<D, T>& search, PairOutput::Refine refine, PairOutput::Sink sink);
+  [[nodiscard]] std::size_t keep_allowed(std::span<Pair> pairs) const;
+
+  const Request* request_ = nullptr;
+  std::uint64_t tests_ = 0;
+  bool reordered_ = false, stopped_ = false;
+
+  BroadPhasePtr<D, T> method_;
+  PairOutput output_;
+  List<Position> positions_, sampled_;
+  List<Box<D, T>> boxes_;
+  List<std::uint8_t> was_refused_;           // for each of `sampled_`
+  std::array<List<PairFilter>, 2> refused_;  // for each set, in order: the filters of the sample's refusals
+};
+
+}  // namespace abut::detail

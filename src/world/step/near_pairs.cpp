@@ -1,0 +1,321 @@
+#include "world/step/near_pairs.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "search/keep_if.hpp"
+#include "support/instantiate.hpp"
+#include "world/step/motion.hpp"
+
+namespace abut::detail {
+namespace {
+
+/// A speed is a rounded difference, so a bound may truly have gone a little further. This is far more.
+constexpr double rounding_allowance = 1 + 0x1p-10;
+
+/// Rounding never reverses two numbers, so this contains any box whose bounds are truly within `reach`.
+template <std::size_t D, class T>
+void fatten(std::span<Box<D, T>> boxes, T reach) {
+  for (Box<D, T>& box : boxes) {
+    for (std::size_t d = 0; d < D; ++d) {
+      box.min[d] -= reach;
+      box.max[d] += reach;
+    }
+  }
+}
+
+/// A list made at one step covers the step before too, so it serves one step more than it reaches.
+template <class T>
+T reach_of(const ListPlan& plan) {
+  return static_cast<T>(plan.speed_limit * static_cast<double>(plan.lifetime - 1) * rounding_allowance);
+}
+
+/// As many as are renewed at an even rate.
+std::size_t slabs_for(std::size_t objects, const ListPlan& plan) {
+  if (objects < thresholds::min_objects_for_slabs) return 1;
+  return plan.lifetime == 3 || plan.lifetime == 6 ? 3 : thresholds::max_slabs;
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+bool NearPairs<D, T>::step(const ListPlan& plan, bool resume, bool must_finish, std::size_t pairs,
+                           Workspace<D, T>& workspace, List<Pair>& candidates) {
+  using namespace thresholds;
+  ABUT_ASSERT(plan.lifetime >= 2 && plan.speed_limit > 0);
+  const Objects<D, T>& objects = workspace.objects();
+  ++step_;
+  const std::size_t count = slabs_for(objects.size(), plan);
+  const bool restless = resume && has_sleepers_ && too_many_wake(objects);
+  if (!resume || restless || needs_new_slabs(objects, count)) {
+    cut_slabs(objects, count, plan, restless);
+  } else {
+    expire_next_in_turn(plan);
+  }
+  extent_ = objects.extent();
+  for (Slab& slab : slabs()) {
+    slab.reach_left -= plan.speed_limit;
+    if (slab.reach_left < 0) slab.listed_at = step_;
+  }
+
+  update_strays(plan, workspace);
+  if (!must_finish && strays_.size() * min_objects_per_stray > objects.size()) return false;
+
+  const std::size_t max_pairs = must_finish
+                                    ? std::numeric_limits<std::size_t>::max()
+                                    : max_listed_per_object * objects.size() + max_listed_per_pair * pairs;
+  for (std::size_t i = 0; i < layout_.count; ++i) {
+    if (slabs_[i].reach_left < 0 && !list(i, plan, max_pairs / layout_.count, workspace)) return false;
+    add_events(slabs_[i], workspace);
+  }
+  if (has_strays()) add_events_of_strays(plan, workspace, candidates);
+  return true;
+}
+
+// Slabs
+
+template <std::size_t D, class T>
+bool NearPairs<D, T>::too_many_wake(const Objects<D, T>& objects) const {
+  std::size_t count = strays_.size();
+  objects.changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
+    if (const std::uint64_t waking = bits & ~awake_.word(index))
+      count += static_cast<std::size_t>(std::popcount(waking));
+  });
+  return count * thresholds::min_objects_per_waker > objects.size();
+}
+
+template <std::size_t D, class T>
+bool NearPairs<D, T>::needs_new_slabs(const Objects<D, T>& objects, std::size_t count) const {
+  const auto has_outgrown = [](const Slab& slab) {
+    return slab.size > slab.first_size * thresholds::max_slab_growth + thresholds::slab_growth_allowance;
+  };
+  return count != slabs_wanted_ || objects.extent() < extent_ ||
+         std::any_of(slabs_.begin(), slabs_.begin() + layout_.count, has_outgrown);
+}
+
+template <std::size_t D, class T>
+void NearPairs<D, T>::cut_slabs(const Objects<D, T>& objects, std::size_t count, const ListPlan& plan,
+                                bool restless) {
+  layout_ = cut_into_slabs(objects.now, count, reach_of<T>(plan));
+  slabs_wanted_ = count;
+  next_in_turn_ = turn_credit_ = 0;
+  step_ = 1;
+  strays_.clear();
+  has_sleepers_ = !restless && objects.changed.size() * thresholds::min_objects_per_awake <= objects.size();
+  if (has_sleepers_) {
+    awake_.grow(objects.extent());
+    awake_.assign(objects.changed);
+    recently_changed_.clear();
+  }
+  for (Slab& slab : slabs_) {
+    slab.reach_left = -1;
+    slab.first_size = 0;
+  }
+}
+
+/// Each slab's turn comes once in a lifetime.
+template <std::size_t D, class T>
+void NearPairs<D, T>::expire_next_in_turn(const ListPlan& plan) {
+  for (turn_credit_ += layout_.count; turn_credit_ >= plan.lifetime; turn_credit_ -= plan.lifetime) {
+    slabs_[next_in_turn_].reach_left = -1;
+    next_in_turn_ = (next_in_turn_ + 1) % layout_.count;
+  }
+}
+
+/// Gathers the objects within reach of a slab, the sleepers last. Returns how many are awake, and fattens
+/// those.
+template <std::size_t D, class T>
+std::size_t NearPairs<D, T>::gather_members(std::size_t index, T reach, Workspace<D, T>& workspace) {
+  const Snapshot<D, T>& now = workspace.objects().now;
+  List<Slot>& slots = workspace.slots;
+  workspace.clear_gathered();
+  find_in_slab(now.occupied, now.boxes.data(), layout_.axis, layout_.edges[index] - reach,
+               layout_.edges[index + 1] + reach, slots);
+
+  std::size_t awake = has_sleepers_ ? 0 : slots.size();
+  if (has_sleepers_) {
+    for (Slot& slot : slots) {  // a partition, with no branch
+      const bool is_awake = awake_.contains(slot);
+      std::swap(slot, slots[awake]);
+      awake += is_awake;
+    }
+  }
+  workspace.gather_from(0, now, now.selective_filters() != nullptr);
+  fatten(std::span(workspace.boxes).first(awake), reach);
+  return awake;
+}
+
+/// Lists the slab's near pairs as they are now, with their verdicts at the last step. False if there are too
+/// many.
+template <std::size_t D, class T>
+bool NearPairs<D, T>::list(std::size_t index, const ListPlan& plan, std::size_t max_pairs,
+                           Workspace<D, T>& workspace) {
+  const Objects<D, T>& objects = workspace.objects();
+  const std::size_t awake = gather_members(index, reach_of<T>(plan), workspace);
+  Slab& slab = slabs_[index];
+  slab.size = workspace.slots.size();
+  if (slab.first_size == 0) slab.first_size = slab.size;
+  // A trace more than it needs, so that rounding in the sum cannot cut its life short.
+  slab.reach_left = plan.speed_limit * (static_cast<double>(plan.lifetime - 1) + 0x1p-20);
+  slab.pairs.clear();
+
+  const auto collect = [&, slots = workspace.slots.data()](std::span<const Pair> found) {
+    Pair* out = slab.pairs.extend(found.size());
+    if (has_sleepers_) {
+      for (const Pair pair : found)
+        *out++ = {std::min(slots[pair.a], slots[pair.b]), std::max(slots[pair.a], slots[pair.b])};
+    } else {
+      for (const Pair pair : found) *out++ = {slots[pair.a], slots[pair.b]};
+    }
+    return slab.pairs.size() <= max_pairs;
+  };
+  const auto search = [&](std::size_t boxes, std::size_t first_set) {
+    workspace.tests +=
+        workspace.search.run({.boxes = std::span(workspace.boxes).first(boxes),
+                              .filters = objects.now.selective_filters() ? workspace.filters.data() : nullptr,
+                              .first_set = first_set,
+                              .workers = workspace.workers(),
+                              .sink = collect,
+                              .near_misses_allowed = true});
+  };
+  search(awake, 0);
+  if (awake > 0) search(slab.size, awake);
+  if (slab.pairs.size() > max_pairs) return false;
+  workspace.test(slab.pairs, objects.before.shapes(), slab.verdicts.overwrite(words_for(slab.pairs.size())));
+  return true;
+}
+
+template <std::size_t D, class T>
+void NearPairs<D, T>::add_events(Slab& slab, Workspace<D, T>& workspace) {
+  const std::size_t first_event = workspace.events.size();
+  for (std::size_t first = 0; first < slab.pairs.size(); first += workspace.pairs_at_a_time()) {
+    const std::span<const Pair> part(&slab.pairs[first],
+                                     std::min(workspace.pairs_at_a_time(), slab.pairs.size() - first));
+    std::uint64_t *const before = &slab.verdicts[first / word_bits], *const now = verdicts_.overwrite(
+                                                                         words_for(part.size()));
+    workspace.test(part, workspace.objects().now.shapes(), now);
+    workspace.add_differing(part, before, now);
+    std::copy_n(now, verdicts_.size(), before);
+  }
+  if (!has_strays()) return;
+  const auto is_believed = [&](Pair event) {
+    return !strays_.contains(pair_of(event).a) & !strays_.contains(pair_of(event).b);
+  };
+  workspace.events.set_size(first_event +
+                            keep_if(std::span(workspace.events).subspan(first_event), is_believed));
+}
+
+// Strays
+
+/// The slabs that this step will list already say so.
+template <std::size_t D, class T>
+void NearPairs<D, T>::update_strays(const ListPlan& plan, Workspace<D, T>& workspace) {
+  const Objects<D, T>& objects = workspace.objects();
+  StepNumber oldest = 0;
+  for (const Slab& slab : slabs()) oldest = std::max(oldest, step_ - slab.listed_at);
+  strays_.for_each([&](Slot slot) {
+    if (step_ - strayed_at_[slot] >= oldest) strays_.erase(slot);
+  });
+
+  find_speeding(objects.changed, objects.before.boxes.data(), objects.now.boxes.data(),
+                static_cast<T>(plan.speed_limit), workspace.slots);
+  strays_.grow(objects.extent());
+  if (strayed_at_.size() < objects.extent()) strayed_at_.resize(objects.extent());
+  for (const Slot slot : workspace.slots) stray(slot);
+  objects.refiltered.for_each([&](Slot slot) { stray(slot); });
+  if (has_sleepers_) update_sleepers(objects);
+}
+
+template <std::size_t D, class T>
+void NearPairs<D, T>::stray(Slot slot) noexcept {
+  strays_.insert(slot);
+  strayed_at_[slot] = step_;
+}
+
+/// Falling asleep is always safe: the lists have more than they need of such an object.
+template <std::size_t D, class T>
+void NearPairs<D, T>::update_sleepers(const Objects<D, T>& objects) {
+  awake_.grow(objects.extent());
+  recently_changed_.grow(objects.extent());
+  objects.changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
+    SlotSet::for_each_in_word(index, bits & ~awake_.word(index), [&](Slot slot) { stray(slot); });
+    awake_.insert_word(index, bits);
+    recently_changed_.insert_word(index, bits);
+  });
+  if (step_ % thresholds::steps_to_fall_asleep == 0) {
+    awake_.assign(recently_changed_);
+    recently_changed_.clear();
+  }
+}
+
+/// The others kept to the speed limit, so one search of them as they are now finds all that a stray met at
+/// either moment.
+template <std::size_t D, class T>
+void NearPairs<D, T>::add_events_of_strays(const ListPlan& plan, Workspace<D, T>& workspace,
+                                           List<Pair>& candidates) {
+  const Objects<D, T>& objects = workspace.objects();
+  const bool use_filters = objects.now.selective_filters() || objects.before.selective_filters();
+  const List<Slot>& slots = workspace.slots;
+  const auto gather_strays = [&](const Snapshot<D, T>& moment) {
+    workspace.gather(moment, strays_, use_filters,
+                     [&](std::size_t i, std::uint64_t bits) { return bits & moment.occupied.word(i); });
+  };
+  workspace.clear_gathered();
+  gather_strays(objects.before);
+  fatten<D, T>(workspace.boxes, static_cast<T>(plan.speed_limit * rounding_allowance));
+  gather_strays(objects.now);
+  const std::size_t stray_boxes = slots.size();
+  if (stray_boxes == 0) return;
+  workspace.gather(objects.now, objects.now.occupied, use_filters,
+                   [&](std::size_t i, std::uint64_t bits) { return bits & ~strays_.word(i); });
+
+  const auto add_changes = [&](std::span<const Pair> found) {
+    Pair* out = candidates.overwrite(found.size());
+    for (const Pair pair : found)
+      *out++ = {std::min(slots[pair.a], slots[pair.b]), std::max(slots[pair.a], slots[pair.b])};
+    workspace.add_changes(candidates);
+    return true;
+  };
+  const std::uint64_t tests =
+      workspace.search.run({.boxes = workspace.boxes,
+                            .filters = use_filters ? workspace.filters.data() : nullptr,
+                            .first_set = stray_boxes,
+                            .workers = workspace.workers(),
+                            .sink = add_changes,
+                            .near_misses_allowed = true});
+  workspace.tests += tests;
+  workspace.search_among(strays_);
+}
+
+template <std::size_t D, class T>
+std::size_t NearPairs<D, T>::bytes() const {
+  std::size_t total =
+      strays_.bytes() + strayed_at_.bytes() + verdicts_.bytes() + awake_.bytes() + recently_changed_.bytes();
+  for (const Slab& slab : slabs_) total += slab.pairs.bytes() + slab.verdicts.bytes();
+  return total;
+}
+
+/// Whatever is believed must be true: of two objects that are not strays, a listed pair is allowed by their
+/// filters, and its verdict is that of the exact test.
+template <std::size_t D, class T>
+void NearPairs<D, T>::validate(const Objects<D, T>& objects) const {
+  strays_.validate();
+  const Snapshot<D, T>& last = objects.before;
+  for (const Slab& slab : std::span(slabs_).first(layout_.count)) {
+    ABUT_CHECK(slab.reach_left >= 0);
+    ABUT_CHECK(slab.verdicts.size() == words_for(slab.pairs.size()));
+    for (std::size_t i = 0; i < slab.pairs.size(); ++i) {
+      const Pair pair = slab.pairs[i];
+      if (strays_.contains(pair.a) || strays_.contains(pair.b)) continue;
+      ABUT_CHECK(pair.a < pair.b && last.occupied.contains(pair.a) && last.occupied.contains(pair.b));
+      ABUT_CHECK(may_pair(last.filters[pair.a], last.filters[pair.b]));
+      ABUT_CHECK(bit_at(slab.verdicts.data(), i) == last.overlap(pair, objects.rule));
+    }
+  }
+}
+
+#define ABUT_INSTANTIATE(D, T) template class NearPairs<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "world/step/choose.hpp"
+#include "world/step/slabs.hpp"
+#include "world/step/workspace.hpp"
+
+namespace abut::detail {
+
+/// The strategy for a world in which much moves, but slowly beside its size: a Verlet list. Every box is
+/// fattened by as far as it can go in a few steps at the speed limit, and the pairs of fat boxes are listed.
+/// A step then tests that list, and compares each verdict with the last.
+///
+/// So that no frame pays for the whole list, space is cut into slabs, each with a list of its own, and the
+/// slabs are renewed in turn. Two objects that overlap do so in some slab, and were both within reach of it
+/// when it was listed.
+///
+/// Where most objects lie still, those are *asleep*: their boxes are not fattened, and no two of them are
+/// listed.
+///
+/// An object that breaks the speed limit, wakes, or is added, removed or given a new filter, is a *stray*
+/// until every slab has been listed since. Nothing that the lists say of a stray is believed, and its events
+/// come from a search. That is why no verdict can outlive the object or the filter that it was about.
+template <std::size_t D, class T>
+class NearPairs {
+public:
+  /// `resume` says that the last step was this one's too, and was applied. It gives up, and returns false, if
+  /// the strays or the list grow beyond reason, unless it `must_finish`.
+  bool step(const ListPlan& plan, bool resume, bool must_finish, std::size_t pairs,
+            Workspace<D, T>& workspace, List<Pair>& candidates);
+
+  [[nodiscard]] bool has_strays() const { return !strays_.empty(); }
+  [[nodiscard]] std::size_t bytes() const;
+  /// For after a step of this strategy has been applied.
+  void validate(const Objects<D, T>& objects) const;
+
+private:
+  using StepNumber = std::uint32_t;  // only differences count, so it may wrap
+
+  struct Slab {
+    List<Pair> pairs;
+    List<std::uint64_t> verdicts;  ///< A bit for each pair: whether its shapes overlapped at the last step.
+    double reach_left = -1;        ///< How much further its objects may go.
+    StepNumber listed_at = 0;
+    std::size_t size = 0,
+                first_size = 0;  ///< The objects within its reach: when last listed, and when first.
+  };
+
+  [[nodiscard]] bool needs_new_slabs(const Objects<D, T>& objects, std::size_t count) const;
+  [[nodiscard]] bool too_many_wake(const Objects<D, T>& objects) const;
+  void cut_slabs(const Objects<D, T>& objects, std::size_t count, const ListPlan& plan, bool restless);
+  void expire_next_in_turn(const ListPlan& plan);
+  bool list(std::size_t index, const ListPlan& plan, std::size_t max_pairs, Workspace<D, T>& workspace);
+  std::size_t gather_members(std::size_t index, T reach, Workspace<D, T>& workspace);
+  void add_events(Slab& slab, Workspace<D, T>& workspace);
+
+  void update_sleepers(const Objects<D, T>& objects);
+  void stray(Slot slot) noexcept;
+  void update_strays(const ListPlan& plan, Workspace<D, T>& workspace);
+  void add_events_of_strays(const ListPlan& plan, Workspace<D, T>& workspace, List<Pair>& candidates);
+
+  [[nodiscard]] std::span<Slab> slabs() { return {slabs_.data(), layout_.count}; }
+
+  SlabLayout<T> layout_;
+  std::array<Slab, thresholds::max_slabs> slabs_;
+  std::size_t slabs_wanted_ = 0;
+  std::size_t extent_ = 0;  // no listed slot is beyond it
+  std::size_t next_in_turn_ = 0, turn_credit_ = 0;
+  StepNumber step_ = 0;
+
+  SlotSet strays_;
+  List<StepNumber> strayed_at_;  // by slot; it means nothing for the others
+
+  bool has_sleepers_ = false;
+  SlotSet awake_, recently_changed_;  // both unused if there are no sleepers
+
+  List<std::uint64_t> verdicts_;  // scratch
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,92 @@
+#include "world/step/stepper.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "support/instantiate.hpp"
+#include "world/step/around_changes.hpp"
+#include "world/step/everything.hpp"
+#include "world/step/thresholds.hpp"
+
+namespace abut::detail {
+
+template <std::size_t D, class T>
+void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& workers) {
+  const Objects<D, T>& objects = state.objects;
+  if (!std::exchange(in_step_with_state_, false)) history_.drop_list();
+  workspace_.tests = 0;
+
+  const FlushMode mode = flush_mode();
+  const bool mode_changed = mode != state.last_flush_mode && !objects.before.occupied.empty();
+  const StepChoice choice = mode_changed ? StepChoice{StepStrategy::everything}
+                                         : choose(objects, state.contacts.pairs.size, history_);
+
+  workspace_.start(objects, state.contacts.pairs.size, workers);
+  bool finished = true;
+  if (mode_changed) {
+    step_from_scratch(state.contacts.pairs, workspace_, candidates_);
+  } else {
+    finished = find_events(choice, state, index);
+  }
+  if (!finished) {
+    workspace_.start(objects, state.contacts.pairs.size, workers);
+    step_everything(state.contacts.pairs, workspace_, candidates_);
+  }
+  // A world that has just doubled is most likely a level that has just been loaded. Its tree is better built
+  // now than in the middle of play.
+  if (objects.size() > 2 * objects.before.occupied.size()) index.prepare_all(objects, workers);
+
+  const WorldStats stats{0, finished ? choice.strategy : StepStrategy::everything, objects.changed.size(),
+                         workspace_.tests};
+  state.apply_step(workspace_.events, pair_scratch_);
+  state.last_step = stats;
+  state.last_flush_mode = mode;
+  // A step in which nothing changed leaves the list of near pairs as good as it was.
+  if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
+    history_.record(choice, finished, near_pairs_.has_strays());
+  index.end_frame();
+  in_step_with_state_ = true;
+}
+
+/// False if the strategy gave up.
+template <std::size_t D, class T>
+bool Stepper<D, T>::find_events(const StepChoice& choice, const State<D, T>& state, Index<D, T>& index) {
+  using namespace thresholds;
+  const Objects<D, T>& objects = state.objects;
+  const std::size_t pairs = state.contacts.pairs.size;
+  const bool must_finish = history_.forced.has_value();
+  switch (choice.strategy) {
+    case StepStrategy::around_changes: {
+      if (objects.changed.empty()) return true;
+      const std::size_t budget =
+          min_probe_budget + probe_budget_per_object * objects.size() + probe_budget_per_pair * pairs;
+      return step_around_changes(
+          index.prepare_unchanged(objects, workspace_.workers()),
+          must_finish ? std::numeric_limits<std::ptrdiff_t>::max() : static_cast<std::ptrdiff_t>(budget),
+          workspace_, candidates_);
+    }
+    case StepStrategy::near_pairs:
+      return near_pairs_.step(choice.plan, history_.list_age > 0, must_finish, pairs, workspace_,
+                              candidates_);
+    case StepStrategy::everything:
+      step_everything(state.contacts.pairs, workspace_, candidates_);
+  }
+  return true;
+}
+
+template <std::size_t D, class T>
+std::size_t Stepper<D, T>::bytes() const {
+  return near_pairs_.bytes() + workspace_.bytes() + candidates_.bytes() + pair_scratch_.bytes();
+}
+
+template <std::size_t D, class T>
+void Stepper<D, T>::validate(const State<D, T>& state) const {
+  if (in_step_with_state_ && history_.list_age > 0 && flush_mode() == state.last_flush_mode)
+    near_pairs_.validate(state.objects);
+}
+
+#define ABUT_INSTANTIATE(D, T) template class Stepper<D, T>;
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut::detail

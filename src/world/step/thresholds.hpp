@@ -1,0 +1,94 @@
+// Every number that steers a step. None can change an event, and none depends on the machine or a clock.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace abut::detail::thresholds {
+
+// What the strategies cost, in rough nanoseconds. Only their ratios matter.
+
+/// around_changes: to take a changed object down the tree and search among the changed, and for each pair it
+/// has.
+inline constexpr double probe_cost = 130, probe_pair_cost = 14;
+/// everything: to place an object in a search, and to find a pair and test it and the last step's.
+inline constexpr double search_cost = 17, searched_pair_cost = 9;
+/// near_pairs, at each step: to check an object's speed and fetch its shape, and to test a listed pair.
+inline constexpr double follow_cost = 5, listed_pair_cost = 1.4;
+/// near_pairs, once in a list's lifetime: to place an object, and to find a pair and test it a second time.
+inline constexpr double listing_cost = 22, listing_pair_cost = 4.5;
+/// near_pairs, at each step with strays: to pass an object by them, and to search around one of them.
+inline constexpr double stray_search_cost = 5, stray_cost = 120;
+
+/// A change of strategy costs memory and a slower frame, so the noise in a sample must not bring one about.
+/// The one in use counts as costing this share of its estimate.
+inline constexpr double incumbent_share = 0.85;
+
+// around_changes
+
+/// Probes give up, and everything is searched, after this many nodes and candidates for each object and each
+/// pair, and a few more. It takes filters that the tree's summaries blur, or a heap of movers.
+inline constexpr std::size_t probe_budget_per_object = 4, probe_budget_per_pair = 2, min_probe_budget = 1024;
+
+// near_pairs
+
+/// The steps that a list may last. Longer ones are renewed less often, and are longer.
+inline constexpr std::array<std::size_t, 11> lifetimes = {2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
+/// The lifetime when a test forces this strategy.
+inline constexpr std::size_t forced_lifetime = 8;
+/// Below this, testing every pair is as quick as keeping a list.
+inline constexpr std::size_t min_objects_for_list = 48;
+/// The motion is sampled from one changed object in this many, within limits.
+inline constexpr std::size_t objects_per_motion_sample = 32, min_motion_sample = 24, max_motion_sample = 256;
+/// The speed limit is this much above the fastest of the sample, which misses the very fastest.
+inline constexpr double speed_headroom = 1.08;
+/// The limit may instead leave out one of the sample in this many, so that a few fast objects become strays
+/// and do not set the pace for the rest.
+inline constexpr std::size_t sampled_per_outlier = 48;
+/// A limit is kept until the sample calls for less than this share of it.
+inline constexpr double min_share_of_limit = 0.7;
+/// Even objects that lie far apart have some near pairs: about one for this many of them.
+inline constexpr double objects_per_chance_pair = 64;
+/// The plan is looked at again after this many steps, or at once if there are strays.
+inline constexpr std::size_t steps_between_reviews = 8;
+/// The list is given up if more than one object in this many is a stray, or if it is longer than this many
+/// pairs for each object and for each true pair.
+inline constexpr std::size_t min_objects_per_stray = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
+/// After a list that was given up before it had paid, the wait for the next starts here and doubles.
+inline constexpr std::size_t min_wait = 8, max_wait = 512;
+/// A list has paid for being made all at once after this many steps.
+inline constexpr std::size_t steps_to_pay = 4;
+
+/// Objects that lie still are asleep if at most one in this many changes. Otherwise one search of all is
+/// quicker.
+inline constexpr std::size_t min_objects_per_awake = 3;
+/// If wakers and strays come to one object in this many, the list is made again with none asleep.
+inline constexpr std::size_t min_objects_per_waker = 12;
+/// An object falls asleep after lying still for this many steps, or up to twice that.
+inline constexpr std::size_t steps_to_fall_asleep = 32;
+
+/// Smaller worlds renew their whole list at once: that frame is too short to matter.
+inline constexpr std::size_t min_objects_for_slabs = 2048;
+/// More slabs make frames more even, and list more pairs twice.
+inline constexpr std::size_t max_slabs = 4;
+/// The cuts between slabs are chosen from this many objects.
+inline constexpr std::size_t slab_sample = 256;
+/// If objects are in more slabs than this on average, the list is kept whole.
+inline constexpr double max_slabs_per_object = 1.6;
+/// The slabs are cut afresh when one has grown to this many times its first size, and a few objects more.
+inline constexpr std::size_t max_slab_growth = 2, slab_growth_allowance = 256;
+
+// Searches with filters
+
+/// One more search costs about as much as dropping this many refused pairs for each object in it.
+inline constexpr double refusals_per_search = 4;
+/// Splits are near the middle, so this bounds the stack without ever being reached in practice.
+inline constexpr int max_splits = 96;
+/// Where three quarters of this many sampled objects have one filter that refuses itself, as bullets do, they
+/// are searched only against the rest. It is not tried on fewer objects than this.
+inline constexpr std::size_t majority_sample = 32, min_objects_for_majority = 1024;
+
+/// Fewer pairs than this are not worth another thread.
+inline constexpr std::size_t pairs_per_worker = 32768;
+
+}  // namespace abut::detail::thresholds

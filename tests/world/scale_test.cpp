@@ -1,0 +1,199 @@
+// Large and awkward worlds. What they cost is checked by counts of work.
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include <abut/abut.hpp>
+
+#include "scenes/awkward.hpp"
+#include "scenes/random.hpp"
+#include "scenes/scenes.hpp"
+#include "world/helpers.hpp"
+#include "world/index/queries.hpp"
+
+namespace abut {
+namespace {
+
+using namespace testing;
+
+constexpr std::uint32_t crowd_size = 20'000;
+/// Far below the 10,000 that testing a crowd against itself would take.
+constexpr std::uint64_t max_tests_for_each = 100;
+
+/// How many objects `ask(queries)` looks at, once the world has been asked enough to keep its tree.
+std::size_t objects_tested(const World<2>& world, const QueryFilter& filter, auto ask) {
+  for (int i = 0; i < 8; ++i) (void)world.raycast({-9, -9}, {});
+  const Options options;
+  detail::Queries<2, float> queries(detail::WorldAccess::shared_core(world), options, filter);
+  ask(queries);
+  return queries.tests();
+}
+
+/// Objects on one spot that cannot pair with each other, and one that pairs with them all.
+void check_crowd(const std::function<Filter(std::uint32_t)>& filter_of, const Options& options = {},
+                 float size = 1) {
+  World<2> world(options);
+  std::vector<Id> ids(crowd_size);
+  for (std::uint32_t i = 0; i < crowd_size; ++i) ids[i] = world.add(square(0, size), filter_of(i));
+  const Id target = world.add(square(-1, 1), {~0ULL});
+  world.step();
+  EXPECT_EQ(world.began().size(), crowd_size);
+  EXPECT_LT(world.stats().tests, max_tests_for_each * crowd_size);
+
+  float shift = 0;
+  for (const std::uint32_t moving : {crowd_size / 100, crowd_size / 10, crowd_size, crowd_size, crowd_size}) {
+    shift += 0.001F;
+    world.move(std::span(ids).first(moving), std::vector(moving, square(shift, shift + size)));
+    world.step();
+    EXPECT_TRUE(world.began().empty() && world.ended().empty());
+    EXPECT_EQ(world.stats().changed, moving);
+    EXPECT_LT(world.stats().tests, max_tests_for_each * crowd_size) << moving;
+  }
+  const auto ray = [&](auto& queries) { EXPECT_EQ(queries.first_hit(square(-2, -2), {4, 4})->id, target); };
+  EXPECT_EQ(objects_tested(world, {.mask = 1ULL << 63}, ray), 1);
+}
+
+TEST(WorldScale, BulletsOnOneSpot) {
+  check_crowd([](std::uint32_t) { return Filter{2, 1}; });
+}
+TEST(WorldScale, AGroupOnOneSpot) {
+  check_crowd([](std::uint32_t) { return Filter{.group = 7}; });
+}
+TEST(WorldScale, ThousandsOfFiltersOnOneSpot) {
+  check_crowd([](std::uint32_t i) { return Filter{2, std::uint64_t{i} << 2 | 1, i % 5000}; });
+}
+TEST(WorldScale, FiltersThatOnlyAgreeWhenMerged) {
+  check_crowd([](std::uint32_t i) { return i % 2 == 0 ? Filter{2, 4} : Filter{4, 8}; });
+}
+TEST(WorldScale, PointsOnOneSpotWithoutTouching) {
+  check_crowd([](std::uint32_t) { return Filter{}; }, {.touching = false}, 0);
+}
+
+void check_ties_on_one_spot(const auto& shape, bool one_by_one) {
+  World<2> world;
+  std::vector<Id> ids;
+  for (std::uint32_t i = 0; i < crowd_size; ++i) {
+    ids.push_back(world.add(shape, {2, 1}));
+    if (one_by_one) (void)world.raycast({-9, -9}, {});
+  }
+  for (const World<2>::Vec from : {World<2>::Vec{-3, -2}, World<2>::Vec{0.5, 0.5}}) {
+    const auto ask = [&](auto& queries) {
+      EXPECT_EQ(queries.first_hit(Box<2>{from, from}, {7, 5})->id, ids[1]);
+      EXPECT_EQ(queries.nearest(from, 3).back().id, ids[3]);
+    };
+    EXPECT_LT(objects_tested(world, {.ignore = ids[0]}, ask), 400);
+  }
+}
+
+TEST(WorldScale, TiesOnOneSpotAreSettledWithoutVisitingAll) {
+  for (const bool one_by_one : {false, true}) {
+    check_ties_on_one_spot(square(0, 1), one_by_one);
+    check_ties_on_one_spot(Sphere<2>{{0.5, 0.5}, 0.5}, one_by_one);
+  }
+}
+
+TEST(WorldScale, RemovalNarrowsTheCategoriesThatATreeHolds) {
+  const auto boxes = scenes::make<2>("uniform", crowd_size).boxes;
+  World<2> world;
+  std::vector<Id> coins;
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    if (const Id id = world.add(boxes[i], {i % 20 == 0 ? 2U : 1U}); i % 20 == 0) coins.push_back(id);
+  world.step();
+  for (const Id coin : std::span(coins).subspan(1)) world.remove(coin);
+  ASSERT_EQ(world.nearest({}, 1, {.mask = 2}).at(0).id, coins[0]);
+
+  detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
+  const auto tree = core.index().for_query(core.objects(), core.revision(), {}, {});
+  std::size_t leaves = 0;
+  detail::walk_box<2, float>(tree.value(), square(-inf, inf), 2,
+                             [&](const auto&, detail::Lanes) { return ++leaves > 0; });
+  EXPECT_EQ(leaves, 1);
+}
+
+TEST(WorldScale, AStepCostsWhatChanged) {
+  auto scene = scenes::make<2>("level", crowd_size);
+  World<2> world;
+  const std::vector<Id> ids = add_all(world, scene.boxes);
+  world.step();
+  for (int frame = 0; frame < 30; ++frame) {
+    scene.step();
+    world.move(ids, scene.boxes);
+    world.step();
+    const WorldStats stats = world.stats();
+    EXPECT_TRUE(stats.strategy == StepStrategy::around_changes && stats.changed == scene.moving);
+    EXPECT_LT(stats.tests, 2 * scene.moving * scene.moving);
+  }
+  world.step();
+  EXPECT_TRUE(world.stats().changed == 0 && world.stats().tests == 0);
+}
+
+/// Objects come and go, and a few dash about, as in any game.
+TEST(WorldScale, AListOfNearPairsIsRenewedEvenly) {
+  auto scene = scenes::make<2>("uniform", crowd_size);
+  for (auto& body : scene.bodies)
+    for (float& speed : body.velocity) speed /= 4;
+  World<2> world;
+  const std::vector<Id> ids = add_all(world, scene.boxes);
+  Id visitor = world.add(square(0, 1));
+  std::vector<std::uint64_t> tests;
+  for (int frame = 0; frame < 40; ++frame) {
+    scene.step();
+    world.move(ids, scene.boxes);
+    world.remove(std::exchange(visitor, world.add(square(static_cast<float>(frame), 50))));
+    world.step();
+    tests.push_back(world.stats().tests);
+    if (frame == 0) continue;
+    EXPECT_EQ(world.stats().strategy, StepStrategy::near_pairs);
+  }
+  EXPECT_LT(*std::max_element(tests.begin() + 2, tests.end()), tests[1] / 2)
+      << "after the first, which lists all";
+}
+
+/// After each step the pairs are the finder's, and the events are the difference from the step before.
+template <std::size_t D>
+void check_against_finder(World<D>& world, const std::vector<Box<D>>& boxes, std::vector<Pair>& before) {
+  const auto indices = [](const Contacts& contacts) {
+    std::vector<Pair> pairs;
+    for (const Contact contact : contacts) pairs.push_back({contact.a.index(), contact.b.index()});
+    return pairs;
+  };
+  world.step();
+  std::vector<Pair> now = find_pairs(boxes, {.sorted = true}), began, ended;
+  std::ranges::set_difference(now, before, std::back_inserter(began));
+  std::ranges::set_difference(before, now, std::back_inserter(ended));
+  ASSERT_TRUE(indices(world.pairs()) == now && indices(world.began()) == began &&
+              indices(world.ended()) == ended);
+  before = std::move(now);
+}
+
+TEST(WorldScale, TheReferenceScenes) {
+  for (const char* name : {"uniform", "mixed", "clusters", "pile", "slivers", "level"}) {
+    SCOPED_TRACE(name);
+    auto scene = scenes::make<3>(name, 3000);
+    World<3> world;
+    const std::vector<Id> ids = add_all(world, scene.boxes);
+    std::vector<Pair> pairs;
+    for (int frame = 0; frame < 8; ++frame, scene.step()) {
+      world.move(ids, scene.boxes);
+      check_against_finder(world, scene.boxes, pairs);
+    }
+  }
+}
+
+TEST(WorldScale, TheAwkwardLayouts) {
+  for (const std::string_view name : scenes::awkward_names) {
+    SCOPED_TRACE(name);
+    std::vector<Box<2>> boxes = scenes::make_awkward<2>(name, 2000);
+    World<2> world;
+    const std::vector<Id> ids = add_all(world, boxes);
+    std::vector<Pair> pairs;
+    for (std::size_t frame = 0; frame < 8; ++frame) {
+      check_against_finder(world, boxes, pairs);
+      for (std::size_t i = frame; i + 50 < boxes.size(); i += 100) std::swap(boxes[i], boxes[i + 50]);
+      world.move(ids, boxes);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace abut
