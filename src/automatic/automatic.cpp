@@ -1,5 +1,6 @@
 // The tuned method: a sweep within bands, planned from a sample, that recurses where the boxes are uneven.
 // docs/architecture.md walks through it.
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -12,6 +13,10 @@
 
 namespace abut::detail {
 namespace {
+
+// A job is a few tiles in a row, since each has the next one fetched; but the workers must finish together.
+// The pairs are in the order of the tiles, however those are shared out.
+constexpr std::size_t max_tiles_per_job = 4, min_jobs_per_worker = 16;
 
 template <std::size_t D, class T>
 class Automatic final : public BroadPhase<D, T> {
@@ -30,9 +35,13 @@ public:
     if (!tiled_) return {.tests = searchers_[0].search_whole(everything, plan, workers, output)};
 
     tiling_.build(everything, plan, workers);
-    refill(tests_, tiling_.tiles());
-    jobs_.run(workers, tiling_.tiles(), output, [&](std::size_t tile, std::size_t worker, PairOutput& own) {
-      tests_[tile] = searchers_[worker].search_tile(tiling_, tile, own);
+    const std::size_t tiles = tiling_.tiles();
+    const std::size_t jobs =
+        std::min(tiles, std::max(tiles / max_tiles_per_job, workers.count() * min_jobs_per_worker));
+    refill(tests_, jobs);
+    jobs_.run(workers, jobs, output, [&](std::size_t job, std::size_t worker, PairOutput& own) {
+      tests_[job] =
+          searchers_[worker].search_tiles(tiling_, tiles * job / jobs, tiles * (job + 1) / jobs, own);
     });
     return {.tests = std::reduce(tests_.begin(), tests_.end())};
   }
@@ -56,7 +65,7 @@ private:
   bool tiled_ = false;
   Tiling<D, T> tiling_;
   std::vector<Searcher<D, T>> searchers_;  // one for each worker
-  std::vector<std::uint64_t> tests_;       // for each tile
+  std::vector<std::uint64_t> tests_;       // for each job
   OrderedJobs jobs_;
 };
 

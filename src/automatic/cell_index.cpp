@@ -61,9 +61,11 @@ std::size_t look_up_block(const CellIndex::Table& table, const Block& block, std
 /// length of the windows.
 std::uint64_t unpack_probes(std::size_t dimensions, const Probes& probes, ProbeRows& rows) {
   const std::size_t size = probes.size;
-  for (std::size_t d = 0; d < dimensions; ++d)
-    for (std::size_t i = 0; i < size; i += int_lanes)
-      store_bounds(load(&probes.along[d][i]), &rows.min[d][i], &rows.max[d][i]);
+  for (std::size_t i = 0; i < size; i += int_lanes) {
+    store_sweep_bounds(load(&probes.along[0][i]), &rows.min[0][i], &rows.max[0][i]);
+    for (std::size_t d = 1; d < dimensions; ++d)
+      store_cross_bounds(load(&probes.along[d][i]), 0, 1, &rows.min[d][i], &rows.max[d][i]);
+  }
 
   Ints tests = splat(0);
   for (std::size_t i = 0; i < size; i += int_lanes) {
@@ -111,9 +113,11 @@ void CellIndex::build(std::size_t dimensions, Run boxes, Grid grid, const Reach&
     for_each_cell(box, [&, columns = columns_](std::int32_t cell) {
       const std::int32_t at = --windows[cell];
       columns.id[at] = box.id;
-      for (std::size_t d = 0; d < 3; ++d) {
-        columns.min[d][at] = signed_step(low(box.along[d]));
-        columns.max[d][at] = signed_step(high(box.along[d]));
+      columns.min[0][at] = signed_step(low(box.along[0]));
+      columns.max[0][at] = signed_step(high(box.along[0]));
+      for (std::size_t d = 1; d < 3; ++d) {
+        columns.min[d][at] = static_cast<std::int16_t>(low(box.along[d]) / 2);
+        columns.max[d][at] = static_cast<std::int16_t>(high(box.along[d]) / 2);
       }
     });
   }
@@ -134,7 +138,6 @@ SweepList CellIndex::rows(Probes& probes, ProbeRows& memory) const {
   for (std::size_t d = 0; d < 3; ++d) {
     rows.min[d] = memory.min[d].data();
     rows.max[d] = memory.max[d].data();
-    rows.start[d] = signed_step(0);  // no pair is an earlier tile's
   }
   rows.id = probes.position.data();
   rows.window_begin = memory.window_begin.data();

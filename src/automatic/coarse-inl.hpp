@@ -14,11 +14,25 @@
 HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
 
-/// For each lane: *min = signed_step(low(interval)) and *max = signed_step(high(interval)).
-HWY_INLINE void store_bounds(Ints intervals, std::int16_t* min, std::int16_t* max) {
+/// Saturates at the ends of the narrower type.
+HWY_INLINE void store_narrow(Ints values, std::int16_t* to) {
   const hn::Rebind<std::int16_t, IntTag> narrow;
-  hn::StoreU(hn::DemoteTo(narrow, hn::Sub(low_half(intervals), splat(steps / 2))), narrow, min);
-  hn::StoreU(hn::DemoteTo(narrow, hn::Sub(high_half(intervals), splat(steps / 2))), narrow, max);
+  hn::StoreU(hn::DemoteTo(narrow, values), narrow, to);
+}
+
+/// For each lane: *min = signed_step(low(interval)) and *max = signed_step(high(interval)).
+HWY_INLINE void store_sweep_bounds(Ints intervals, std::int16_t* min, std::int16_t* max) {
+  store_narrow(hn::Sub(low_half(intervals), splat(steps / 2)), min);
+  store_narrow(hn::Sub(high_half(intervals), splat(steps / 2)), max);
+}
+
+/// Likewise for a cross axis: each bound is (step - start) >> shift, or SweepList::earlier if that is
+/// negative.
+HWY_INLINE void store_cross_bounds(Ints intervals, std::int32_t start, int shift, std::int16_t* min,
+                                   std::int16_t* max) {
+  const Ints from = hn::ShiftRightSame(hn::Sub(low_half(intervals), splat(start)), shift);
+  store_narrow(hn::Min(from, hn::ShiftLeft<15>(from)), min);
+  store_narrow(hn::ShiftRightSame(hn::Sub(high_half(intervals), splat(start)), shift), max);
 }
 
 }  // namespace abut::detail::HWY_NAMESPACE

@@ -1,8 +1,10 @@
 #include "automatic/coarse.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "simd/dispatch.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 
 constexpr std::size_t run_length = 16;  // boxes; their 32 bounds on an axis fill whole vectors of any width
 
+/// For each lane: step = int(clamp((bound - origin) * scale, first_step, last_step)).
 template <class T>
 HWY_INLINE void store_steps(hn::Vec<Tag<T>> bounds, T origin, T scale, std::uint16_t* to) {
   const Tag<T> tag;
@@ -66,6 +69,23 @@ void quantize(const Box<D, T>* boxes, Quantizer<D, T> quantizer, Block& block) {
 
 ABUT_KERNEL_TABLE(quantize)
 
+int count_min_above_max(std::span<const std::int16_t> mins, std::span<const std::int16_t> maxes) {
+  const Tag<std::int16_t> tag;
+  constexpr std::size_t lanes = hn::MaxLanes(tag);
+  int total = 0;
+  for (std::size_t j = 0; j < maxes.size(); j += lanes) {
+    const auto max = hn::LoadU(tag, &maxes[j]);
+    auto counts = hn::Zero(tag);
+    for (std::size_t i = 0; i < mins.size(); i += 4)
+      for (std::size_t k = 0; k < 4; ++k)
+        counts = hn::Sub(counts, hn::VecFromMask(tag, hn::Gt(hn::Set(tag, mins[i + k]), max)));
+    std::array<std::int16_t, lanes> each;
+    hn::StoreU(counts, tag, each.data());
+    total = std::accumulate(each.begin(), each.end(), total);
+  }
+  return total;
+}
+
 /// What to add to a place for one more band edge to cross, and to move it one band on.
 std::int32_t one_crossing(std::size_t axis) {
   return 1 << (Placements::position_bits + axis * Placements::crossing_bits);
@@ -74,7 +94,8 @@ std::int32_t one_band(const Grid& grid, std::size_t axis) {
   return grid.stride(axis) << Placements::tile_shift;
 }
 
-/// Places each box in the tile of its min corner, and notes how many band edges it crosses.
+/// Places each box in the tile of its min corner, and notes how many band edges it crosses: on each axis,
+/// first = band_of_step(min) and crossed = band_of_step(max) - first.
 void place_corners(const Block& block, const Grid grid, Placements& out) {
   const std::size_t size = block.size;
   std::size_t placed = 0, large = 0;
@@ -93,7 +114,7 @@ void place_corners(const Block& block, const Grid grid, Placements& out) {
                           load(&block.id[i]), IntTag(), reinterpret_cast<std::int32_t*>(&out.boxes[i]));
 
     const auto real = lanes_below(i, size);
-    const auto is_large = hn::And(real, hn::Gt(crossings, splat(Placements::most_crossings)));
+    const auto is_large = hn::And(real, hn::Gt(crossings, splat(Placements::max_crossings)));
     if (!hn::AllFalse(IntTag(), is_large)) large += append_chosen(positions(i), is_large, &out.large[large]);
     placed += append_chosen(place, hn::AndNot(is_large, real), &out.places[placed]);
   }
@@ -121,6 +142,7 @@ void place_block(const Block& block, const Grid& grid, Placements& out) {
   place_corners(block, grid, out);
   for (std::size_t axis = 0; axis < 3; ++axis)
     if (grid.bands[axis] > 1) spread_along(axis, grid, out);
+  ABUT_ASSERT(out.place_count + int_lanes <= Placements::capacity);
 }
 
 }  // namespace
@@ -131,14 +153,22 @@ HWY_AFTER_NAMESPACE();
 namespace abut::detail {
 
 HWY_EXPORT(quantize_table);
+HWY_EXPORT(count_min_above_max);
 HWY_EXPORT(place_block);
 
 template <std::size_t D, class T>
 void quantize(const Box<D, T>* boxes, const Quantizer<D, T>& quantizer, Block& block) {
+  ABUT_ASSERT(block.size <= Block::capacity);
   ABUT_DISPATCH(quantize, D, T)(boxes, quantizer, block);
 }
 
+int count_apart(std::span<const std::int16_t> mins, std::span<const std::int16_t> maxes) {
+  ABUT_ASSERT(mins.size() % 16 == 0 && maxes.size() % 16 == 0 && mins.size() <= Block::capacity);
+  return HWY_DYNAMIC_DISPATCH(count_min_above_max)(mins, maxes);
+}
+
 void place(const Block& block, const Grid& grid, Placements& placements) {
+  ABUT_ASSERT(grid.tiles() <= Grid::max_tiles);
   HWY_DYNAMIC_DISPATCH(place_block)(block, grid, placements);
 }
 

@@ -4,8 +4,6 @@
 // overlap by a step or more when coarse do overlap. Only a tie needs the true coordinates.
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -15,11 +13,12 @@
 
 namespace abut::detail {
 
-/// Bounds fall in [first_step, last_step]. The step beyond each end is left for values that meet nothing.
 inline constexpr int step_bits = 16;
-inline constexpr std::int32_t steps = 1 << step_bits, first_step = 2, last_step = steps - 2;
+inline constexpr std::int32_t steps = 1 << step_bits;
 /// The min of a box that began before the region being searched.
 inline constexpr std::int32_t earlier_step = 1;
+/// Other bounds are clamped to these. The step after the last is left for padding, which meets nothing.
+inline constexpr std::int32_t first_step = 2, last_step = steps - 2;
 
 /// A box along one axis: its min in the low 16 bits and its max in the high 16.
 using Interval = std::int32_t;
@@ -35,15 +34,9 @@ struct alignas(16) CoarseBox {
   std::int32_t id;
 };
 
-/// A list of coarse boxes, in pieces. Each may be read up to a whole vector past its end.
+/// A list of coarse boxes, in pieces. Each may be read up to 16 boxes past its end.
 using Run = std::span<const CoarseBox>;
 using Runs = std::span<const Run>;
-
-/// Call before reading run `i`: the runs are too short for the processor to see where the reading is going.
-inline void prefetch_ahead(Runs runs, std::size_t i) {
-  for (std::size_t next = i == 0 ? 0 : i + 1; next <= i + 1 && next < runs.size(); ++next)
-    for (std::size_t k = 0; k < runs[next].size(); k += 64 / sizeof(CoarseBox)) hwy::Prefetch(&runs[next][k]);
-}
 
 /// A coordinate's step is (x - origin) * scale, clamped and rounded down. Both are finite; scale is positive.
 template <std::size_t D, class T>
@@ -64,9 +57,13 @@ struct Block {
 template <std::size_t D, class T>
 void quantize(const Box<D, T>* boxes, const Quantizer<D, T>& quantizer, Block& block);
 
+/// How many of the pairs (i, j) have mins[i] > maxes[j]. Both sizes are multiples of 16, up to a Block's.
+int count_apart(std::span<const std::int16_t> mins, std::span<const std::int16_t> maxes);
+
 /// Cuts each axis into bands of equal width. A tile is one band of every axis.
 struct Grid {
-  static constexpr std::int32_t most_tiles = 4096;
+  /// Filling more tiles at once would miss the caches at every box.
+  static constexpr std::int32_t max_tiles = 4096;
 
   std::array<std::int32_t, 3> bands{1, 1, 1};
 
@@ -89,7 +86,7 @@ struct Grid {
 /// Which tiles the boxes of a block go to.
 struct Placements {
   /// A box that crosses more band edges than this is `large`. The others cover at most 3 * 3 * 2 tiles.
-  static constexpr std::int32_t most_crossings = 5;
+  static constexpr std::int32_t max_crossings = 5;
   static constexpr std::size_t capacity = Block::capacity * 18 + 16;
 
   /// From its low bits up, a place holds a position in `boxes`, three counts of band edges, and a tile.
@@ -101,6 +98,7 @@ struct Placements {
   std::size_t place_count, large_count;
 };
 
+/// Lists a place for each box and each tile that it covers, except for the large boxes.
 void place(const Block& block, const Grid& grid, Placements& placements);
 
 }  // namespace abut::detail

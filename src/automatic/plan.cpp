@@ -5,41 +5,66 @@
 #include <optional>
 
 #include "automatic/sample.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
 namespace {
 
-// Rough costs in processor cycles. They steer the choice of a plan, and never its result.
+// Rough costs, in units of about a processor cycle. They steer the choice of a plan, and never its result.
 constexpr double entry_cost = 26;        // to place, sort and unpack a box in one tile
 constexpr double test_cost = 0.6;        // for each box in its window
 constexpr double tie_cost = 10;          // to settle a tie
 constexpr double tile_cost = 300;        // to start on a tile
 constexpr double cached_entries = 1500;  // each this many in a tile make an entry a cycle dearer
 constexpr double cached_tiles = 200;     // and so do each this many tiles being filled at once
-constexpr double tree_box_cost = 200, tree_pair_cost = 60;
-
-constexpr double all_pairs_cost = 0.45;  // for each pair
-constexpr double look_up_cost = 7;       // to find the cell of a box of the larger set
-constexpr double probe_cost = 9;         // to test that box, if the cell is not empty
+constexpr double tree_box_cost = 200;    // to put a box in a tree, and search for it
+constexpr double tree_pair_cost = 60;    // for each pair found there
+constexpr double all_pairs_cost = 0.45;  // for each pair that brute force tests
+constexpr double index_cost = 15'000;    // to plan a CellIndex
+constexpr double cell_cost = 2;          // to make one of its cells
 constexpr double listing_cost = 16;      // to list a box of the smaller set in one cell
-constexpr double index_cost = 15'000;    // to plan an index
-constexpr double cell_cost = 2;          // to make a cell
-/// An index of this many entries makes a probe twice as dear, as it outgrows the caches.
-constexpr double cached_listings = 30'000;
+constexpr double look_up_cost = 7;       // to find the cell of a box of the larger set
+constexpr double probe_cost = 9;         // to start testing that box, if the cell is not empty
+constexpr double probe_test_cost = 0.3;  // for each box in that cell
+constexpr double cached_listings =
+    30'000;  // each this many add a probe's cost again, as they outgrow the cache
 
-// Testing all pairs wins up to this many for each box, or up to the second where a sweep would need a split.
-constexpr double all_pairs_partners = 150, few_partners_if_uneven = 400;
-// The boxes that a split aims to leave in a tile, and fewer where they lie in many small clumps.
-constexpr double split_size = 256, split_size_for_clumps = 100;
+/// A finer grid must gain more than the model's own error.
+constexpr double min_gain = 0.002;
+/// A grid grows by one band and this part of those it has, so that a few dozen steps reach any size.
+constexpr std::int32_t growth_divisor = 5;
+
+/// Up to this many possible pairs for each box, testing them all beats a sweep.
+constexpr double all_pairs_partners = 150;
+/// Up to this many, it beats a split, which plans again for every tile.
+constexpr double all_pairs_partners_if_uneven = 400;
+/// The boxes that a split aims to leave in a tile: few enough to test all their pairs.
+constexpr double split_size = 256;
+/// Fewer where they lie in many small clumps, so that few clumps share a tile.
+constexpr double split_size_for_clumps = 100;
+/// With fewer tiles the recursion would be deep, and with more their chunks would be mostly empty.
+constexpr double min_split_tiles = 16, max_split_tiles = 1024;
 
 // Copies of a box in tiles, on average.
-constexpr double most_sweep_copies = 5, most_split_copies = 1.5, most_nested_copies = 16, few_copies = 1.25;
-// The share of the possible pairs that a tactic may leave together.
-constexpr double most_left_by_split = 0.7, well_split = 0.25, most_left_by_cut = 0.55,
-                 most_left_by_shape = 0.02, left_by_clumps = 0.1;
-constexpr double max_left_by_zoom = 0.95;
-constexpr int most_depth = 12, most_stalls = 2;
+constexpr double max_sweep_copies = 5;    // bounds the memory for each box
+constexpr double max_split_copies = 1.5;  // lower, since they multiply at every level
+constexpr double max_nested_copies = 16;  // over all levels; beyond it, the tree's memory is less
+constexpr double few_copies = 1.25;       // the boxes are short beside the tiles
+
+// The share of the possible pairs that a tactic leaves together.
+constexpr double left_by_clumps = 0.1;     // below it, the boxes lie in many clumps
+constexpr double well_split = 0.25;        // below it, a grid beats one cut and the groups by shape
+constexpr double max_left_by_split = 0.7;  // above it, the levels would cost more than the tree
+constexpr double max_left_by_zoom =
+    0.95;  // outliers stretch the range once they are a sixteenth, and leave 0.88
+constexpr double max_left_by_cut = 0.55;    // an even cut that crosses no box leaves a half
+constexpr double max_left_by_shape = 0.02;  // each box is searched D times, so the sweeps must be short
+/// A finer grid that leaves this much of what a coarser one did has cut few clumps.
+constexpr double left_if_clumps_are_whole = 0.8;
+
+/// These bound the stack, and the time lost where samples keep misleading.
+constexpr int max_depth = 12, max_stalls = 2;
 
 /// Below this many possible pairs, testing them all costs less than a sample does.
 constexpr std::uint64_t min_pairs_to_sample = 45'000;
@@ -71,8 +96,10 @@ public:
       const double weight = static_cast<double>(region.members[set].size) / boxes_;
       for (std::size_t axes = 0; axes < extents.size(); ++axes) extents_[axes] += weight * extents[axes];
     }
-    for (std::size_t d = 0; d < D; ++d)
-      overlap_[d] = sample.overlap_share(d), crowding_[d] = sample.crowding(d);
+    for (std::size_t d = 0; d < D; ++d) {
+      overlap_[d] = sample.overlap_share(d);
+      crowding_[d] = sample.crowding(d);
+    }
     sweep_axis_ = static_cast<std::size_t>(std::ranges::min_element(overlap_) - overlap_.begin());
   }
 
@@ -96,34 +123,38 @@ public:
   }
 
   [[nodiscard]] Grid grid_for_sweep() const {
-    return refine(most_sweep_copies, Grid::most_tiles, [&](const Grid& grid) { return sweep_cost(grid); });
+    return refine(max_sweep_copies, Grid::max_tiles, [&](const Grid& grid) { return sweep_cost(grid); });
   }
 
   /// Separates as many pairs as it can while copying few boxes.
   [[nodiscard]] Grid grid_for_split(double size) const {
-    return refine(most_split_copies, std::clamp(boxes_ / size, 16.0, 1024.0), [&](const Grid& grid) {
-      double together = copies(grid);
-      for (std::size_t d = 0; d < dimensions_; ++d)
-        together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
-      return together;
-    });
+    return refine(max_split_copies, std::clamp(boxes_ / size, min_split_tiles, max_split_tiles),
+                  [&](const Grid& grid) {
+                    double together = copies(grid);
+                    for (std::size_t d = 0; d < dimensions_; ++d)
+                      together *= overlap_[d] + (1 - overlap_[d]) / grid.bands[d];
+                    return together;
+                  });
   }
 
 private:
   /// Adds bands to whichever axis gains most, until none gains.
   template <class Cost>
-  [[nodiscard]] Grid refine(double most_copies, double most_tiles, Cost cost_of) const {
+  [[nodiscard]] Grid refine(double max_copies, double max_tiles, Cost cost_of) const {
     Grid best;
-    double least = cost_of(best);
+    double min_cost = cost_of(best);
     for (bool gained = true; gained;) {
       gained = false;
       const Grid current = best;
       for (std::size_t d = 0; d < dimensions_; ++d) {
         Grid finer = current;
-        finer.bands[d] += 1 + finer.bands[d] / 5;
-        if (finer.tiles() > most_tiles || copies(finer) > most_copies) continue;
-        if (const double cost = cost_of(finer); cost < least * 0.998)
-          best = finer, least = cost, gained = true;
+        finer.bands[d] += 1 + finer.bands[d] / growth_divisor;
+        if (finer.tiles() > max_tiles || copies(finer) > max_copies) continue;
+        const double cost = cost_of(finer);
+        if (cost >= min_cost * (1 - min_gain)) continue;
+        best = finer;
+        min_cost = cost;
+        gained = true;
       }
     }
     return best;
@@ -146,8 +177,8 @@ std::optional<Plan<D, T>> plan_probe(const Region<D, T>& region, const Sample<D,
 
   const auto listings = [&](const Grid& grid) { return listed * mean_copies(extents, grid); };
   const auto cost = [&](const Grid& grid, double window) {
-    const double tests =
-        probe_cost * window / (1 + window) * (1 + listings(grid) / cached_listings) + window * test_cost / 2;
+    const double tests = probe_cost * window / (1 + window) * (1 + listings(grid) / cached_listings) +
+                         window * probe_test_cost;
     return probes * (look_up_cost + tests) + listings(grid) * listing_cost + grid.tiles() * cell_cost;
   };
   const auto even_window = [&](const Grid& grid) { return listings(grid) / grid.tiles(); };
@@ -184,10 +215,41 @@ bool may_probe(const Region<D, T>& region) {
          region.partners() * all_pairs_cost > look_up_cost + index_cost / static_cast<double>(region.size());
 }
 
+template <std::size_t D, class T>
+Plan<D, T> plan_tiles(Tactic tactic, const Sample<D, T>& sample, const Model& model, const Grid& grid) {
+  return {tactic, sample.quantizer(), grid, model.sweep_axis(), model.copies(grid), model.window(grid)};
+}
+
+/// A way to make smaller regions of boxes that are too uneven to sweep, if there is one.
+template <std::size_t D, class T>
+std::optional<Plan<D, T>> plan_split(const Region<D, T>& region, const Sample<D, T>& sample,
+                                     const Model& model) {
+  const Grid grid = model.grid_for_split(split_size);
+  const double left = sample.share_left_by(grid);
+  const bool boxes_are_short = model.copies(grid) <= few_copies;
+
+  // Long boxes, which a grid either copies or leaves together, call for something else.
+  if (left > (boxes_are_short ? max_left_by_split : well_split)) {
+    if (!region.grouped && sample.share_left_by_shape() <= max_left_by_shape)
+      return Plan<D, T>{Tactic::by_shape, sample.quantizer()};
+    if (const auto cut = sample.best_cut(); cut.share_left <= max_left_by_cut)
+      return Plan<D, T>{Tactic::split, cut.quantizer, cut.grid};
+  }
+  if (left <= left_by_clumps) {
+    const Grid finer = model.grid_for_split(split_size_for_clumps);
+    if (sample.share_left_by(finer) > left_if_clumps_are_whole * left)
+      return plan_tiles(Tactic::split, sample, model, finer);
+  }
+  // Short boxes that stay together are a dense site among outliers. Its tile will get finer steps.
+  if (left > (boxes_are_short ? max_left_by_zoom : max_left_by_split)) return std::nullopt;
+  return plan_tiles(Tactic::split, sample, model, grid);
+}
+
 }  // namespace
 
 template <std::size_t D, class T>
 Plan<D, T> make_plan(const Region<D, T>& region) {
+  ABUT_ASSERT(region.possible_pairs() > 0);
   const bool few_partners = region.partners() <= all_pairs_partners;
   if (region.possible_pairs() < min_pairs_to_sample ||
       (few_partners && !may_probe(region) && !region.flat_axes))
@@ -195,15 +257,10 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
 
   const Sample<D, T> sample(region);
   if (region.flat_axes && sample.flat_pairs(region.flat_axes) >= min_flat_pairs) return {Tactic::by_flatness};
-  if (region.depth >= most_depth || region.stalls >= most_stalls || region.copies > most_nested_copies)
+  if (region.depth >= max_depth || region.stalls >= max_stalls || region.copies > max_nested_copies)
     return {few_partners ? Tactic::all_pairs : Tactic::tree};
 
   const Model model(region, sample);
-  const auto plan = [&](Tactic tactic, const Grid& grid) {
-    return Plan<D, T>{
-        tactic, sample.quantizer(), grid, model.sweep_axis(), model.copies(grid), model.window(grid)};
-  };
-
   const Grid sweep_grid = model.grid_for_sweep();
   if (may_probe(region)) {
     const double rival = few_partners ? region.partners() * all_pairs_cost : model.sweep_cost(sweep_grid);
@@ -211,7 +268,7 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
   }
   if (few_partners) return {Tactic::all_pairs};
 
-  const Plan<D, T> sweep = plan(Tactic::sweep, sweep_grid);
+  const Plan<D, T> sweep = plan_tiles(Tactic::sweep, sample, model, sweep_grid);
   // Cutting the sweep axis gives each part buckets of its own, so only the other cuts count here.
   const double buckets =
       static_cast<double>(region.size()) * sweep_grid.bands[sweep.sweep_axis] / sweep_grid.tiles();
@@ -223,27 +280,9 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
                           cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
   if (beats_tree && !uneven) return sweep;
 
-  if (region.partners() <= few_partners_if_uneven) return {Tactic::all_pairs};
+  if (region.partners() <= all_pairs_partners_if_uneven) return {Tactic::all_pairs};
 
-  const Grid split_grid = model.grid_for_split(split_size);
-  const double left_by_grid = sample.share_left_by(split_grid);
-  // A grid that copies little is worth having even if one tile keeps much, since that tile gets finer
-  // steps. It is long boxes that call for something else.
-  const bool has_long_boxes = model.copies(split_grid) > few_copies || left_by_grid > most_left_by_split;
-  if (has_long_boxes && left_by_grid > well_split) {
-    if (!region.grouped && sample.share_left_by_shape() <= most_left_by_shape)
-      return {Tactic::by_shape, sample.quantizer()};
-    if (const auto cut = sample.best_cut(); cut.share_left <= most_left_by_cut)
-      return {Tactic::split, cut.quantizer, cut.grid};
-  }
-  if (left_by_grid <= left_by_clumps) {
-    // If a finer grid parts few more pairs, it cuts few clumps, and leaves fewer of them sharing a tile.
-    const Grid finer = model.grid_for_split(split_size_for_clumps);
-    if (sample.share_left_by(finer) > 0.8 * left_by_grid) return plan(Tactic::split, finer);
-  }
-  // Boxes that are small beside the tiles, and yet stay together, are a dense site among outliers.
-  const bool zooms_in = model.copies(split_grid) <= few_copies && left_by_grid <= max_left_by_zoom;
-  if (left_by_grid <= most_left_by_split || zooms_in) return plan(Tactic::split, split_grid);
+  if (const auto split = plan_split(region, sample, model)) return *split;
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
 }
 

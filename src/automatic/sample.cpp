@@ -7,6 +7,7 @@
 
 #include "automatic/groups.hpp"
 #include "geometry/predicates.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 #include "support/sampler.hpp"
 
@@ -14,12 +15,32 @@ namespace abut::detail {
 namespace {
 
 constexpr std::int32_t middle_step = steps / 2;
+/// A sample is a multiple of this, so that each set's half is whole vectors.
+constexpr std::size_t sample_unit = 32;
+/// One box in this many, at each end, may be an outlier or a giant. The rest are the bulk.
+constexpr std::size_t outlier_divisor = 16;
+/// Outliers may stretch the range by this share of the bulk's, at each end.
+constexpr double max_stretch = 0.25;
+// A sample misses the extremes, and boxes beyond the range make ties. So each end gains this many mean gaps
+// between samples, which is enough 19 times in 20; or, if the boxes thin out there, this many tails
+// for each sample.
+constexpr double unseen_gaps = 3, unseen_tails = 24;
+/// Clumped boxes have this many times the near misses of even ones, and so many more that it is not chance.
+constexpr double clumped_ratio = 4, clumped_excess = 8;
+/// Steps blur nothing unless one box in `narrow_divisor` is under `narrow_steps` wide.
+constexpr int narrow_steps = 4;
+constexpr std::size_t narrow_divisor = 4;
+/// Blurred boxes overlap this many times as often as the true ones, and so many more that it is not chance.
+constexpr double blurred_ratio = 1.1, blurred_excess = 2;
+/// A reach is a little over the longest box, since a sample misses the very longest; but not far over the
+/// bulk.
+constexpr double reach_over_longest = 1.125, reach_over_bulk = 1.5;
 
-/// The first of some values by `before`, and the one a sixteenth of the way through them.
+/// The first of some values by `before`, and the first that is in the bulk.
 template <class Value, class Before>
 std::pair<double, double> extreme_and_bulk(std::size_t count, Value value, Before before) {
-  const std::size_t rank = count / 16;
-  std::array<double, Block::capacity / 16 + 1> firsts{};
+  const std::size_t rank = count / outlier_divisor;
+  std::array<double, Block::capacity / outlier_divisor + 1> firsts{};
   for (std::size_t i = 0; i < count; ++i) {
     const double x = value(i);
     if (i > rank && !before(x, firsts[rank])) continue;
@@ -49,11 +70,11 @@ Sample<D, T>::Sample(const Region<D, T>& region) {
   }
 }
 
-/// A multiple of 32 boxes, so that the loops over them are whole vectors. Two sets give half each.
+/// Two sets give half each.
 template <std::size_t D, class T>
 void Sample<D, T>::draw(const Region<D, T>& region) {
   const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(region.size())));
-  size_ = std::clamp<std::size_t>(root / 32 * 32, 32, capacity);
+  size_ = std::clamp<std::size_t>(root / sample_unit * sample_unit, sample_unit, capacity);
   second_ = region.sets == 2 ? size_ / 2 : 0;
 
   const std::uint64_t seed = (region.size() * 16 + static_cast<std::uint64_t>(region.depth)) * capacity;
@@ -68,30 +89,31 @@ void Sample<D, T>::draw(const Region<D, T>& region) {
   }
 }
 
-/// The range runs from the least max to the greatest min: outside it no two boxes are apart, so giants and
-/// infinite boxes have no say. Outliers may stretch it by no more than a quarter at each end.
+/// The range runs from the lowest max to the highest min: outside it no two boxes are apart, so giants and
+/// infinite boxes have no say.
 template <std::size_t D, class T>
 void Sample<D, T>::fit_range(std::size_t axis) {
   constexpr double largest = std::numeric_limits<T>::max() / 8;  // leaves room for the sums below
   const auto finite = [=](double x) { return std::min(std::max(x, -largest), largest); };
-  const auto [least, bulk_from] =
+  const auto [lowest_max, bulk_from] =
       extreme_and_bulk(size_, [&](std::size_t i) { return finite(boxes_[i].max[axis]); }, std::less());
-  const auto [greatest, bulk_to] =
+  const auto [highest_min, bulk_to] =
       extreme_and_bulk(size_, [&](std::size_t i) { return finite(boxes_[i].min[axis]); }, std::greater());
 
-  double from = std::min(least, greatest), to = std::max(least, greatest);
+  double from = std::min(lowest_max, highest_min), to = std::max(lowest_max, highest_min);
   if (bulk_from < bulk_to) {
-    from = std::max(from, bulk_from - (bulk_to - bulk_from) / 4);
-    to = std::min(to, bulk_to + (bulk_to - bulk_from) / 4);
+    from = std::max(from, bulk_from - (bulk_to - bulk_from) * max_stretch);
+    to = std::min(to, bulk_to + (bulk_to - bulk_from) * max_stretch);
   }
-  // A sample misses the extremes, and by more where its own thin out. Boxes beyond the range make ties.
   const auto unseen = [&](double tail) {
-    return std::max((to - from) * 1.5, std::min(tail, (to - from) / 4) * 24) / static_cast<double>(size_);
+    return std::max((to - from) * unseen_gaps, std::min(tail, (to - from) * max_stretch) * unseen_tails) /
+           static_cast<double>(size_);
   };
   const double below = unseen(bulk_from - from), above = unseen(to - bulk_to);
   const double scale = to > from ? steps / (to - from + below + above) : largest;
   quantizer_.origin[axis] = static_cast<T>(from - below);
   quantizer_.scale[axis] = static_cast<T>(std::min(scale, largest));
+  ABUT_ASSERT(std::isfinite(quantizer_.origin[axis]) && std::isfinite(quantizer_.scale[axis]));
 }
 
 template <std::size_t D, class T>
@@ -117,13 +139,13 @@ Sum Sample<D, T>::sum_over_pairs(Term term) const {
 /// The pairs that are at most `gap` steps apart on `axis`.
 template <std::size_t D, class T>
 int Sample<D, T>::count_within(std::size_t axis, std::int32_t gap) const {
-  const auto& low = low_[axis];
   std::array<std::int16_t, capacity> reach;
   for (std::size_t i = 0; i < size_; ++i)
     reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_step - 1));
-  return sum_over_pairs<int>([&](std::size_t i, std::size_t j) -> std::int16_t {
-    return (low[i] <= reach[j]) & (low[j] <= reach[i]);
-  });
+  const auto apart = [&](std::size_t above, std::size_t below) {
+    return count_apart({&low_[axis][above], set_size()}, {&reach[below], set_size()});
+  };
+  return static_cast<int>(pairs()) - (second_ > 0 ? apart(0, second_) + apart(second_, 0) : apart(0, 0));
 }
 
 template <std::size_t D, class T>
@@ -131,7 +153,7 @@ bool Sample<D, T>::is_clumped(std::size_t axis, double buckets) const {
   const int near_misses =
       count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
   const double if_even = 2 * pairs() / buckets;
-  return near_misses > 4 * if_even + 8;
+  return near_misses > clumped_ratio * if_even + clumped_excess;
 }
 
 template <std::size_t D, class T>
@@ -139,9 +161,11 @@ double Sample<D, T>::crowding(std::size_t axis) const {
   std::int64_t sum = 0, squares = 0;
   for (std::size_t i = 0; i < size_; ++i) {
     const std::int64_t middle = (low_[axis][i] + high_[axis][i]) / 2;
-    sum += middle, squares += middle * middle;
+    sum += middle;
+    squares += middle * middle;
   }
   const auto count = static_cast<std::int64_t>(size_);
+  // An even spread of width w has a variance of w^2 / 12.
   const double even_width =
       std::sqrt(12 * static_cast<double>(squares * count - sum * sum)) / static_cast<double>(count);
   return steps / std::clamp(even_width, steps / 2.0, 1.0 * steps);
@@ -228,8 +252,10 @@ template <std::size_t D, class T>
 double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_step) const {
   const auto sides = [&](std::size_t begin, std::size_t end) {
     std::int16_t below = 0, above = 0;
-    for (std::size_t i = begin; i < end; ++i)
-      below += low_[axis][i] <= after_step, above += high_[axis][i] > after_step;
+    for (std::size_t i = begin; i < end; ++i) {
+      below += low_[axis][i] <= after_step;
+      above += high_[axis][i] > after_step;
+    }
     return std::array<double, 2>{1.0 * below / static_cast<double>(end - begin),
                                  1.0 * above / static_cast<double>(end - begin)};
   };
@@ -241,14 +267,19 @@ template <std::size_t D, class T>
 typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
   std::size_t axis = 0;
   std::int16_t after_step = 0;
-  double least = 2;
-  for (std::size_t d = 0; d < D; ++d)
-    for (std::size_t i = 0; i < size_; ++i)
-      if (const double left = share_left_by_cut(d, high_[d][i]); left < least)
-        least = left, axis = d, after_step = high_[d][i];
+  double min_left = std::numeric_limits<double>::max();
+  for (std::size_t d = 0; d < D; ++d) {
+    for (std::size_t i = 0; i < size_; ++i) {
+      const double left = share_left_by_cut(d, high_[d][i]);
+      if (left >= min_left) continue;
+      min_left = left;
+      axis = d;
+      after_step = high_[d][i];
+    }
+  }
 
   // Two bands meet at the middle step, so the steps slide until that is just past the chosen box.
-  Cut cut{quantizer_, {}, least};
+  Cut cut{quantizer_, {}, min_left};
   cut.quantizer.origin[axis] += static_cast<T>(after_step + 1) / quantizer_.scale[axis];
   cut.grid.bands[axis] = 2;
   return cut;
@@ -257,14 +288,17 @@ typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
 template <std::size_t D, class T>
 bool Sample<D, T>::is_blurred(std::size_t axis) const {
   std::size_t narrow = 0;
-  for (std::size_t i = 0; i < size_; ++i) narrow += high_[axis][i] - low_[axis][i] < 4;
-  if (narrow < size_ / 4) return false;
+  for (std::size_t i = 0; i < size_; ++i) narrow += high_[axis][i] - low_[axis][i] < narrow_steps;
+  if (narrow < size_ / narrow_divisor) return false;
 
   std::array<T, capacity> min, max;
-  for (std::size_t i = 0; i < size_; ++i) min[i] = boxes_[i].min[axis], max[i] = boxes_[i].max[axis];
+  for (std::size_t i = 0; i < size_; ++i) {
+    min[i] = boxes_[i].min[axis];
+    max[i] = boxes_[i].max[axis];
+  }
   const int exact = sum_over_pairs<int>(
       [&](std::size_t i, std::size_t j) -> int { return (min[i] <= max[j]) & (min[j] <= max[i]); });
-  return overlaps_[axis] > 1.1 * exact + 2;
+  return overlaps_[axis] > blurred_ratio * exact + blurred_excess;
 }
 
 template <std::size_t D, class T>
@@ -283,7 +317,6 @@ MeanExtents Sample<D, T>::mean_extents(std::size_t set, const Reach& padding) co
   return means;
 }
 
-/// A little over the longest box, since a sample misses the very longest; but giants have no say.
 template <std::size_t D, class T>
 Reach Sample<D, T>::reach(std::size_t set) const {
   Reach reach{};
@@ -292,7 +325,7 @@ Reach Sample<D, T>::reach(std::size_t set) const {
       return high_[d][set * second_ + i] - low_[d][set * second_ + i];
     };
     const auto [longest, bulk] = extreme_and_bulk(set_size(), extent, std::greater());
-    reach[d] = static_cast<std::int32_t>(std::min(longest * 1.125, bulk * 1.5)) + 1;
+    reach[d] = static_cast<std::int32_t>(std::min(longest * reach_over_longest, bulk * reach_over_bulk)) + 1;
   }
   return reach;
 }

@@ -11,6 +11,12 @@
 namespace abut::detail {
 namespace {
 
+/// With more ties than one for this many boxes, it pays to fetch all of a tile's true boxes early.
+constexpr std::size_t boxes_per_tie = 4;
+/// A tile is crowded if its windows are this many times what was planned, and so many tests longer that
+/// planning it afresh would cost less.
+constexpr double window_surprise = 2, replanning_tests = 64;
+
 /// Turns positions in the region into ids, and drops the pairs that belong to another region.
 template <std::size_t D, class T>
 void output_own_pairs(const Region<D, T>& region, std::span<const Pair> pairs, PairOutput& output) {
@@ -39,18 +45,26 @@ void Searcher<D, T>::start(const Search<D, T>& search) {
 }
 
 template <std::size_t D, class T>
+std::uint64_t Searcher<D, T>::search_tiles(const Tiling<D, T>& tiling, std::size_t begin, std::size_t end,
+                                           PairOutput& output) {
+  std::uint64_t tests = 0;
+  for (std::size_t tile = begin; tile < end && !output.stopped(); ++tile)
+    tests += search_tile(tiling, tile, output);
+  return tests;
+}
+
+template <std::size_t D, class T>
 std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_t tile, PairOutput& output) {
   const std::size_t load = tiling.load_of(tile);
   if (load == 0) return 0;
 
   if (tiling.plan().tactic == Tactic::sweep) {
     // Where boxes touch exactly, as tiles and mesh faces do, the ties will need nearly all the true boxes.
-    const bool fetch_boxes = !lookups_[0].items && recent_ties_ > load / 4;
+    const bool fetch_boxes = !lookups_[0].items && recent_ties_ * boxes_per_tie > load;
     const auto lookups =
         fetch_boxes ? std::array{Lookup(input_[0].data()), Lookup(input_[1].data())} : lookups_;
     const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile), lookups);
-    // Beyond this, planning the tile afresh costs less than the tests that it may save.
-    const double longest_window = 2 * tiling.plan().window + 64;
+    const double longest_window = window_surprise * tiling.plan().window + replanning_tests;
     if (static_cast<double>(tests) <= longest_window * static_cast<double>(load)) {
       output_swept(output);
       return tests;
@@ -61,6 +75,7 @@ std::uint64_t Searcher<D, T>::search_tile(const Tiling<D, T>& tiling, std::size_
 
 template <std::size_t D, class T>
 std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutput& output) {
+  ABUT_ASSERT(region.depth > 0 && region.members[0].ids);
   const Plan<D, T> plan = make_plan(region);
   if (!plan.has_tiles()) return search_whole(region, plan, {}, output);
 
@@ -68,10 +83,7 @@ std::uint64_t Searcher<D, T>::search_region(const Region<D, T>& region, PairOutp
   tiling.build(region, plan, {});
   reserve_with_headroom(outlines_, outlines_.size() + 1);
   outlines_.push_back(tiling.outline());
-  std::uint64_t tests = 0;
-  for (std::size_t tile = 0; tile < tiling.tiles() && !output.stopped(); ++tile)
-    tests += search_tile(tiling, tile, output);
-  return tests;
+  return search_tiles(tiling, 0, tiling.tiles(), output);
 }
 
 template <std::size_t D, class T>
@@ -93,7 +105,7 @@ std::uint64_t Searcher<D, T>::search_whole(const Region<D, T>& region, const Pla
   return plan.tactic == Tactic::probe ? tests + search_deferred(region, output) : tests;
 }
 
-/// Outputs every pair that meets in the region, its own or not, as positions in the region's lists.
+/// Outputs the pairs that meet in the region, its own or not, as positions in the region's lists.
 template <std::size_t D, class T>
 std::uint64_t Searcher<D, T>::search_by_position(const Region<D, T>& region, const Plan<D, T>& plan,
                                                  const Workers& workers, PairOutput& output) {

@@ -26,7 +26,8 @@ public:
   /// `search` must outlive the calls that follow.
   void start(const Search<D, T>& search);
 
-  std::uint64_t search_tile(const Tiling<D, T>& tiling, std::size_t tile, PairOutput& output);
+  std::uint64_t search_tiles(const Tiling<D, T>& tiling, std::size_t begin, std::size_t end,
+                             PairOutput& output);
 
   /// For a region whose plan has no tiles.
   std::uint64_t search_whole(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
@@ -46,6 +47,7 @@ private:
   };
 
   Level& level(int depth);
+  std::uint64_t search_tile(const Tiling<D, T>& tiling, std::size_t tile, PairOutput& output);
   std::uint64_t search_region(const Region<D, T>& region, PairOutput& output);
   std::uint64_t search_by_position(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers,
                                    PairOutput& output);

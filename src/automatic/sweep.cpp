@@ -1,8 +1,10 @@
 // In scalar terms, for each row and each column in its window:
 //
-//   on each axis, from = max(row.min, column.min) and to = min(row.max, column.max)
-//   depth = the least of to - from, and of from - the tile's start
+//   depth = the least, over the axes, of min(row.max, column.max) - max(row.min, column.min)
 //   if depth > 0, output the pair; if depth == 0, output it if the true boxes meet
+//
+// On a cross axis the subtraction wraps round. If both mins are SweepList::earlier it thus gives a negative
+// depth, and an earlier tile's pair is left out at no cost. On the sweep axis, the windows leave those out.
 #include "automatic/sweep.hpp"
 
 #include <algorithm>
@@ -23,8 +25,9 @@ namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
 // These decide the order of the pairs, so they are the same for every vector width.
-constexpr std::size_t stride = 32;       // the columns whose verdicts share a word
-constexpr std::size_t batch_rows = 256;  // the most that a HitList takes at once
+constexpr std::size_t stride = 32;  // the columns whose verdicts share a word
+constexpr std::size_t batch_rows = HitList::max_batch;
+constexpr std::size_t diagonal_group = 4;  // diagonals are tested this many at a time
 
 using StepTag = hn::CappedTag<std::int16_t, stride>;
 using Steps = hn::Vec<StepTag>;
@@ -34,14 +37,13 @@ constexpr std::size_t step_lanes = hn::MaxLanes(StepTag());
 /// The boxes in the lanes of some vectors: all different ones, or one in every lane.
 template <std::size_t D>
 struct Rows {
-  Steps min[D], max[D], start[D];
+  Steps min[D], max[D];
 
   template <class Fetch>
   HWY_INLINE Rows(const SweepList& list, std::size_t i, Fetch fetch) {
     for (std::size_t d = 0; d < D; ++d) {
       min[d] = fetch(list.min[d] + i);
       max[d] = fetch(list.max[d] + i);
-      start[d] = hn::Set(StepTag(), list.start[d]);
     }
   }
 
@@ -49,14 +51,13 @@ struct Rows {
   /// tile's pair.
   [[nodiscard]] HWY_INLINE Steps depth(const SweepList& columns, std::size_t j) const {
     const StepTag tag;
-    Steps least = hn::Zero(tag);
+    Steps min_length = hn::Zero(tag);
     for (std::size_t d = 0; d < D; ++d) {
       const Steps from = hn::Max(min[d], hn::LoadU(tag, columns.min[d] + j));
-      const Steps length = hn::SaturatedSub(hn::Min(max[d], hn::LoadU(tag, columns.max[d] + j)), from);
-      // On the sweep axis, the windows leave out an earlier tile's pairs.
-      least = d == 0 ? length : hn::Min(least, hn::Min(length, hn::SaturatedSub(from, start[d])));
+      const Steps to = hn::Min(max[d], hn::LoadU(tag, columns.max[d] + j));
+      min_length = d == 0 ? hn::SaturatedSub(to, from) : hn::Min(min_length, hn::Sub(to, from));
     }
-    return least;
+    return min_length;
   }
 };
 
@@ -117,24 +118,26 @@ struct HalfVerdicts {
 /// step along together, so the verdicts pile up in the lanes and there is no work at all for a single row.
 /// Columns past a row's window need no mask, since they begin after it ends.
 template <std::size_t D>
-void test_diagonals(const SweepList& list, std::size_t first, std::size_t last, std::size_t offset,
-                    std::size_t count, HalfVerdicts& verdicts) {
+HWY_NOINLINE void test_diagonals(const SweepList list, std::size_t first, std::size_t last,
+                                 std::size_t offset, std::size_t count, HalfVerdicts& verdicts) {
   const BitsTag tag;
-  const auto shift_in_sign = [&](auto bits, Steps from) HWY_ATTR {  // the average of bits and 0 or 0xFFFF
-    return hn::AverageRound(bits, hn::BitCast(tag, hn::BroadcastSignBit(from)));
+  const auto shift_in = [&](auto bits,
+                            hn::Mask<StepTag> bit) HWY_ATTR {  // the average of bits and 0 or 0xFFFF
+    return hn::AverageRound(bits, hn::BitCast(tag, hn::VecFromMask(StepTag(), bit)));
   };
   for (std::size_t i = first; i < last; i += step_lanes) {
     const Rows<D> rows(list, i, [](const std::int16_t* at) HWY_ATTR { return hn::LoadU(StepTag(), at); });
-    auto miss = hn::Zero(tag), miss_or_tie = hn::Zero(tag);
-    HWY_UNROLL(4)
-    for (std::size_t k = 0; k < count; ++k) {
-      const Steps depth = rows.depth(list, i + offset + k);
-      miss = shift_in_sign(miss, depth);
-      miss_or_tie = shift_in_sign(miss_or_tie, hn::SaturatedSub(depth, hn::Set(StepTag(), 1)));
+    auto overlap = hn::Zero(tag), tie = hn::Zero(tag);
+    for (std::size_t group = 0; group < count; group += diagonal_group) {
+      for (std::size_t k = 0; k < diagonal_group; ++k) {
+        const Steps depth = rows.depth(list, i + offset + group + k);
+        overlap = shift_in(overlap, hn::Gt(depth, hn::Zero(StepTag())));
+        tie = shift_in(tie, hn::Eq(depth, hn::Zero(StepTag())));
+      }
     }
     const int unused = static_cast<int>(16 - count);
-    hn::Store(hn::ShiftRightSame(hn::Not(miss_or_tie), unused), tag, &verdicts.overlap[i - first]);
-    hn::Store(hn::ShiftRightSame(hn::Xor(miss, miss_or_tie), unused), tag, &verdicts.tie[i - first]);
+    hn::Store(hn::ShiftRightSame(overlap, unused), tag, &verdicts.overlap[i - first]);
+    hn::Store(hn::ShiftRightSame(tie, unused), tag, &verdicts.tie[i - first]);
   }
 }
 
@@ -156,12 +159,12 @@ public:
         overlaps_(role, columns.id, {}, output),
         ties_(role, columns.id, settle_ties, output) {}
 
-  /// The first `reach` columns of each window are tested along diagonals, and the rest row by row.
-  void run(std::size_t begin, std::size_t end, std::size_t reach) {
+  /// The first `diagonals` columns of each window are tested along diagonals, and the rest row by row.
+  void run(std::size_t begin, std::size_t end, std::size_t diagonals) {
     for (std::size_t first = begin; first < end && !output_.stopped(); first += batch_rows) {
       const std::size_t last = std::min(end, first + batch_rows);
-      if (reach > 0) test_near(first, last, reach);
-      test_far(first, last, reach);
+      if (diagonals > 0) test_near(first, last, diagonals);
+      test_far(first, last, diagonals);
     }
   }
 
@@ -176,16 +179,17 @@ private:
     ties_.write_if_full();
   }
 
-  void test_near(std::size_t first, std::size_t last, std::size_t reach) {
+  void test_near(std::size_t first, std::size_t last, std::size_t diagonals) {
     std::array<HalfVerdicts, 2> halves;
-    for (std::size_t k = 0; k < reach; k += 16)
-      test_diagonals<D>(rows_, first, last, k + 1, std::min<std::size_t>(16, reach - k), halves[k / 16]);
+    ABUT_ASSERT(diagonals <= stride && diagonals % diagonal_group == 0);
+    for (std::size_t k = 0; k < diagonals; k += 16)
+      test_diagonals<D>(rows_, first, last, k + 1, std::min<std::size_t>(16, diagonals - k), halves[k / 16]);
 
     const auto join = [&](const std::uint16_t* near, const std::uint16_t* next) HWY_ATTR {
       const hn::Rebind<std::uint16_t, IntTag> tag;
       const Ints word = hn::PromoteTo(IntTag(), hn::Load(tag, near));
-      return reach > 16 ? hn::Or(word, hn::ShiftLeft<16>(hn::PromoteTo(IntTag(), hn::Load(tag, next))))
-                        : word;
+      return diagonals > 16 ? hn::Or(word, hn::ShiftLeft<16>(hn::PromoteTo(IntTag(), hn::Load(tag, next))))
+                            : word;
     };
     for (std::size_t i = first; i < last; i += int_lanes) {
       const std::size_t k = i - first;
@@ -198,7 +202,7 @@ private:
   }
 
   /// Every unfinished row takes one stride, round after round, so no branch depends on a window's length.
-  void test_far(std::size_t first, std::size_t last, std::size_t reach) {
+  void test_far(std::size_t first, std::size_t last, std::size_t diagonals) {
     Unfinished rest;
     std::size_t size = 0;
     const auto keep = [&](Ints row, Ints id, Ints next_column, Ints columns_left, auto real) HWY_ATTR {
@@ -210,7 +214,8 @@ private:
       size += choice.count();
     };
     for (std::size_t i = first; i < last; i += int_lanes) {
-      const Ints next_column = hn::Add(load(rows_.window_begin + i), splat(static_cast<std::int32_t>(reach)));
+      const Ints next_column =
+          hn::Add(load(rows_.window_begin + i), splat(static_cast<std::int32_t>(diagonals)));
       keep(positions(i), load(rows_.id + i), next_column, hn::Sub(load(rows_.window_end + i), next_column),
            lanes_below(i, last));
     }
@@ -236,16 +241,24 @@ private:
   HitList overlaps_, ties_;
 };
 
+/// How many diagonals to test. One costs about a fiftieth of a stride for each row, so they should finish all
+/// but a few rows in a hundred. Windows vary more about their mean in 3D.
+template <std::size_t D>
+std::size_t diagonals_for(const SweepList& rows) {
+  const auto mean_window = static_cast<std::size_t>(rows.tests / rows.size);
+  constexpr std::size_t spare = 6;
+  return std::min(stride, (mean_window * (D + 1) / 2 + spare) / diagonal_group * diagonal_group);
+}
+
 template <std::size_t D>
 void sweep_in(Role role, const SweepList& rows, const SweepList& columns, SettleTies settle_ties,
               PairOutput& output) {
   // Diagonals need each window to begin just after its row: not so for two sets, or in bucket 0.
   const std::size_t regular =
       role == Role::alone ? static_cast<std::size_t>(rows.bucket_start[1]) : rows.size;
-  const std::size_t mean_window = static_cast<std::size_t>(rows.tests / rows.size);
   Sweep<D> sweep(role, rows, columns, settle_ties, output);
   sweep.run(0, regular, 0);
-  sweep.run(regular, rows.size, std::min(stride, (mean_window * (D + 1) / 2 + 6) / 4 * 4));
+  sweep.run(regular, rows.size, diagonals_for<D>(rows));
   sweep.finish();
 }
 
@@ -270,7 +283,7 @@ void output_windows(std::size_t dimensions, Role role, const SweepList& rows, co
   for (std::size_t i = 0; i < rows.size && !output.stopped(); ++i) {
     for (std::int32_t j = rows.window_begin[i]; j < rows.window_end[i]; ++j) {
       const auto met_earlier = [&](std::size_t axis) {
-        return axis < dimensions && std::max(rows.min[axis][i], columns.min[axis][j]) < rows.start[axis];
+        return axis < dimensions && std::max(rows.min[axis][i], columns.min[axis][j]) == SweepList::earlier;
       };
       if (met_earlier(1) || met_earlier(2)) continue;
       const auto row = static_cast<std::uint32_t>(rows.id[i]);

@@ -1,4 +1,5 @@
-// The sweep of one tile: each box is tested against the run of boxes that begin within it on one axis.
+// Tests each box of a list against its window: in a tile, the boxes that begin within it on one axis; in a
+// probe, those that are listed in its cell.
 #pragma once
 
 #include <cstddef>

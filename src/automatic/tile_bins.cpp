@@ -1,15 +1,20 @@
 #include "automatic/tile_bins.hpp"
 
+#include <hwy/base.h>
 #include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 
+#include "support/assert.hpp"
+
 namespace abut::detail {
 namespace {
 
-constexpr std::size_t most_copies = 10;
+/// Twice the copies of a box that any plan expects. Beyond that, its sample has missed some giants.
+constexpr std::size_t max_copies = 10;
+constexpr std::size_t boxes_per_line = 64 / sizeof(CoarseBox), fetch_ahead = 2 * boxes_per_line;
 
 }  // namespace
 
@@ -17,7 +22,7 @@ bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies,
                     Reader read) {
   const auto tiles = static_cast<std::size_t>(grid.tiles());
   const std::size_t blocks = (boxes + Block::capacity - 1) / Block::capacity;
-  const std::size_t most_entries = most_copies * boxes + chunk_size * tiles;
+  const std::size_t max_entries = max_copies * boxes + chunk_size * tiles;
   if (stretches_.size() < workers.count()) stretches_.resize(workers.count());
   stretches_in_use_ = workers.count();
 
@@ -30,7 +35,7 @@ bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies,
 
     Block block{};
     Placements placements;
-    for (std::size_t first = begin; first < end && large_entries <= most_entries; first += Block::capacity) {
+    for (std::size_t first = begin; first < end && large_entries <= max_entries; first += Block::capacity) {
       block.size = std::min(Block::capacity, end - first);
       read(first, block);
       place(block, grid, placements);
@@ -42,7 +47,7 @@ bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies,
       large_entries += stretch.entries - before;
     }
   });
-  return large_entries <= most_entries;
+  return large_entries <= max_entries;
 }
 
 std::size_t TileBins::size(std::size_t tile) const {
@@ -80,7 +85,7 @@ std::size_t TileBins::bytes() const {
 
 void TileBins::Stretch::start(std::size_t tiles, std::size_t expected_entries) {
   chunks = entries = 0;
-  reserve_chunks(2 * tiles + expected_entries / chunk_size + 8);
+  reserve_chunks(2 * tiles + expected_entries / chunk_size);
   chunks = tiles;
   refill(full_chunks, tiles);
   refill(ends, tiles);
@@ -88,30 +93,46 @@ void TileBins::Stretch::start(std::size_t tiles, std::size_t expected_entries) {
 }
 
 void TileBins::Stretch::reserve_chunks(std::size_t more) {
-  pool.reserve((chunks + more) * chunk_size, chunks * chunk_size);
+  constexpr std::size_t spare = 2;  // for readers that go past a run's end, and the fetch in new_chunk
+  pool.reserve((chunks + more + spare) * chunk_size, chunks * chunk_size);
   next_chunk.reserve(chunks + more, chunks);
 }
 
-/// Follows the tile's last chunk, which has just filled, with an empty one. Returns the tile's new end.
-std::size_t TileBins::Stretch::new_chunk(std::size_t tile) {
-  next_chunk[ends[tile] / chunk_size] = chunks;
+/// Follows the chunk that has just filled, and ends at `end`, with an empty one.
+void TileBins::Stretch::new_chunk(std::size_t tile, std::size_t end) {
+  next_chunk[end / chunk_size - 1] = static_cast<std::uint32_t>(chunks);
   ++full_chunks[tile];
-  return chunks++ * chunk_size;
+  ends[tile] = chunks++ * chunk_size;
+  // No tile's end comes before a chunk's first boxes, so they are fetched now for one that is soon to be
+  // taken.
+  for (std::size_t i = 0; i < fetch_ahead; i += boxes_per_line)
+    hwy::Prefetch(pool.data() + (chunks + 1) * chunk_size + i);
+}
+
+/// `all` and `tile_ends` are the data of `pool` and `ends`, which the caller can keep in registers.
+HWY_INLINE void TileBins::Stretch::append(const CoarseBox& box, std::size_t tile, CoarseBox* all,
+                                          std::size_t* tile_ends) {
+  const std::size_t at = tile_ends[tile];
+  tile_ends[tile] = at + 1;  // before the box: the next one may be waiting to read it
+  all[at] = box;
+  hwy::Prefetch(all + at + fetch_ahead);  // there are too many tiles for the processor to follow each
+  if (HWY_UNLIKELY((at + 1) % chunk_size == 0)) new_chunk(tile, at + 1);
 }
 
 void TileBins::Stretch::add(const Placements& placements) {
   const std::size_t count = placements.place_count;
-  reserve_chunks(std::min(count, ends.size() + count / chunk_size) + 1);
+  reserve_chunks(std::min(count, ends.size() + count / chunk_size));
   CoarseBox* const all = pool.data();
   std::size_t* const tile_ends = ends.data();
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < count; ++i) {
+  const auto add_place = [&](std::size_t i) {
     const auto place = static_cast<std::uint32_t>(placements.places[i]);
-    const std::size_t tile = place >> Placements::tile_shift, end = tile_ends[tile];
-    all[end] = placements.boxes[place % Block::capacity];
-    hwy::Prefetch(all + end + 8);  // there are too many tiles for the processor to follow each
-    tile_ends[tile] = HWY_LIKELY((end + 1) % chunk_size != 0) ? end + 1 : new_chunk(tile);
-  }
+    ABUT_ASSERT(place >> Placements::tile_shift < ends.size());
+    append(placements.boxes[place % Block::capacity], place >> Placements::tile_shift, all, tile_ends);
+  };
+  std::size_t i = 0;
+  for (; i + 4 <= count; i += 4)  // GCC does not unroll this loop by itself
+    for (std::size_t k = 0; k < 4; ++k) add_place(i + k);
+  for (; i < count; ++i) add_place(i);
   entries += count;
 }
 
@@ -124,16 +145,11 @@ void TileBins::Stretch::add_large(const CoarseBox& box, const Grid& grid) {
     count *= static_cast<std::size_t>(last[d] - first[d] + 1);
   }
   reserve_chunks(count);
-  for (std::int32_t z = first[2]; z <= last[2]; ++z) {
-    for (std::int32_t y = first[1]; y <= last[1]; ++y) {
-      for (std::int32_t x = first[0]; x <= last[0]; ++x) {
-        const std::int32_t tile = x + y * grid.stride(1) + z * grid.stride(2);
-        const std::size_t end = ends[tile];
-        pool[end] = box;
-        ends[tile] = (end + 1) % chunk_size != 0 ? end + 1 : new_chunk(tile);
-      }
-    }
-  }
+  for (std::int32_t z = first[2]; z <= last[2]; ++z)
+    for (std::int32_t y = first[1]; y <= last[1]; ++y)
+      for (std::int32_t x = first[0]; x <= last[0]; ++x)
+        append(box, static_cast<std::size_t>(x + y * grid.stride(1) + z * grid.stride(2)), pool.data(),
+               ends.data());
   entries += count;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,7 @@ public:
   bool fill(std::size_t boxes, const Grid& grid, double expected_copies, const Workers& workers, Reader read);
 
   [[nodiscard]] std::size_t size(std::size_t tile) const;
+  [[nodiscard]] std::size_t tiles() const { return stretches_[0].ends.size(); }
   [[nodiscard]] std::size_t entries() const;
   [[nodiscard]] std::size_t bytes() const;
 
@@ -32,6 +34,7 @@ public:
   Runs runs(std::size_t tile, std::vector<Run>& storage) const;
 
 private:
+  /// Boxes. Each tile wastes half a chunk, and shorter ones would be too short to read a vector at a time.
   static constexpr std::size_t chunk_size = 128;
 
   struct alignas(64) Stretch {
@@ -39,10 +42,11 @@ private:
     void add(const Placements& placements);
     void add_large(const CoarseBox& box, const Grid& grid);
     void reserve_chunks(std::size_t more);
-    std::size_t new_chunk(std::size_t tile);
+    void append(const CoarseBox& box, std::size_t tile, CoarseBox* all, std::size_t* tile_ends);
+    void new_chunk(std::size_t tile, std::size_t end);
 
     Buffer<CoarseBox> pool;  // tile t begins in chunk t
-    Buffer<std::size_t> next_chunk;
+    Buffer<std::uint32_t> next_chunk;
     std::vector<std::size_t> ends;  // for each tile, its next free place in `pool`
     std::vector<std::size_t> full_chunks;
     std::size_t chunks = 0, entries = 0;

@@ -8,7 +8,8 @@ std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile
   dimensions_ = frame.dimensions;
   for (std::size_t set = 0; set < sets_; ++set) {
     sides_[set].make_room(bins[set].size(tile), frame.buckets());
-    sort_by_bucket(bins[set].runs(tile, runs_), frame, sides_[set].list, lookups[set],
+    const Runs next = tile + 1 < bins[set].tiles() ? bins[set].runs(tile + 1, next_runs_) : Runs();
+    sort_by_bucket(bins[set].runs(tile, runs_), next, frame, sides_[set].list, lookups[set],
                    sides_[set].sorted.data());
   }
   std::uint64_t tests = 0;
@@ -25,7 +26,7 @@ void TileSweeper::output_pairs(Wanted wanted, SettleTies settle_ties, PairOutput
 }
 
 std::size_t TileSweeper::bytes() const {
-  std::size_t total = bytes_of(runs_);
+  std::size_t total = bytes_of(runs_) + bytes_of(next_runs_);
   for (const Side& side : sides_)
     total += side.sorted.bytes() + side.bucket_starts.bytes() + side.position_arrays.bytes() +
              side.step_arrays.bytes();

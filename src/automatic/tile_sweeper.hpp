@@ -28,7 +28,7 @@ private:
   struct Side {
     void make_room(std::size_t size, std::size_t buckets);
 
-    Buffer<CoarseBox> sorted;
+    Buffer<const CoarseBox*> sorted;
     Buffer<std::int32_t> bucket_starts, position_arrays;
     Buffer<std::int16_t> step_arrays;
     SweepList list{};
@@ -40,7 +40,7 @@ private:
   [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
 
   std::array<Side, 2> sides_;
-  std::vector<Run> runs_;
+  std::vector<Run> runs_, next_runs_;
   std::size_t sets_ = 1, dimensions_ = 2;
 };
 

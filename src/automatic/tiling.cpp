@@ -1,16 +1,19 @@
 #include "automatic/tiling.hpp"
 
-#include <hwy/base.h>
-
 #include <algorithm>
 #include <bit>
 #include <limits>
 #include <numeric>
 
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
 namespace {
+
+/// A tile that keeps more of its region's possible pairs than this has shed no more than the outliers that a
+/// sample ignores.
+constexpr double stalled_share = 15.0 / 16;
 
 /// Moves the mins of the boxes that began before the region to the step that says so.
 template <std::size_t D>
@@ -27,30 +30,11 @@ void mark_earlier(const std::uint8_t* earlier, Block& block) {
   }
 }
 
-template <std::size_t D, class T>
-Members<D, T> gather(Runs runs, std::size_t size, std::array<std::int32_t, 3> start, const Box<D, T>* input,
-                     MemberStore& store) {
-  store.reserve(size);
-  std::int32_t* const ids = store.ids.data();
-  std::uint8_t* const earlier = store.earlier.data();
-
-  std::size_t i = 0;
-  for (std::size_t r = 0; r < runs.size(); ++r) {
-    prefetch_ahead(runs, r);
-    for (const CoarseBox& box : runs[r]) {
-      unsigned axes = 0;
-      for (std::size_t d = 0; d < D; ++d) axes |= unsigned{low(box.along[d]) < start[d]} << d;
-      ids[i] = box.id;
-      earlier[i++] = static_cast<std::uint8_t>(axes);
-    }
-  }
-  return store.members(input, 0, size);
-}
-
 }  // namespace
 
 template <std::size_t D, class T>
 void Tiling<D, T>::build(const Region<D, T>& region, const Plan<D, T>& plan, const Workers& workers) {
+  ABUT_ASSERT(plan.has_tiles());
   region_ = region;
   plan_ = plan;
   while (!fill_bins(0, workers) || (region.sets == 2 && !fill_bins(1, workers)))
@@ -88,12 +72,14 @@ std::size_t Tiling<D, T>::load_of(std::size_t tile) const {
 template <std::size_t D, class T>
 TileFrame Tiling<D, T>::frame_of(std::size_t tile) const {
   const Grid& grid = plan_.grid;
-  TileFrame frame{D, plan_.sweep_axis, {}, 0, 0};
+  TileFrame frame{D, plan_.sweep_axis, {}, 0, 0, {}};
   for (std::size_t d = 0; d < D; ++d) {
     const std::int32_t band = grid.band_of_tile(d, static_cast<std::int32_t>(tile));
     frame.start[d] = grid.band_start(d, band);
+    frame.cross_shift[d] = grid.bands[d] == 1 ? 1 : 0;
     if (d == frame.sweep_axis) frame.last = grid.band_start(d, band + 1) - 1;
   }
+  ABUT_ASSERT(load_of(tile) > 0 && frame.last >= frame.start[frame.sweep_axis]);
   // One or two boxes a bucket. An exact order would shorten each window by less than one test.
   const auto width = static_cast<std::size_t>(frame.last - frame.start[frame.sweep_axis]);
   frame.bucket_shift = static_cast<int>(std::bit_width(width / load_of(tile)));
@@ -105,11 +91,15 @@ Region<D, T> Tiling<D, T>::region_of(std::size_t tile, std::array<MemberStore, 2
                                      std::vector<Run>& runs) const {
   Region<D, T> region = region_;
   const TileFrame frame = frame_of(tile);
-  for (std::size_t set = 0; set < region.sets; ++set)
-    region.members[set] = gather(bins_[set].runs(tile, runs), bins_[set].size(tile), frame.start,
-                                 region_.members[set].input, stores[set]);
+  for (std::size_t set = 0; set < region.sets; ++set) {
+    const std::size_t size = bins_[set].size(tile);
+    stores[set].reserve(size + SweepList::padding);
+    list_members(bins_[set].runs(tile, runs), frame, stores[set].ids.data(), stores[set].earlier.data());
+    region.members[set] = stores[set].members(region_.members[set].input, 0, size);
+  }
   ++region.depth;
-  region.stalls += region.possible_pairs() > region_.possible_pairs() / 16 * 15;
+  region.stalls += static_cast<double>(region.possible_pairs()) >
+                   stalled_share * static_cast<double>(region_.possible_pairs());
   region.copies *= plan_.copies;
   return region;
 }

@@ -31,29 +31,30 @@ bool all_valid(const Box<D, T>* boxes, std::size_t count) {
     return pattern;
   }();
 
-  auto fine = hn::FirstN(tag, lanes);
+  hn::Mask<Tag<T>> fine[2 * D];
+  for (auto& mask : fine) mask = hn::FirstN(tag, lanes);
   std::size_t i = 0;
   for (; i + lanes < count; i += lanes) {
     prefetch_stream(boxes + i, lanes);
     const auto* const numbers = reinterpret_cast<const T*>(boxes + i);
-    for (std::size_t k = 0; k < stride; k += lanes) {
-      const auto min = hn::LoadU(tag, numbers + k), max = hn::LoadU(tag, numbers + k + D);
-      const auto valid = hn::And(hn::Le(min, max), hn::Ge(hn::Sub(max, min), hn::Zero(tag)));
-      const auto ignored = hn::Gt(hn::Load(tag, is_max.data() + k), hn::Zero(tag));
-      fine = hn::And(fine, hn::Or(valid, ignored));
+    for (std::size_t k = 0; k < 2 * D; ++k) {
+      const auto min = hn::LoadU(tag, numbers + k * lanes), max = hn::LoadU(tag, numbers + k * lanes + D);
+      fine[k] = hn::And(fine[k], hn::And(hn::Le(min, max), hn::Ge(hn::Sub(max, min), hn::Zero(tag))));
     }
   }
-  bool all = hn::AllTrue(tag, fine);
+  bool all = true;
+  for (std::size_t k = 0; k < 2 * D; ++k)
+    all &= hn::AllTrue(tag, hn::Or(fine[k], hn::Gt(hn::Load(tag, is_max.data() + k * lanes), hn::Zero(tag))));
   for (; i < count; ++i) all &= is_valid(boxes[i]);
   return all;
 }
 
-/// Likewise as one run of numbers, each with a least value that depends on its place.
+/// Likewise as one run of numbers, each with a min that depends on its place.
 template <std::size_t D, class T>
 bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
   const Tag<T> tag;
   constexpr std::size_t lanes = hn::MaxLanes(tag), stride = (D + 1) * lanes;
-  alignas(64) static constexpr auto least = [] {
+  alignas(64) static constexpr auto min_values = [] {
     std::array<T, stride> pattern{};
     for (std::size_t i = 0; i < stride; ++i) pattern[i] = i % (D + 1) < D ? -largest_sphere_value<T> : 0;
     return pattern;
@@ -65,7 +66,7 @@ bool all_valid(const Sphere<D, T>* spheres, std::size_t count) {
     prefetch_stream(spheres + i, lanes);
     for (std::size_t k = 0; k < stride; k += lanes) {
       const auto values = hn::LoadU(tag, reinterpret_cast<const T*>(spheres + i) + k);
-      fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, least.data() + k)),
+      fine = hn::And(fine, hn::And(hn::Ge(values, hn::Load(tag, min_values.data() + k)),
                                    hn::Le(values, hn::Set(tag, largest_sphere_value<T>))));
     }
   }

@@ -1,3 +1,5 @@
+// In scalar terms: for each column, for each row, output the pair if meet(row, column).
+//
 // Sixteen columns stay in registers while the rows stream past, and each lane collects its column's verdicts
 // as bits. There is no branch that depends on a hit.
 #include "search/all_pairs.hpp"
@@ -6,6 +8,7 @@
 #include <array>
 
 #include "simd/dispatch.hpp"
+#include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,8 +22,9 @@ HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t group_size = 16;
-constexpr std::size_t word_rows = 32;
+// These decide the order of the pairs, so they are the same for every vector width.
+constexpr std::size_t group_size = 16;  // columns; they fill the widest vector
+constexpr std::size_t word_rows = 32;   // the rows whose verdicts share a word
 
 using Words = std::array<std::int32_t, group_size>;
 
@@ -30,10 +34,18 @@ template <std::size_t D, class T>
 class ColumnGroup {
 public:
   explicit ColumnGroup(std::span<const Box<D, T>> boxes) {
+    std::array<Box<D, T>, group_size> padded;
+    if (boxes.size() < group_size) {
+      padded.fill(boxes[0]);
+      std::ranges::copy(boxes, padded.begin());
+      boxes = padded;
+    }
+    const Box<D, T>* HWY_RESTRICT const group = boxes.data();
     for (std::size_t i = 0; i < group_size; ++i) {
-      const Box<D, T>& box = boxes[std::min(i, boxes.size() - 1)];
-      for (std::size_t d = 0; d < D; ++d)
-        minus_min_[d][i] = T{0} - box.min[d], max_[d][i] = T{0} + box.max[d];
+      for (std::size_t d = 0; d < D; ++d) {
+        minus_min_[d][i] = T{0} - group[i].min[d];
+        max_[d][i] = T{0} + group[i].max[d];
+      }
     }
   }
 
@@ -41,10 +53,10 @@ public:
   HWY_INLINE void test(std::span<const Box<D, T>> rows, Words& words) const {
     hn::Vec<BitsTag> misses[vectors];
     for (auto& bits : misses) bits = hn::Set(BitsTag(), ~Bits{0});
-    for (std::size_t i = rows.size(); i-- > 0;)
+    for (std::size_t i = rows.size(); i > 0; --i)
       for (std::size_t v = 0; v < vectors; ++v)
         misses[v] =
-            hn::Or(hn::Add(misses[v], misses[v]), hn::ShiftRight<sizeof(T) * 8 - 1>(signs(rows[i], v)));
+            hn::Or(hn::Add(misses[v], misses[v]), hn::ShiftRight<sizeof(T) * 8 - 1>(signs(rows[i - 1], v)));
 
     alignas(64) std::array<Bits, group_size> wide;
     for (std::size_t v = 0; v < vectors; ++v) hn::Store(hn::Not(misses[v]), BitsTag(), &wide[v * lanes]);
@@ -71,27 +83,27 @@ private:
   alignas(64) T minus_min_[D][group_size], max_[D][group_size];
 };
 
-/// The bits of the rows from `first_row` that come before each lane's column, which is under 32 further on.
-HWY_INLINE Ints above_diagonal(Ints columns, std::size_t first_row) {
+/// The bits of the rows from `first_row` that come after each lane's column, which is under 32 further on.
+HWY_INLINE Ints after_diagonal(Ints columns, std::size_t first_row) {
   const Tag<std::uint32_t> tag;
   const auto count = hn::BitCast(tag, hn::Sub(columns, splat(static_cast<std::int32_t>(first_row))));
-  return hn::BitCast(IntTag(), hn::Not(hn::Shl(hn::Set(tag, ~0U), count)));
+  return hn::BitCast(IntTag(), hn::Shl(hn::Set(tag, ~1U), count));
 }
 
 template <std::size_t D, class T>
 void test_columns(const PairTable<D, T>& table, std::size_t begin, std::size_t end, PairOutput& output) {
+  ABUT_ASSERT(begin % group_size == 0 && end <= table.columns.size());
   HitList hits(table.columns_first ? Role::first_set : Role::second_set, nullptr, {}, output);
   for (std::size_t column = begin; column < end; column += group_size) {
     const std::size_t column_end = std::min(column + group_size, end);
     const ColumnGroup<D, T> group(table.columns.subspan(column, column_end - column));
-    const std::size_t row_end = table.one_set ? column_end : table.rows.size();
-    for (std::size_t row = 0; row < row_end; row += word_rows) {
+    const std::size_t row_end = table.rows.size();
+    for (std::size_t row = table.one_set ? column : 0; row < row_end; row += word_rows) {
       alignas(64) Words words;
       group.test(table.rows.subspan(row, std::min(word_rows, row_end - row)), words);
       for (std::size_t i = column; i < column_end; i += int_lanes) {
         Ints bits = load(&words[i - column]);
-        if (table.one_set && row + word_rows > column)
-          bits = hn::And(bits, above_diagonal(positions(i), row));
+        if (table.one_set && row == column) bits = hn::And(bits, after_diagonal(positions(i), row));
         hits.add(bits, positions(i), splat(static_cast<std::int32_t>(row)), lanes_below(i, column_end));
       }
       hits.write_if_full();

@@ -13,10 +13,11 @@ namespace abut::detail {
 template <std::size_t D, class T>
 struct PairTable {
   std::span<const Box<D, T>> rows, columns;
-  bool one_set = false;        ///< Rows and columns are the same boxes: only row < column counts.
+  bool one_set = false;        ///< Rows and columns are the same boxes: only column < row counts.
   bool columns_first = false;  ///< Pairs are (column, row), not (row, column).
 
-  PairTable(std::span<const Box<D, T>> boxes) : rows(boxes), columns(boxes), one_set(true) {}
+  PairTable(std::span<const Box<D, T>> boxes)
+      : rows(boxes), columns(boxes), one_set(true), columns_first(true) {}
 
   /// The smaller set gives the columns, because they are transposed and the rows only read.
   PairTable(std::span<const Box<D, T>> first, std::span<const Box<D, T>> second)

@@ -70,6 +70,9 @@ class Choice {
 public:
   HWY_INLINE explicit Choice(hn::Mask<IntTag> chosen) : chosen_(chosen), bits_(mask_bits(IntTag(), chosen)) {}
 
+  /// From a bit for each lane, and no others.
+  HWY_INLINE explicit Choice(std::uint32_t bits) : chosen_(lanes_of_bits(bits)), bits_(bits) {}
+
   [[nodiscard]] HWY_INLINE std::size_t count() const { return hwy::PopCount(bits_); }
 
   HWY_INLINE void write(Ints values, std::int32_t* to) const { store(of(values), to); }

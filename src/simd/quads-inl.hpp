@@ -33,7 +33,7 @@ HWY_INLINE hn::Vec<AnyTag> load_quads(AnyTag tag, std::size_t first, At at) {
   }
 }
 
-/// For floats. Lane j of a quad of `rows[k]` trades places with lane k of that quad of `rows[j]`.
+/// For 32-bit lanes. Lane j of a quad of `rows[k]` trades places with lane k of that quad of `rows[j]`.
 template <class Vector>
 HWY_INLINE void transpose_quads(Vector (&rows)[4]) {
   const hn::DFromV<Vector> tag;

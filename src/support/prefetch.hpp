@@ -17,4 +17,14 @@ HWY_INLINE void prefetch_stream(const T* items, std::size_t count) {
     hwy::Prefetch(reinterpret_cast<const char*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// Fetches a cache line that is not needed yet, as far as the second-level cache where the compiler can ask
+/// for that.
+HWY_INLINE void prefetch_for_later(const void* address) {
+#if HWY_COMPILER_GCC || HWY_COMPILER_CLANG
+  __builtin_prefetch(address, 0, 2);
+#else
+  hwy::Prefetch(static_cast<const char*>(address));
+#endif
+}
+
 }  // namespace abut::detail

@@ -21,8 +21,8 @@ struct PinnedOrder {
 };
 
 constexpr std::array<PinnedOrder, all_methods.size()> pinned_orders = {{
-    {Method::automatic, 0xC734351F, 0x81B8D6FA},
-    {Method::brute_force, 0xA3644156, 0x550B30C},
+    {Method::automatic, 0xF129DFF3, 0x631843F6},
+    {Method::brute_force, 0xC8EAD926, 0x4E1DF1B8},
     {Method::spatial_hash, 0x39E56BBF, 0x9A21B6C6},
     {Method::neighbor_grid, 0x6142CA2B, 0x56CA0972},
     {Method::sweep_and_prune, 0xEB93C3CF, 0xC2A33BBA},
