@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "automatic/groups.hpp"
-#include "geometry/predicates.hpp"
-#include "search/keep_if.hpp"
+#include "geometry/exact_test.hpp"
 #include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
@@ -202,9 +201,13 @@ const std::uint8_t* Searcher<D, T>::find_groups(const Region<D, T>& region, cons
 template <std::size_t D, class T>
 void Searcher<D, T>::output_swept(PairOutput& output) {
   recent_ties_ = 0;
-  const auto settle_ties = [this, first = input_[0].data(), second = input_[1].data()](std::span<Pair> ties) {
+  const auto settle_ties = [this](std::span<Pair> ties) {
     recent_ties_ += ties.size();
-    return keep_if(ties, [=](Pair pair) { return meet(first[pair.a], second[pair.b]); });
+    const ShapeArrays<D, T> first{.boxes = input_[0].data(), .size = input_[0].size()};
+    const ShapeArrays<D, T> second{.boxes = input_[1].data(), .size = input_[1].size()};
+    return keep_marked_by(ties, [&](std::span<const Pair> part, std::uint64_t* bits) {
+      test_pairs(part, first, second, OverlapRule{}, bits);
+    });
   };
   sweeper_.output_pairs(wanted_, settle_ties, output);
 }
