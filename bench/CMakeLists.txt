@@ -3,14 +3,15 @@ find_package(fmt CONFIG REQUIRED)
 find_package(hwy 1.0 CONFIG REQUIRED)
 
 add_library(abut_bench_harness STATIC
+  frames/replay.cpp
+  frames/scenarios.cpp
+
   harness/clock.cpp
   harness/machine.cpp
   harness/race.cpp
   harness/referee.cpp
 
-  report/chart.cpp
   report/report.cpp
-  report/svg.cpp
   report/table.cpp
 )
 target_include_directories(abut_bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -37,6 +38,8 @@ add_executable(abut-bench
   suites/reference_cases.cpp
   suites/small_game.cpp
   suites/variants.cpp
+  suites/whole_frames.cpp
+  suites/world_memory.cpp
 )
 set_source_files_properties(harness/memory.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(abut-bench PRIVATE abut_bench_harness abut_io)

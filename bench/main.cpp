@@ -1,5 +1,5 @@
 // abut-bench: reads the command line and runs the suites that it names.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <getopt.h>
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "harness/clock.hpp"
 #include "harness/machine.hpp"
 #include "suites/suites.hpp"
 
@@ -21,10 +22,11 @@ struct Suite {
   std::string_view name, summary;
 };
 
-constexpr std::array<Suite, 9> suites = {{
+constexpr std::array<Suite, 10> suites = {{
     {"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick"},
     {"step", "World::step on the same cases, and with objects coming and going"},
     {"peers", "both against CGAL, Box2D, Bullet, Boost and Embree; the files in ABUT_DATA_DIR too"},
+    {"frames", "whole frames with spheres, filters, rays, streaming and rollback; a World's memory"},
     {"awkward", "layouts that break naive methods, against a uniform one"},
     {"methods", "every method against the yardstick"},
     {"small-game", "10 to 5,000 sprites: when a broad phase begins to pay"},
@@ -36,11 +38,11 @@ constexpr std::array<Suite, 9> suites = {{
 constexpr std::string_view flags_help = R"(
 Flags:
   -c, --case TEXT     only cases whose name contains TEXT, such as uniform-3d-100k; may be repeated
-  -o, --output DIR    where the tables and charts go (default: {})
+  -o, --output DIR    where the tables go (default: {})
       --frames N      time N frames a case (default: 20, and more for small cases)
       --quick         tiny sizes and few frames: shows that it works, and measures nothing useful
       --no-peers      leave out the other libraries, but for the yardstick
-      --no-yardstick  leave out the CGAL yardstick, and so the estimated leads
+      --no-yardstick  leave out the CGAL yardstick
   -h, --help
 
 Examples:
@@ -115,23 +117,29 @@ std::optional<Settings> parse(int argc, char** argv) {
 /// False if a suite failed. The others still run, since a whole run is long.
 bool run_suites(const Settings& settings) {
   Report report(settings.output);
-  report.heading("abut-bench",
-                 describe_machine() + (settings.quick ? " With --quick, the figures mean nothing." : ""));
+  const std::string machine =
+      describe_machine() + (settings.quick ? " With --quick, the figures mean nothing." : "");
+  report.heading("abut-bench", machine);
+  report.save_text("machine", machine);
   bool passed = true;
   const auto run = [&](std::initializer_list<std::string_view> names,
                        void (*part)(const Settings&, Report&)) {
     if (std::ranges::none_of(names, [&](std::string_view name) { return settings.wants_suite(name); }))
       return;
+    const double start = now(Clock::wall);
     try {
       part(settings, report);
     } catch (const std::exception& error) {
       report.heading("FAILED", error.what());
       passed = false;
     }
+    report.count_time(fmt::format("{}", fmt::join(names, ", ")), now(Clock::wall) - start);
   };
 
   run({"find", "step", "peers"}, run_reference_cases);
   run({"peers"}, run_real_files);
+  run({"frames"}, run_whole_frames);
+  run({"frames"}, run_world_memory);
   run({"awkward"}, run_awkward);
   run({"methods"}, run_methods);
   run({"small-game"}, run_small_game);

@@ -3,7 +3,9 @@
 
 #include <cmath>
 
+#include "contestants/curve_order.hpp"
 #include "contestants/libraries.hpp"
+#include "frames/tree_engines.hpp"
 
 namespace abut::bench {
 namespace {
@@ -17,6 +19,11 @@ public:
 
   b2Vec2 operator()(const std::array<float, 2>& p) const { return {p[0] * per_unit_, p[1] * per_unit_}; }
   b2AABB operator()(const Box<2>& box) const { return {(*this)(box.min), (*this)(box.max)}; }
+
+  [[nodiscard]] Box<2> in_units(const b2AABB& aabb) const {
+    const auto [low, high] = aabb;
+    return {{low.x / per_unit_, low.y / per_unit_}, {high.x / per_unit_, high.y / per_unit_}};
+  }
 
 private:
   float per_unit_;
@@ -35,6 +42,19 @@ void query_tree(const b2DynamicTree& tree, const b2AABB& aabb, Visit visit) {
     }
   } callback{tree, visit};
   tree.Query(&callback, aabb);
+}
+
+/// `visit(index)` returns the least t so far, at which the ray is clipped.
+template <class Visit>
+void cast_through(const b2DynamicTree& tree, const b2Vec2& from, const b2Vec2& to, Visit visit) {
+  struct Callback {
+    const b2DynamicTree& tree;
+    Visit& visit;
+    float RayCastCallback(const b2RayCastInput& /*input*/, int32 proxy) {
+      return static_cast<float>(std::min(visit(from_user_data(tree.GetUserData(proxy))), 1.0));
+    }
+  } callback{tree, visit};
+  tree.RayCast(&callback, {from, to, 1});
 }
 
 /// Each box queries the tree before it goes in, so that a pair is met only once.
@@ -66,9 +86,11 @@ public:
     metres_ = Metres(typical_metres_ / typical_side(boxes));
     previous_.assign(boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(moving));
     escaped_.assign(boxes.size(), 1);
-    for (std::uint32_t i = 0; i < boxes.size(); ++i)
-      proxies_.push_back(tree_.CreateProxy(metres_(boxes[i]), to_user_data(i)));
-    for (std::uint32_t i = 0; i < boxes.size(); ++i) add_candidates_of(i);
+    proxies_.resize(boxes.size());
+    movers_ = curve_order(boxes);
+    for (const std::uint32_t i : movers_) proxies_[i] = tree_.CreateProxy(metres_(boxes[i]), to_user_data(i));
+    for (const std::uint32_t i : movers_) add_candidates_of(i);
+    std::erase_if(movers_, [&](std::uint32_t i) { return i >= moving; });
     escaped_.assign(boxes.size(), 0);
 
     const auto rests = [&](Pair pair) { return pair.a >= moving && pair.b >= moving; };
@@ -85,7 +107,7 @@ public:
       previous_[i] = boxes[i];
     }
     std::erase_if(candidates_, [&](Pair pair) { return escaped_[pair.a] != 0 || escaped_[pair.b] != 0; });
-    for (std::uint32_t i = 0; i < previous_.size(); ++i)
+    for (const std::uint32_t i : movers_)
       if (escaped_[i] != 0) add_candidates_of(i);
 
     pairs_.resize(resting_pairs_);
@@ -104,6 +126,7 @@ private:
   Metres metres_{1};
   b2DynamicTree tree_;
   std::vector<int32> proxies_;
+  std::vector<std::uint32_t> movers_;  // in curve order
   std::vector<Box<2>> previous_;
   std::vector<std::uint8_t> escaped_;
   std::vector<Pair> candidates_;
@@ -113,7 +136,7 @@ private:
 class Box2dIndex final : public Index<2> {
 public:
   explicit Box2dIndex(Boxes boxes) : boxes_(boxes) {
-    for (std::size_t i = 0; i < boxes.size(); ++i) tree_.CreateProxy(metres_(boxes[i]), to_user_data(i));
+    for (const std::uint32_t i : curve_order(boxes)) tree_.CreateProxy(metres_(boxes[i]), to_user_data(i));
   }
 
   double query(const Box<2>& box) override {
@@ -123,21 +146,46 @@ public:
   }
 
   double raycast(const Ray<2>& ray) override {
-    struct Callback {
-      const Box2dIndex& index;
-      FirstHit<2> first;
-      float RayCastCallback(const b2RayCastInput& /*input*/, int32 proxy) {
-        first.test(index.boxes_[from_user_data(index.tree_.GetUserData(proxy))]);
-        return static_cast<float>(std::min(first.t(), 1.0));  // clips the ray
-      }
-    } callback{*this, FirstHit<2>(ray)};
-    tree_.RayCast(&callback, {metres_(ray.origin), metres_(ray.end()), 1});
-    return callback.first.t();
+    FirstHit<2> first(ray);
+    cast_through(tree_, metres_(ray.origin), metres_(ray.end()), [&](std::uint32_t i) {
+      first.test(boxes_[i]);
+      return first.t();
+    });
+    return first.t();
   }
 
 private:
   Boxes boxes_;
   Metres metres_{no_margin};
+  b2DynamicTree tree_;
+};
+
+/// The Tree of frames/tree_objects.hpp.
+class Box2dTree {
+public:
+  using Proxy = int32;
+
+  explicit Box2dTree(float margin) : metres_(b2_aabbExtension / margin) {}
+
+  Proxy insert(const Box<2>& box, std::uint32_t i) {
+    return tree_.CreateProxy(metres_(box), to_user_data(i));
+  }
+  void remove(Proxy proxy) { tree_.DestroyProxy(proxy); }
+  void optimize() {}  // RebuildBottomUp takes cubic time
+  [[nodiscard]] Box<2> fat_box(Proxy proxy) const { return metres_.in_units(tree_.GetFatAABB(proxy)); }
+
+  bool move(Proxy proxy, const Box<2>& box, const std::array<float, 2>& displacement) {
+    return tree_.MoveProxy(proxy, metres_(box), metres_(displacement));
+  }
+
+  void query(const Box<2>& box, auto visit) const { query_tree(tree_, metres_(box), visit); }
+
+  void raycast(const Ray<2>& ray, auto visit) const {
+    cast_through(tree_, metres_(ray.origin), metres_(ray.end()), visit);
+  }
+
+private:
+  Metres metres_;
   b2DynamicTree tree_;
 };
 
@@ -152,5 +200,9 @@ void add_box2d(PeerSettings<2>& settings) {
 }
 
 std::unique_ptr<Index<2>> make_box2d_index(Boxes boxes) { return std::make_unique<Box2dIndex>(boxes); }
+
+EngineSettings<2> box2d_engines(const Script<2>& script) {
+  return tree_settings<2, Box2dTree>("Box2D", script);
+}
 
 }  // namespace abut::bench

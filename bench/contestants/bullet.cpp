@@ -2,6 +2,7 @@
 #include <BulletCollision/BroadphaseCollision/btDbvtBroadphase.h>
 
 #include "contestants/libraries.hpp"
+#include "frames/tree_engines.hpp"
 
 namespace abut::bench {
 namespace {
@@ -28,6 +29,24 @@ struct OnLeaf final : btDbvt::ICollide {
   void Process(const btDbvtNode* leaf) override { visit(from_user_data(leaf->data)); }
   Visit visit;
 };
+
+/// Bullet cannot clip a ray, so `visit(index)` gets every leaf on the way.
+template <std::size_t D, class Visit>
+void cast_through(const btDbvt& tree, const Ray<D>& ray, btNodeStack& stack, Visit visit) {
+  const btVector3 delta = to_vector(ray.delta);
+  btVector3 inverse;
+  std::array<unsigned, 3> negative;
+  for (int d = 0; d < 3; ++d) {
+    inverse[d] = delta[d] == 0 ? BT_LARGE_FLOAT : 1 / delta[d];
+    negative[d] = inverse[d] < 0;
+  }
+  // Bullet misses a box that the ray only touches, so the ray is as thick as a rounding error.
+  const btVector3 origin = to_vector(ray.origin);
+  const btVector3 skin = (origin.absolute() + btVector3(1, 1, 1)) * (2 * SIMD_EPSILON);
+  OnLeaf on_leaf(visit);
+  tree.rayTestInternal(tree.m_root, origin, to_vector(ray.end()), inverse, negative.data(), 1, -skin, skin,
+                       stack, on_leaf);
+}
 
 /// A new tree each frame, collided with itself. Its leaves are not fattened, so they need no second test.
 template <std::size_t D>
@@ -111,25 +130,57 @@ public:
   }
 
   double raycast(const Ray<D>& ray) override {
-    const btVector3 delta = to_vector(ray.delta);
-    btVector3 inverse;
-    std::array<unsigned, 3> negative;
-    for (int d = 0; d < 3; ++d) {
-      inverse[d] = delta[d] == 0 ? BT_LARGE_FLOAT : 1 / delta[d];
-      negative[d] = inverse[d] < 0;
-    }
-    // Bullet misses a box that the ray only touches, so the ray is as thick as a rounding error.
-    const btVector3 origin = to_vector(ray.origin);
-    const btVector3 skin = (origin.absolute() + btVector3(1, 1, 1)) * (2 * SIMD_EPSILON);
     FirstHit<D> first(ray);
-    OnLeaf test([&](std::uint32_t i) { first.test(boxes_[i]); });
-    tree_.rayTestInternal(tree_.m_root, origin, to_vector(ray.end()), inverse, negative.data(), 1, -skin,
-                          skin, stack_, test);
+    cast_through(tree_, ray, stack_, [&](std::uint32_t i) { first.test(boxes_[i]); });
     return first.t();
   }
 
 private:
   std::span<const Box<D>> boxes_;
+  btDbvt tree_;
+  btNodeStack stack_;
+};
+
+/// The Tree of frames/tree_objects.hpp. btDbvtBroadphase would scan all its pairs for each removal.
+template <std::size_t D>
+class BulletTree {
+public:
+  using Proxy = btDbvtNode*;
+
+  explicit BulletTree(float margin) : margin_(margin) {}
+
+  Proxy insert(const Box<D>& box, std::uint32_t i) {
+    btDbvtVolume fat = to_volume(box);
+    fat.Expand({margin_, margin_, margin_});
+    return tree_.insert(fat, to_user_data(i));
+  }
+
+  void remove(Proxy leaf) { tree_.remove(leaf); }
+  void optimize() { tree_.optimizeTopDown(4); }
+
+  [[nodiscard]] Box<D> fat_box(const btDbvtNode* leaf) const {
+    Box<D> box;
+    std::copy_n(leaf->volume.Mins().m_floats, D, box.min.begin());
+    std::copy_n(leaf->volume.Maxs().m_floats, D, box.max.begin());
+    return box;
+  }
+
+  bool move(Proxy leaf, const Box<D>& box, const std::array<float, D>& displacement) {
+    btDbvtVolume volume = to_volume(box);
+    return tree_.update(leaf, volume, to_vector(displacement) * frames_ahead, margin_);
+  }
+
+  void query(const Box<D>& box, auto visit) {
+    OnLeaf on_leaf(visit);
+    tree_.collideTVNoStackAlloc(tree_.m_root, to_volume(box), stack_, on_leaf);
+  }
+
+  void raycast(const Ray<D>& ray, auto visit) { cast_through(tree_, ray, stack_, visit); }
+
+private:
+  static constexpr float frames_ahead = 4;  // as in Box2D
+
+  float margin_;
   btDbvt tree_;
   btNodeStack stack_;
 };
@@ -149,9 +200,16 @@ std::unique_ptr<Index<D>> make_bullet_index(std::span<const Box<D>> boxes) {
   return std::make_unique<BulletIndex<D>>(boxes);
 }
 
+template <std::size_t D>
+EngineSettings<D> bullet_engines(const Script<D>& script) {
+  return tree_settings<D, BulletTree<D>>("Bullet", script);
+}
+
 template void add_bullet(PeerSettings<2>&);
 template void add_bullet(PeerSettings<3>&);
 template std::unique_ptr<Index<2>> make_bullet_index(std::span<const Box<2>>);
 template std::unique_ptr<Index<3>> make_bullet_index(std::span<const Box<3>>);
+template EngineSettings<2> bullet_engines(const Script<2>&);
+template EngineSettings<3> bullet_engines(const Script<3>&);
 
 }  // namespace abut::bench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <utility>
@@ -23,6 +24,9 @@ struct Ray {
 
 /// The `t` of a ray that hits nothing.
 inline constexpr double missed = 2;
+
+/// Whether two libraries agree on a distance or a `t`. World rounds them to float.
+inline bool same_distance(double a, double b) { return std::abs(a - b) <= 1e-5 * (1 + a); }
 
 /// Boxes at rest, ready for queries. Each query sums its result up in one number that can be compared.
 template <std::size_t D>

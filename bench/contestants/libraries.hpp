@@ -6,6 +6,7 @@
 
 #include "contestants/index.hpp"
 #include "contestants/peer.hpp"
+#include "frames/engine.hpp"
 
 namespace abut::bench {
 
@@ -14,11 +15,14 @@ BoxContestant<D> make_cgal(std::ptrdiff_t cutoff);
 
 void add_box2d(PeerSettings<2>& settings);
 std::unique_ptr<Index<2>> make_box2d_index(std::span<const Box<2>> boxes);
+EngineSettings<2> box2d_engines(const Script<2>& script);
 
 template <std::size_t D>
 void add_bullet(PeerSettings<D>& settings);
 template <std::size_t D>
 std::unique_ptr<Index<D>> make_bullet_index(std::span<const Box<D>> boxes);
+template <std::size_t D>
+EngineSettings<D> bullet_engines(const Script<D>& script);
 
 template <std::size_t D>
 BoxContestant<D> make_boost();

@@ -21,6 +21,18 @@ bool meet(const Box<D>& a, const Box<D>& b) {
   return apart == 0;
 }
 
+/// In double, as abut decides it.
+template <std::size_t D>
+bool meet(const Sphere<D>& a, const Sphere<D>& b) {
+  double squared = 0;
+  for (std::size_t d = 0; d < D; ++d) {
+    const double gap = double{a.center[d]} - b.center[d];
+    squared += gap * gap;
+  }
+  const double reach = double{a.radius} + b.radius;
+  return squared <= reach * reach;
+}
+
 /// The median of the boxes' shortest sides.
 template <std::size_t D>
 float typical_side(std::span<const Box<D>> boxes) {

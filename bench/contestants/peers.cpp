@@ -52,11 +52,27 @@ std::unique_ptr<Index<D>> make_peer_index([[maybe_unused]] std::string_view peer
   return nullptr;
 }
 
+template <std::size_t D>
+EngineSettings<D> peer_engines([[maybe_unused]] std::string_view peer,
+                               [[maybe_unused]] const Script<D>& script) {
+#ifdef ABUT_HAVE_BOX2D
+  if constexpr (D == 2) {
+    if (peer == "Box2D 2.4") return box2d_engines(script);
+  }
+#endif
+#ifdef ABUT_HAVE_BULLET
+  if (peer == "Bullet") return bullet_engines(script);
+#endif
+  return {};
+}
+
 template BoxContestant<2> make_yardstick<2>(const Settings&);
 template BoxContestant<3> make_yardstick<3>(const Settings&);
 template PeerSettings<2> peer_settings<2>();
 template PeerSettings<3> peer_settings<3>();
 template std::unique_ptr<Index<2>> make_peer_index(std::string_view, std::span<const Box<2>>);
 template std::unique_ptr<Index<3>> make_peer_index(std::string_view, std::span<const Box<3>>);
+template EngineSettings<2> peer_engines(std::string_view, const Script<2>&);
+template EngineSettings<3> peer_engines(std::string_view, const Script<3>&);
 
 }  // namespace abut::bench

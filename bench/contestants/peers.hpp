@@ -9,6 +9,7 @@
 
 #include "contestants/index.hpp"
 #include "contestants/peer.hpp"
+#include "frames/engine.hpp"
 #include "harness/settings.hpp"
 
 namespace abut::bench {
@@ -16,6 +17,7 @@ namespace abut::bench {
 inline constexpr std::array<std::string_view, 5> peer_names = {"CGAL", "Box2D 2.4", "Bullet", "Boost",
                                                                "Embree"};
 inline constexpr std::array<std::string_view, 3> index_names = {"Box2D 2.4", "Bullet", "Boost"};
+inline constexpr std::array<std::string_view, 2> engine_names = {"Box2D 2.4", "Bullet"};
 
 /// CGAL with a cutoff of 100, or null.
 template <std::size_t D>
@@ -28,5 +30,9 @@ PeerSettings<D> peer_settings();
 /// Null if that peer is not there. The boxes must outlive the index.
 template <std::size_t D>
 std::unique_ptr<Index<D>> make_peer_index(std::string_view peer, std::span<const Box<D>> boxes);
+
+/// Every way to use that peer that suits the script. None if it is not there.
+template <std::size_t D>
+EngineSettings<D> peer_engines(std::string_view peer, const Script<D>& script);
 
 }  // namespace abut::bench

@@ -1,4 +1,4 @@
-// Replaces operator new for the whole program. Outside peak_bytes_in that adds one load to a plain malloc,
+// Replaces operator new for the whole program. Outside heap_use_of that adds one load to a plain malloc,
 // so the peers that allocate as they go are not slowed.
 #include "harness/memory.hpp"
 
@@ -55,12 +55,12 @@ void operator delete(void* block, std::size_t, std::align_val_t) noexcept { rele
 
 namespace abut::bench {
 
-std::size_t peak_bytes_in(const std::function<void()>& work) {
+HeapUse heap_use_of(const std::function<void()>& work) {
   live = peak = 0;
   counting = true;
   work();
   counting = false;
-  return static_cast<std::size_t>(peak);
+  return {static_cast<std::size_t>(peak), static_cast<std::size_t>(live)};
 }
 
 }  // namespace abut::bench

@@ -32,10 +32,15 @@ struct Settings {
   /// How many boxes a case that calls for `n` really gets.
   [[nodiscard]] std::size_t size(std::size_t n) const { return quick && n > 1000 ? n / 200 : n; }
 
+  /// How many frames a case that calls for `usual` really gets.
+  [[nodiscard]] std::size_t frames_or(std::size_t usual) const {
+    if (frames != 0) return frames;
+    return quick ? 2 : usual;
+  }
+
   /// At least 20, and for small cases enough that one interruption does not show in the mean.
   [[nodiscard]] std::size_t frames_for(std::size_t n) const {
-    if (frames != 0) return frames;
-    return quick ? 2 : std::max<std::size_t>(20, 500'000 / std::max<std::size_t>(n, 1));
+    return frames_or(std::max<std::size_t>(20, 500'000 / std::max<std::size_t>(n, 1)));
   }
 };
 

@@ -39,16 +39,20 @@ void Report::table(const std::string& file_stem, const Table& table) {
   if (table.rows.empty()) return;
   has_tables_ = true;
   print(table.markdown() + '\n');
-  csv(file_stem, table);
+  save(file_stem, table);
 }
 
-void Report::csv(const std::string& file_stem, const Table& table) { save(file_stem + ".csv", table.csv()); }
+void Report::save(const std::string& file_stem, const Table& table) const {
+  if (table.rows.empty()) return;
+  write(file_stem + ".csv", table.csv());
+  write(file_stem + ".md", table.markdown());
+}
+
+void Report::save_text(const std::string& file_stem, const std::string& text) const {
+  write(file_stem + ".md", wrapped(text) + '\n');
+}
 
 void Report::note(const std::string& text) { print("- " + text + '\n'); }
-
-void Report::chart(const std::string& file_stem, const std::string& svg) {
-  if (!svg.empty()) save(file_stem + ".svg", svg);
-}
 
 void Report::at_least(const std::string& what, double figure, double goal, const char* unit) {
   add_goal(what, {figure, unit}, fmt::format("at least {:g}{}", goal, unit), figure >= goal);
@@ -63,7 +67,11 @@ void Report::finish() {
     heading("Goals", "Each figure above that has a goal.");
     table("goals", goals_);
   }
-  fmt::print("The tables and charts are in {}\n", folder_.string());
+  Table times{{"suite", "seconds"}};
+  for (const auto& [suite, seconds] : seconds_) times.add({suite, seconds});
+  heading("Run time", "By the wall clock.");
+  print(times.markdown() + '\n');
+  fmt::print("The tables are in {}\n", folder_.string());  // run.sh reads this line
 }
 
 void Report::add_goal(const std::string& what, const Entry& figure, const std::string& goal, bool met) {
@@ -78,10 +86,10 @@ void Report::print(const std::string& text) {
   fmt::print("{}", text);
   std::fflush(stdout);
   printed_ += text;
-  save("report.md", printed_);
+  write("report.md", printed_);
 }
 
-void Report::save(const std::string& file_name, const std::string& content) const {
+void Report::write(const std::string& file_name, const std::string& content) const {
   std::ofstream file(folder_ / file_name, std::ios::binary);
   file << content << std::flush;
   if (!file) throw std::runtime_error("cannot write " + (folder_ / file_name).string());

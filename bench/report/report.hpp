@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,16 +9,22 @@
 
 namespace abut::bench {
 
-/// Prints the results as they come, and saves them in a folder: report.md, a CSV a table, and the charts.
+/// Prints the results as they come, and saves them in a folder: all of them in report.md, and each table as
+/// CSV for the charts and as Markdown for the manual.
 class Report {
 public:
   explicit Report(std::filesystem::path folder);
 
   void heading(const std::string& title, const std::string& explanation);
   void table(const std::string& file_stem, const Table& table);
-  void csv(const std::string& file_stem, const Table& table);  ///< Saved, but not printed.
   void note(const std::string& text);
-  void chart(const std::string& file_stem, const std::string& svg);
+
+  /// Saved, but not printed.
+  void save(const std::string& file_stem, const Table& table) const;
+  void save_text(const std::string& file_stem, const std::string& text) const;
+
+  /// Adds to the time that a suite took to run.
+  void count_time(const std::string& suite, double seconds) { seconds_[suite] += seconds; }
 
   /// A figure beside its goal.
   void at_least(const std::string& what, double figure, double goal, const char* unit = "x");
@@ -25,16 +32,17 @@ public:
 
   [[nodiscard]] bool has_tables() const { return has_tables_; }
 
-  /// Lists all the goals once more.
+  /// Lists all the goals once more, and how long each suite took.
   void finish();
 
 private:
   void add_goal(const std::string& what, const Entry& figure, const std::string& goal, bool met);
   void print(const std::string& text);
-  void save(const std::string& file_name, const std::string& content) const;
+  void write(const std::string& file_name, const std::string& content) const;
 
   std::filesystem::path folder_;
   std::string printed_;
+  std::map<std::string, double> seconds_;
   bool has_tables_ = false;
   Table goals_{{"goal", "measured", "wanted", "result"}};
 };

@@ -44,10 +44,22 @@ Entry Entry::count(std::uint64_t value) {
   return entry;
 }
 
+Entry Entry::time(double value, std::size_t frames, std::size_t all_frames) {
+  Entry entry(value);
+  if (frames != 0 && frames < all_frames) entry.shown += fmt::format(" ({})", frames);
+  return entry;
+}
+
 void Table::drop(const std::string& column) {
   const std::ptrdiff_t place = std::ranges::find(columns, column) - columns.begin();
   columns.erase(columns.begin() + place);
   for (std::vector<Entry>& row : rows) row.erase(row.begin() + place);
+}
+
+void Table::drop_unmeasured() {
+  for (std::size_t c = columns.size(); c-- > 0;)
+    if (std::ranges::all_of(rows, [&](const std::vector<Entry>& row) { return row[c].stored.empty(); }))
+      drop(columns[c]);
 }
 
 std::string Table::markdown() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -8,7 +9,7 @@
 
 namespace abut::bench {
 
-/// Stands for a figure that was not measured. Tables print a dash, and charts and goals leave it out.
+/// Stands for a figure that was not measured. Tables print a dash, and goals leave it out.
 inline constexpr double unmeasured = std::numeric_limits<double>::quiet_NaN();
 
 /// Three significant digits, and never an exponent.
@@ -25,6 +26,8 @@ struct Entry {
 
   static Entry count(std::uint64_t value);
   static Entry ratio(double value) { return {value, "x"}; }
+  /// Shows the frames in brackets, if they are short of `all_frames`.
+  static Entry time(double value, std::size_t frames, std::size_t all_frames);
 };
 
 struct Table {
@@ -33,6 +36,7 @@ struct Table {
 
   void add(std::vector<Entry> row) { rows.push_back(std::move(row)); }
   void drop(const std::string& column);
+  void drop_unmeasured();  ///< The columns that are empty in every row.
 
   /// Aligned, so that it reads as well in a terminal as in a document.
   [[nodiscard]] std::string markdown() const;

@@ -7,16 +7,15 @@
 #include "contestants/peers.hpp"
 #include "harness/cases.hpp"
 #include "harness/player.hpp"
-#include "report/chart.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
 namespace {
 
 template <std::size_t D>
-void race_layouts(const Settings& settings, Table& table, RowChart& chart, Summary& costs) {
+void race_layouts(const Settings& settings, Table& table, Summary& costs) {
   const std::size_t n = settings.size(100'000);
-  const Rules rules{.frames = settings.frames_for(n), .warm_up = 2, .patience = 3};
+  const Rules rules{.frames = settings.frames_for(n), .warm_up = 2, .patience = 1};
   std::deque<Referee> referees;
   std::vector<Entrant> entrants;
   const auto add = [&](std::string_view layout, const std::vector<Box<D>>& boxes) {
@@ -46,7 +45,6 @@ void race_layouts(const Settings& settings, Table& table, RowChart& chart, Summa
     table.add({timings[i].name, Entry::count(referees[i].first_count()), Entry::count(timings[i].frames),
                timings[i].mean_ms(), nanoseconds_each(i), Entry::ratio(cost)});
     if (i + 1 == timings.size()) break;
-    chart.set(timings[i].name.substr(0, timings[i].name.find('-')), D - 2, cost);
     costs.add(timings[i].name, cost);
   }
 }
@@ -55,17 +53,13 @@ void race_layouts(const Settings& settings, Table& table, RowChart& chart, Summa
 
 void run_awkward(const Settings& settings, Report& report) {
   Table table{{"case", "pairs", "frames", "abut ms", "ns per box + pair", "against uniform"}};
-  RowChart chart{.title = "awkward: layouts that break naive methods",
-                 .subtitle = "Time for each box and pair, as a multiple of that on the uniform scene",
-                 .series = {"2D", "3D"}};
   Summary costs;
-  race_layouts<2>(settings, table, chart, costs);
-  race_layouts<3>(settings, table, chart, costs);
+  race_layouts<2>(settings, table, costs);
+  race_layouts<3>(settings, table, costs);
   if (table.rows.empty()) return;
 
   report.heading("awkward", "PairFinder::find on layouts that break naive methods, against `uniform`.");
   report.table("awkward", table);
-  report.chart("awkward", dot_chart(chart));
   report.at_most("awkward layouts against uniform, worst (" + costs.highest().name + ")",
                  costs.highest().value, 8);
 }

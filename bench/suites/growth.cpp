@@ -8,7 +8,6 @@
 #include "harness/cases.hpp"
 #include "harness/memory.hpp"
 #include "harness/player.hpp"
-#include "report/chart.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
@@ -32,7 +31,7 @@ using Rows = std::array<Row, sizes.size()>;
 template <std::size_t D>
 void weigh(const std::vector<Box<D>>& boxes, Row& row) {
   const auto peak_per_box = [&](auto search) {
-    return static_cast<double>(peak_bytes_in([&] { search(PairFinder<D>()); })) / row.n;
+    return static_cast<double>(heap_use_of([&] { search(PairFinder<D>()); }).peak) / row.n;
   };
   row.n = static_cast<double>(boxes.size());
   row.count_bytes =
@@ -69,6 +68,7 @@ Rows race_sizes(const Settings& settings) {
       if (s > million) race_entered();  // the largest run alone, to halve the memory that they need
       const Rules rules{.frames = settings.frames_for(n),
                         .warm_up = 2,
+                        .patience = 3,
                         .clock = threads == 1 ? Clock::thread : Clock::wall};
       entrants.push_back(enter(threads == 1 ? "one thread" : "all threads",
                                make_finder<D>({.threads = threads}), scene, referee, rules));
@@ -97,39 +97,21 @@ void report_goals(const Rows& rows, const char* dimension, Report& report) {
 
 void run_growth(const Settings& settings, Report& report) {
   const Rows flat = race_sizes<2>(settings), solid = race_sizes<3>(settings);
-  Table table{{"case", "pairs", "one thread ms", "ns a box", "all threads ms", "speed-up", "find bytes a box",
-               "count bytes a box"}};
+  Table table{{"case", "boxes", "pairs", "one thread ms", "ns a box", "all threads ms", "speed-up",
+               "find bytes a box", "count bytes a box"}};
   for (const Rows* rows : {&flat, &solid})
     for (const Row& row : *rows)
       if (!row.name.empty())
-        table.add({row.name, Entry::count(static_cast<std::uint64_t>(row.pairs)), row.one_thread.mean_ms(),
+        table.add({row.name, Entry::count(static_cast<std::uint64_t>(row.n)),
+                   Entry::count(static_cast<std::uint64_t>(row.pairs)), row.one_thread.mean_ms(),
                    row.per_box(row.one_thread), row.all_threads.mean_ms(), Entry::ratio(row.speed_up()),
                    row.find_bytes, row.count_bytes});
   if (table.rows.empty()) return;
-
-  LineChart times{"growth: time",
-                  "Nanoseconds a box to find all pairs, on the uniform scene",
-                  "boxes",
-                  {"2D, one thread", "3D, one thread", "2D, all threads", "3D, all threads"}};
-  LineChart memory{"growth: memory",
-                   "A PairFinder's peak bytes a box, beside its input and its pairs",
-                   "boxes",
-                   {"2D", "3D"}};
-  for (std::size_t s = 0; s < sizes.size(); ++s) {
-    const Row &a = flat[s], &b = solid[s];
-    const double n = a.name.empty() ? b.n : a.n;
-    times.points.push_back({n,
-                            {a.per_box(a.one_thread), b.per_box(b.one_thread), a.per_box(a.all_threads),
-                             b.per_box(b.all_threads)}});
-    memory.points.push_back({n, {a.find_bytes, b.find_bytes}});
-  }
 
   report.heading("growth",
                  "PairFinder::find on `uniform`. The bytes are a new finder's peak on one thread, beside its "
                  "input and 8 bytes a pair; `count` shows the peak with no pairs to store.");
   report.table("growth", table);
-  report.chart("growth-time", line_chart(times));
-  report.chart("growth-memory", line_chart(memory));
   report_goals(flat, "2D", report);
   report_goals(solid, "3D", report);
 }

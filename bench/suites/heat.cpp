@@ -1,5 +1,6 @@
 #include "suites/heat.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -14,7 +15,11 @@ namespace abut::bench {
 namespace {
 
 // The seconds after which a peer stops, short of its frames.
-constexpr double peer_patience = 1.5;
+// One that starts afresh costs the same in every frame, so it needs fewer.
+constexpr double peer_patience = 1.5, afresh_patience = 0.5;
+
+// A peer that takes this many times as long as another in the qualifier is not going to be the fastest.
+constexpr double qualifying_ratio = 2;
 
 template <std::size_t D>
 class HeatRunner {
@@ -31,11 +36,13 @@ public:
     if (lineup.find) add("PairFinder", make_finder<D>(), finding, keep_in(heat_.find.abut));
     if (lineup.step) add("World", make_world<D>(), stepping, keep_in(heat_.step.abut));
     if (lineup.churn) add("World with churn", make_world<D>(0.1), stepping, keep_in(heat_.churn));
-    if (auto yardstick = make_yardstick<D>(settings_))
-      add("the yardstick", std::move(yardstick), finding, keep_in(heat_.yardstick));
-    if (lineup.peers)
+    if (lineup.peers) {
       for (const PeerSetting<D>& setting : peer_settings<D>())
-        if (!lineup.qualifier || won(setting, *lineup.qualifier)) add_peer(setting, lineup.step);
+        if (!lineup.qualifier || qualified(setting, *lineup.qualifier)) add_peer(setting, lineup.step);
+    } else if (auto yardstick = make_yardstick<D>(settings_)) {
+      add("the yardstick", std::move(yardstick), {.frames = heat_.frames, .patience = peer_patience},
+          keep_in(heat_.yardstick));
+    }
 
     show_progress(heat_.name + ": racing");
     const std::vector<Timing> timings = race(entrants_);
@@ -47,9 +54,12 @@ public:
 private:
   using Recorder = std::function<void(const Timing&)>;
 
-  static bool won(const PeerSetting<D>& setting, const Heat& heat) {
+  static bool qualified(const PeerSetting<D>& setting, const Heat& heat) {
     const auto best = heat.find.peers.find(setting.peer);
-    return best != heat.find.peers.end() && best->second.name == setting.setting;
+    if (best == heat.find.peers.end() || best->second.name != setting.setting) return false;
+    return std::ranges::none_of(heat.find.peers, [&](const auto& rival) {
+      return rival.second.mean() * qualifying_ratio < best->second.mean();
+    });
   }
 
   static Recorder keep_in(Timing& place) {
@@ -72,8 +82,11 @@ private:
   }
 
   void enter_peer(const PeerSetting<D>& setting, bool for_find, bool for_step) {
-    const Rules rules{.frames = heat_.frames, .patience = peer_patience, .tell_what_rests = !for_find};
-    add(setting.peer + ", " + setting.setting, setting.make(), rules, [=, this](Timing timing) {
+    BoxContestant<D> peer = setting.make();
+    const Rules rules{.frames = heat_.frames,
+                      .patience = peer->remembers() ? peer_patience : afresh_patience,
+                      .tell_what_rests = !for_find};
+    add(setting.peer + ", " + setting.setting, std::move(peer), rules, [=, this](Timing timing) {
       timing.name = setting.setting;
       if (for_find) keep_faster(heat_.find.peers[setting.peer], timing);
       if (for_step) keep_faster(heat_.step.peers[setting.peer], timing);

@@ -1,4 +1,4 @@
-// One scene, raced by abut, the yardstick and the peers at once.
+// One scene, raced at once by abut and either the peers or the yardstick.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +17,8 @@ struct Heat;
 /// Who takes part.
 struct Lineup {
   bool find = false, step = false, churn = false, peers = false;
-  /// A smaller heat of the same scene. If there is one, each peer races only at its best setting there.
+  /// A smaller heat of the same scene. If there is one, only the peers that came near the fastest there race,
+  /// each at its best setting.
   const Heat* qualifier = nullptr;
 };
 

@@ -5,7 +5,6 @@
 #include "contestants/peers.hpp"
 #include "harness/cases.hpp"
 #include "harness/player.hpp"
-#include "report/chart.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
@@ -20,10 +19,6 @@ bool has_goal(Method method) {
 
 struct Results {
   Table table{{"case", "method", "frames", "ms", "yardstick ms", "against yardstick"}};
-  RowChart chart{
-      .title = "methods: how many times faster than CGAL",
-      .subtitle = "The yardstick's time over each method's, on one thread; right of 1x, the method is faster",
-      .series = {}};
   Summary ratios = {};
   bool skipped_brute_force = false;
 };
@@ -45,25 +40,22 @@ void race_methods(std::string_view scene_name, const Settings& settings, Results
   show_progress(title);
   const auto scene = scenes::make<D>(scene_name, n);
   Referee referee(title);
-  const Rules rules{.frames = settings.frames_for(n), .warm_up = 2, .patience = 3};
+  const Rules rules{.frames = settings.frames_for(n), .warm_up = 2, .patience = 1.5};
   std::vector<Entrant> entrants;
   entrants.reserve(methods.size() + 1);
   for (const Method method : methods)
     entrants.push_back(
         enter(std::string(name(method)), make_finder<D>({.method = method}), scene, referee, rules));
   if (auto yardstick = make_yardstick<D>(settings))
-    entrants.push_back(enter("the yardstick", std::move(yardstick), scene, referee,
-                             {.frames = rules.frames, .warm_up = rules.warm_up}));
+    entrants.push_back(enter("the yardstick", std::move(yardstick), scene, referee, rules));
 
   std::vector<Timing> timings = race(entrants);
   timings.resize(methods.size() + 1);
   const Timing& yardstick = timings.back();
-  results.chart.series.push_back(title);
   for (std::size_t m = 0; m < methods.size(); ++m) {
     const double ratio = yardstick.mean() / timings[m].mean();
     results.table.add({title, timings[m].name, Entry::count(timings[m].frames), timings[m].mean_ms(),
                        yardstick.mean_ms(), Entry::ratio(ratio)});
-    results.chart.set(timings[m].name, results.chart.series.size() - 1, ratio);
     if (has_goal(methods[m])) results.ratios.add(timings[m].name + " on " + title, ratio);
   }
 }
@@ -81,7 +73,6 @@ void run_methods(const Settings& settings, Report& report) {
   report.heading("methods",
                  "PairFinder::find with each method, on one thread. A slow method gets fewer frames.");
   report.table("methods", results.table);
-  report.chart("methods", dot_chart(results.chart));
   if (results.skipped_brute_force)
     report.note("brute-force was skipped: its n(n-1)/2 tests a frame would take too long");
   const Summary::Figure worst = results.ratios.lowest();

@@ -1,4 +1,4 @@
-// abut beside the peers that ran with it. Every ratio here is measured; none is an estimate.
+// abut beside the peers that ran with it.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace abut::bench {
 
-/// Find and step on the reference cases, with the headline chart.
+/// Find and step on the reference cases, and their summary.
 void report_peers(const std::vector<Heat>& heats, Report& report);
 
 /// Find on real files.

@@ -9,7 +9,6 @@
 #include "harness/cases.hpp"
 #include "harness/clock.hpp"
 #include "harness/race.hpp"
-#include "report/chart.hpp"
 #include "scenes/random.hpp"
 #include "scenes/scenes.hpp"
 #include "suites/suites.hpp"
@@ -78,9 +77,8 @@ Entrant enter_index(Index<D>& index, Kind kind, const std::vector<Probe<D>>& pro
 
 void require_same(const std::vector<double>& ours, const std::vector<double>& theirs, Kind kind,
                   const std::string& whose) {
-  const double tolerance = kind == Kind::box ? 0 : 1e-5;  // World rounds its distances to float
   for (std::size_t i = 0; i < ours.size(); ++i)
-    if (!(std::abs(ours[i] - theirs[i]) <= tolerance * (1 + ours[i])))
+    if (kind == Kind::box ? ours[i] != theirs[i] : !same_distance(ours[i], theirs[i]))
       throw std::runtime_error(
           fmt::format("{} gives {} for query {}, but World gives {}", whose, theirs[i], i, ours[i]));
 }
@@ -113,12 +111,7 @@ std::vector<double> race_kind(const std::string& name, const Indexes<D>& indexes
 
 struct QueryResults {
   Table table{{"case", "query", "World"}};
-  RowChart chart{.title = "queries: World against the best other tree",
-                 .subtitle =
-                     "The fastest of Box2D, Bullet and Boost, as a multiple of World's time; right of 1x, "
-                     "World is faster",
-                 .series = {kind_names.begin(), kind_names.end()}};
-  std::array<Summary, kinds.size()> leads = {};
+  std::array<Summary, kinds.size()> leads = {}, times = {};
 
   void add(const std::string& name, std::size_t kind, const std::vector<double>& nanoseconds) {
     double lead = unmeasured;
@@ -128,9 +121,16 @@ struct QueryResults {
     row.insert(row.end(), nanoseconds.begin(), nanoseconds.end());
     row.push_back(Entry::ratio(lead));
     table.add(row);
-    if (kind == 0) chart.rows.push_back({name, {}});
-    chart.rows.back().values.push_back(lead);
     leads[kind].add(name, lead);
+    times[kind].add(name, nanoseconds[0]);
+  }
+
+  [[nodiscard]] Table summary() const {
+    Table brief{{"query", "World ns", "lead over the best", "least lead", "on"}};
+    for (std::size_t k = 0; k < kinds.size(); ++k)
+      brief.add({kind_names[k], times[k].geometric_mean(), Entry::ratio(leads[k].geometric_mean()),
+                 Entry::ratio(leads[k].lowest().value), leads[k].lowest().name});
+    return brief;
   }
 };
 
@@ -167,7 +167,7 @@ void run_queries(const Settings& settings, Report& report) {
   report.heading("queries",
                  "Nanoseconds a query, among boxes at rest. Only Boost has a nearest-neighbour query.");
   report.table("queries", results.table);
-  report.chart("queries", dot_chart(results.chart));
+  report.save("queries-summary", results.summary());
   for (std::size_t k = 0; k < kinds.size(); ++k) {
     const Summary::Figure worst = results.leads[k].lowest();
     report.at_least(fmt::format("{} queries against the best peer, worst ({})", kind_names[k], worst.name),

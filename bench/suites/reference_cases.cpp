@@ -1,11 +1,10 @@
-// The reference cases: abut against the yardstick, and from that an estimate of its lead.
+// The reference cases: find and step, against the peers or else the yardstick.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "harness/cases.hpp"
-#include "report/chart.hpp"
 #include "suites/heat.hpp"
 #include "suites/peer_tables.hpp"
 #include "suites/suites.hpp"
@@ -17,20 +16,16 @@ namespace {
 struct Measure {
   const char *name, *explanation;
   Standings Heat::* standings;
-  double Case::* peer_factor;
-  double mean_goal, worst_goal;
 };
 
-constexpr Measure find{"find", "PairFinder::find on each frame's boxes.", &Heat::find, &Case::peer_find, 7,
-                       2};
-constexpr Measure step{"step",      "World::move for every moving box, then step(), events included.",
-                       &Heat::step, &Case::peer_step,
-                       3,           1};
+constexpr Measure find{"find", "PairFinder::find on each frame's boxes, on one thread.", &Heat::find};
+constexpr Measure step{
+    "step", "World::move for every moving box, then step() with its events, on one thread.", &Heat::step};
 
 template <std::size_t D>
 Heat run_case(const Case& c, const std::string& name, const std::vector<Heat>& earlier,
               const Settings& settings) {
-  // At a million boxes, a peer's poorer settings take minutes.
+  // At a million boxes, the slower peers and settings take minutes.
   const auto smaller = std::ranges::find(earlier, case_name(c.scene, D, settings.size(100'000)), &Heat::name);
   const bool peers = settings.wants_suite("peers");
   const Lineup lineup{.find = peers || settings.wants_suite("find"),
@@ -46,38 +41,18 @@ Heat run_case(const Case& c, const std::string& name, const std::vector<Heat>& e
   return heat;
 }
 
-void report_leads(const Measure& measure, const std::vector<Case>& cases, const std::vector<Heat>& heats,
-                  Report& report) {
-  Table table{{"case", "pairs", "frames", "abut ms", "slowest ms", "yardstick ms", "against yardstick",
-               "peer factor", "estimated lead"}};
-  RowChart chart{
-      .title = fmt::format("{}: estimated lead over the fastest peer", measure.name),
-      .subtitle = "An estimate: CGAL's time over abut's, divided by a surveyed factor for that peer",
-      .series = {"estimated lead"}};
-  Summary leads;
-  for (std::size_t i = 0; i < heats.size(); ++i) {
-    const Heat& heat = heats[i];
+void report_times(const Measure& measure, const std::vector<Heat>& heats, Report& report) {
+  Table table{{"case", "pairs", "frames", "abut ms", "slowest ms", "yardstick ms", "against yardstick"}};
+  for (const Heat& heat : heats) {
     const Timing& abut = (heat.*measure.standings).abut;
-    const double ratio = heat.yardstick.mean() / abut.mean(), factor = cases[i].*measure.peer_factor;
     table.add({heat.name, Entry::count(heat.first_pairs), Entry::count(abut.frames), abut.mean_ms(),
-               abut.slowest * 1e3, heat.yardstick.mean_ms(), Entry::ratio(ratio), Entry::ratio(factor),
-               Entry::ratio(ratio / factor)});
-    chart.rows.push_back({heat.name, {ratio / factor}});
-    leads.add(heat.name, ratio / factor);
+               abut.slowest * 1e3, heat.yardstick.mean_ms(),
+               Entry::ratio(heat.yardstick.mean() / abut.mean())});
   }
   if (&measure == &find) table.drop("slowest ms");  // its small frames are timed in batches
-
-  report.heading(
-      measure.name,
-      fmt::format("{} One thread. The lead is an estimate: the ratio to the CGAL yardstick, divided "
-                  "by the factor by which the fastest peer beat that yardstick in a survey.",
-                  measure.explanation));
+  table.drop_unmeasured();
+  report.heading(measure.name, measure.explanation);
   report.table(measure.name, table);
-  report.chart(measure.name, bar_chart(chart));
-  report.at_least(fmt::format("estimated {} lead, geometric mean of {} cases", measure.name, leads.size()),
-                  leads.geometric_mean(), measure.mean_goal);
-  report.at_least(fmt::format("estimated {} lead, worst ({})", measure.name, leads.lowest().name),
-                  leads.lowest().value, measure.worst_goal);
 }
 
 void report_churn(const std::vector<Heat>& heats, Report& report) {
@@ -87,6 +62,7 @@ void report_churn(const std::vector<Heat>& heats, Report& report) {
       table.add({heat.name, heat.churn.mean_ms(), heat.churn.slowest * 1e3, heat.step.abut.mean_ms(),
                  heat.yardstick.mean_ms(), Entry::ratio(heat.yardstick.mean() / heat.churn.mean())});
   if (table.rows.empty()) return;
+  table.drop_unmeasured();
   report.heading("step, with churn", "As step, and a tenth of the objects are removed and added each frame.");
   report.table("churn", table);
 }
@@ -94,20 +70,18 @@ void report_churn(const std::vector<Heat>& heats, Report& report) {
 }  // namespace
 
 void run_reference_cases(const Settings& settings, Report& report) {
-  std::vector<Case> cases;
   std::vector<Heat> heats;
   for (const Case& c : reference_cases) {
     const std::string name = case_name(c.scene, c.dimension, settings.size(c.n));
     if (!settings.wants_case(name)) continue;
-    cases.push_back(c);
     heats.push_back(c.dimension == 2 ? run_case<2>(c, name, heats, settings)
                                      : run_case<3>(c, name, heats, settings));
   }
   if (heats.empty()) return;
 
-  if (settings.wants_suite("find")) report_leads(find, cases, heats, report);
+  if (settings.wants_suite("find")) report_times(find, heats, report);
   if (settings.wants_suite("step")) {
-    report_leads(step, cases, heats, report);
+    report_times(step, heats, report);
     report_churn(heats, report);
   }
   if (settings.wants_suite("peers")) report_peers(heats, report);

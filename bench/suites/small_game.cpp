@@ -1,13 +1,11 @@
 // A few sprites on a screen: where does a broad phase begin to pay?
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cmath>
 
 #include "contestants/finder.hpp"
 #include "contestants/peer.hpp"
 #include "harness/cases.hpp"
 #include "harness/player.hpp"
-#include "report/chart.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
@@ -39,6 +37,8 @@ constexpr std::array<Layout, 2> layouts = {{
     {"fixed-screen", "32x32 sprites on a 640x360 screen, with 64x64 cells for the hash.", false},
     {"constant-density", "The same sprites and cells on a screen that grows: 640x360 for every 100.", true},
 }};
+
+constexpr std::array<std::size_t, 4> counts_in_brief = {10, 100, 1000, 5000};
 
 struct GameRow {
   std::size_t n;
@@ -98,31 +98,23 @@ GameRow race_sprites(const std::string& name, const scenes::Scene<2>& scene, con
   return row;
 }
 
+/// The count from which `clever` is always the faster.
 std::string crossover(const std::vector<GameRow>& rows, Column simple, Column clever) {
   std::size_t wins = rows.size();
   while (wins > 0 && rows[wins - 1].microseconds[simple] >= rows[wins - 1].microseconds[clever]) --wins;
-  const std::string contest = fmt::format("{} against {}", column_names[simple], column_names[clever]);
-  if (wins == 0) return fmt::format("{}: loses at every count, from {} up", contest, rows.front().n);
-  if (wins == rows.size()) return fmt::format("{}: still wins at {}", contest, rows.back().n);
-  return fmt::format("{}: last wins at {}, and loses from {} up", contest, rows[wins - 1].n, rows[wins].n);
+  if (wins == rows.size()) return "not by " + Entry::count(rows.back().n).shown;
+  return "from " + Entry::count(rows[wins].n).shown;
 }
 
 void report_layout(const Layout& layout, const std::vector<GameRow>& rows, Report& report) {
   const std::string stem = std::string("small-game-") + layout.name,
                     title = std::string("small-game: ") + layout.name;
-  const std::vector<std::string> all(column_names.begin(), column_names.end());
   Table table{{"sprites", "pairs", "brute tests", "hash tests", "auto tests", "loop us", "brute us",
                "hash us", "auto us", "hash against loop", "auto against loop"}};
-  LineChart times{title, "Microseconds a frame", "sprites", all};
-  LineChart tests{title, "Pair tests a frame. No method can make fewer than there are true pairs", "sprites",
-                  all};
-  tests.series[loop] = "true pairs";
   for (const auto& [n, pairs, tested, us] : rows) {
     table.add({Entry::count(n), pairs, tested[brute], tested[hash], tested[automatic], us[loop], us[brute],
                us[hash], us[automatic], Entry::ratio(us[loop] / us[hash]),
                Entry::ratio(us[loop] / us[automatic])});
-    times.points.push_back({static_cast<double>(n), {us.begin(), us.end()}});
-    tests.points.push_back({static_cast<double>(n), {pairs, tested[brute], tested[hash], tested[automatic]}});
   }
 
   report.heading(
@@ -130,15 +122,14 @@ void report_layout(const Layout& layout, const std::vector<GameRow>& rows, Repor
       std::string(layout.explanation) +
           " Tests and microseconds a frame; the scalar double loop makes as many tests as brute-force.");
   report.table(stem, table);
-  report.chart(stem + "-time", line_chart(times));
-  report.chart(stem + "-tests", line_chart(tests));
-  for (const Column simple : {loop, brute})
-    for (const Column clever : {hash, automatic}) report.note(crossover(rows, simple, clever));
 }
 
 }  // namespace
 
 void run_small_game(const Settings& settings, Report& report) {
+  Table crossovers{{"layout", "method", "loses to spatial-hash", "loses to auto"}};
+  Table brief{{"layout", "sprites", "pairs", "double loop", "brute-force", "spatial-hash", "auto",
+               "hash against loop"}};
   for (const Layout& layout : layouts) {
     std::vector<GameRow> rows;
     for (const std::size_t n : sprite_counts(settings)) {
@@ -147,8 +138,21 @@ void run_small_game(const Settings& settings, Report& report) {
       show_progress(name);
       rows.push_back(race_sprites(name, make_game(layout, n), settings));
     }
-    if (!rows.empty()) report_layout(layout, rows, report);
+    if (rows.empty()) continue;
+    report_layout(layout, rows, report);
+    for (const Column simple : {loop, brute})
+      crossovers.add({layout.name, column_names[simple], crossover(rows, simple, hash),
+                      crossover(rows, simple, automatic)});
+    for (const auto& [n, pairs, tested, us] : rows)
+      if (std::ranges::count(counts_in_brief, n) != 0)
+        brief.add({layout.name, Entry::count(n), Entry::count(std::llround(pairs)), us[loop], us[brute],
+                   us[hash], us[automatic], Entry::ratio(us[loop] / us[hash])});
   }
+  if (crossovers.rows.empty()) return;
+
+  report.heading("small-game: where the winner changes", "In sprites.");
+  report.table("small-game-crossovers", crossovers);
+  report.save("small-game-summary", brief);
 }
 
 }  // namespace abut::bench

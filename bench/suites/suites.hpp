@@ -6,10 +6,12 @@
 
 namespace abut::bench {
 
-/// `find`, `step` and `peers`, whichever are wanted. They share one race a case, and so one yardstick.
+/// `find`, `step` and `peers`, whichever are wanted. They share one race a case.
 void run_reference_cases(const Settings& settings, Report& report);
 
 void run_real_files(const Settings& settings, Report& report);
+void run_whole_frames(const Settings& settings, Report& report);
+void run_world_memory(const Settings& settings, Report& report);
 void run_awkward(const Settings& settings, Report& report);
 void run_methods(const Settings& settings, Report& report);
 void run_small_game(const Settings& settings, Report& report);

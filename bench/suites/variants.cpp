@@ -6,7 +6,6 @@
 #include "harness/cases.hpp"
 #include "harness/machine.hpp"
 #include "harness/player.hpp"
-#include "report/chart.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
@@ -24,9 +23,6 @@ struct VariantResults {
   Table shapes{{"case", "float ms", "double ms", "sphere ms", "sphere pairs", "double against float",
                 "spheres against float"}};
   Table targets{{"case", "instruction set", "ms", "against the widest"}};
-  RowChart target_chart{.title = "growth: instruction sets",
-                        .subtitle = "Time to find all pairs, as a multiple of the widest set's",
-                        .series = {}};
   Summary doubles = {}, spheres = {}, avx2 = {};
 };
 
@@ -67,11 +63,9 @@ void race_targets(const std::string& name, const scenes::Scene<D>& scene, const 
   }
 
   const std::vector<Timing> timings = race(entrants);
-  results.target_chart.series.push_back(name);
   for (std::size_t t = 0; t < targets.size(); ++t) {
     const double cost = timings[t].mean() / timings[0].mean();
     results.targets.add({name, timings[t].name, timings[t].mean_ms(), Entry::ratio(cost)});
-    results.target_chart.set(timings[t].name, results.target_chart.series.size() - 1, cost);
     if (targets[t] == HWY_AVX2 && t != 0) results.avx2.add(name, cost);
   }
 }
@@ -113,7 +107,6 @@ void run_variants(const Settings& settings, Report& report) {
   report.heading("growth: instruction sets",
                  "The same program, with Highway held to each set that this machine has.");
   report.table("growth-simd", results.targets);
-  report.chart("growth-simd", bar_chart(results.target_chart));
   report_worst("AVX2 against AVX-512", results.avx2, 1.3, report);
 }
 

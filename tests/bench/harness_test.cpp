@@ -7,7 +7,6 @@
 
 #include "contestants/finder.hpp"
 #include "harness/player.hpp"
-#include "report/chart.hpp"
 #include "report/report.hpp"
 
 namespace abut::bench {
@@ -79,20 +78,15 @@ TEST(BenchReport, TablesRoundForPeopleAndNotForCsv) {
 
 TEST(BenchReport, UnmeasuredFiguresAreLeftOut) {
   Summary summary;
-  RowChart chart{.title = "", .subtitle = "", .series = {"only"}};
-  chart.set("none", 0, unmeasured);
   summary.add("none", unmeasured);
-  EXPECT_EQ(dot_chart(chart), "");
-
-  chart.set("<two", 0, 2);
   summary.add("two", 2);
   summary.add("eight", 8);
   EXPECT_DOUBLE_EQ(summary.geometric_mean(), 4);
   EXPECT_EQ(summary.lowest().name, "two");
-  for (const std::string& svg : {dot_chart(chart), bar_chart(chart)}) {
-    EXPECT_EQ(svg.find("nan"), std::string::npos);
-    EXPECT_NE(svg.find("&lt;two"), std::string::npos);
-  }
+
+  Table table{{"none", "some"}, {{unmeasured, unmeasured}, {unmeasured, 1.0}}};
+  table.drop_unmeasured();
+  EXPECT_EQ(table.csv(), "some\n\n1\n");
 }
 
 }  // namespace

@@ -1,0 +1,150 @@
+// Another library's tree as an engine. Neither kind makes events, which World is timed with.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "frames/engine.hpp"
+#include "frames/tree_objects.hpp"
+
+namespace abut::bench {
+
+/// For when the same objects move in every frame. As in b2World, the pairs of fat boxes are kept, and only an
+/// object that left its fat box queries again. Pairs of resting objects are tested once.
+template <std::size_t D, class Tree>
+class FatPairsEngine final : public Engine<D> {
+public:
+  FatPairsEngine(const Script<D>& script, TreeSetting setting)
+      : objects_(script.objects, setting), escaped_(script.objects.size(), 1) {
+    for (const std::uint32_t i : objects_.order()) {
+      add_candidates_of(i);
+      if (i < script.moving) movers_.push_back(i);
+    }
+    std::ranges::fill(escaped_, 0);
+
+    const auto rests = [&](Pair pair) { return pair.a >= script.moving && pair.b >= script.moving; };
+    for (const Pair pair : candidates_)
+      if (rests(pair) && objects_.overlap(pair.a, pair.b)) resting_.add(pair.a, pair.b);
+    std::erase_if(candidates_, rests);
+  }
+
+  void play(const Frame<D>& frame) override {
+    for (const Object<D>& object : frame.moved)
+      std::visit([&](const auto& shape) { move(object.index, shape); }, object.shape);
+    for (std::uint32_t i = 0; i < frame.boxes.size(); ++i) move(i, frame.boxes[i]);
+    for (std::uint32_t i = 0; i < frame.spheres.size(); ++i) move(i, frame.spheres[i]);
+
+    std::erase_if(candidates_, [&](Pair pair) { return (escaped_[pair.a] | escaped_[pair.b]) != 0; });
+    for (const std::uint32_t i : movers_)
+      if (escaped_[i] != 0) add_candidates_of(i);
+
+    pairs_.clear();
+    for (const Pair pair : candidates_)
+      if (objects_.overlap(pair.a, pair.b)) pairs_.push_back(pair);
+    objects_.cast_rays(frame, found_);
+  }
+
+  [[nodiscard]] Outcome outcome() const override {
+    Answer all = resting_;
+    for (const Pair pair : pairs_) all.add(pair.a, pair.b);
+    return {all, found_};
+  }
+
+private:
+  void move(std::uint32_t i, const auto& shape) { escaped_[i] = objects_.move(i, shape, true); }
+
+  void add_candidates_of(std::uint32_t i) {
+    objects_.for_candidates(i, objects_.fat_box(i), [&](std::uint32_t j) {
+      if (escaped_[j] == 0 || i < j) candidates_.push_back({i, j});
+    });
+  }
+
+  TreeObjects<D, Tree> objects_;
+  std::vector<std::uint32_t> movers_;  // in curve order
+  std::vector<std::uint8_t> escaped_;
+  std::vector<Pair> candidates_, pairs_;
+  Answer resting_;
+  std::vector<double> found_;
+};
+
+/// For when a few objects change, and any may. Each has a list of its partners, so a frame touches only the
+/// changed objects and their neighbours.
+template <std::size_t D, class Tree>
+class PartnersEngine final : public Engine<D> {
+public:
+  PartnersEngine(const Script<D>& script, TreeSetting setting)
+      : objects_(script.objects, setting), partners_(script.objects.size()) {
+    for (const std::uint32_t i : objects_.order()) link(i, i);
+  }
+
+  void play(const Frame<D>& frame) override {
+    for (const std::uint32_t i : frame.removed) {
+      unlink(i);
+      objects_.remove(i);
+    }
+    for (const Object<D>& object : frame.added) {
+      objects_.add(object);
+      link(object.index);
+    }
+    for (const Object<D>& object : frame.moved) {
+      unlink(object.index);
+      std::visit([&](const auto& shape) { objects_.move(object.index, shape, false); }, object.shape);
+      link(object.index);
+    }
+    objects_.cast_rays(frame, found_);
+  }
+
+  [[nodiscard]] Outcome outcome() const override { return {pairs_, found_}; }
+
+private:
+  void link(std::uint32_t i, std::uint32_t first_partner = 0) {
+    objects_.for_candidates(i, objects_.box(i), [&](std::uint32_t j) {
+      if (j < first_partner || !objects_.overlap(i, j)) return;
+      partners_[i].push_back(j);
+      partners_[j].push_back(i);
+      pairs_.add(i, j);
+    });
+  }
+
+  void unlink(std::uint32_t i) {
+    for (const std::uint32_t j : partners_[i]) {
+      std::erase(partners_[j], i);
+      pairs_.remove(i, j);
+    }
+    partners_[i].clear();
+  }
+
+  TreeObjects<D, Tree> objects_;
+  std::vector<std::vector<std::uint32_t>> partners_;
+  Answer pairs_;
+  std::vector<double> found_;
+};
+
+/// The ways to use a library's tree that are worth trying on this script.
+template <std::size_t D, class Tree>
+EngineSettings<D> tree_settings(std::string_view library, const Script<D>& script) {
+  // A margin pays only for an object that moves again soon.
+  std::vector<TreeSetting> tried = {{script.moving == 0 ? 0.0125F : 0.1F}, {0.4F}};
+  if (std::ranges::any_of(script.objects, [](const Object<D>& one) { return one.filter.mask != ~0ULL; }))
+    tried.push_back({.margin = 0.4F, .tree_per_category = true});
+
+  EngineSettings<D> settings;
+  for (const TreeSetting setting : tried) {
+    const auto make = [setting](const Script<D>& played) -> std::unique_ptr<Engine<D>> {
+      if (played.moving == 0) return std::make_unique<PartnersEngine<D, Tree>>(played, setting);
+      return std::make_unique<FatPairsEngine<D, Tree>>(played, setting);
+    };
+    const char* const trees = setting.tree_per_category ? ", a tree for each category" : "";
+    settings.push_back({fmt::format("{}, margin {}{}", library, setting.margin, trees), make});
+  }
+  return settings;
+}
+
+}  // namespace abut::bench
