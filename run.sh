@@ -19,7 +19,11 @@ case ${1:-} in
   bench)
     require library command bench
     build release abut-bench -DBUILD_TESTING=OFF -DABUT_BUILD_BENCH=ON
-    exec "$bin/abut-bench" "${@:2}"
+    # Its last line names the folder of its tables, unless it only gave help.
+    log=$root/build/bench.log
+    "$bin/abut-bench" "${@:2}" | tee "$log"
+    results=$(sed -n '$s/^The tables are in //p' "$log")
+    [[ -z $results ]] || exec "$root/bench/draw.sh" "$results"
     ;;
   *)
     require library command

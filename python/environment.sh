@@ -3,19 +3,21 @@
 
 environment=$PWD/build/python/env
 python=$environment/bin/python
-packages=(pip "nanobind>=2.5,<3" "scikit-build-core>=0.11" "numpy>=2" scipy "shapely>=2" pandas pytest ruff mypy)
+packages=(pip "nanobind>=2.5,<3" "scikit-build-core>=0.11" "numpy>=2" scipy "shapely>=2" pandas pytest ruff mypy
+  matplotlib)
 
 make_environment() {
   local conda
   for conda in micromamba mamba conda; do
     if command -v "$conda" > /dev/null; then
+      # Conda's plain matplotlib would bring Qt with it.
       "$conda" create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
-        python=3.12 "${packages[@]}"
+        python=3.12 "${packages[@]/matplotlib/matplotlib-base}"
       return
     fi
   done
   if ! python3 -m venv "$environment"; then
-    echo "The Python tests need micromamba, conda, or Python with venv (python3-venv and python3-dev)." >&2
+    echo "The Python tests and the benchmark's charts need micromamba, conda, or Python with venv (python3-venv and python3-dev)." >&2
     return 1
   fi
   "$python" -m pip install --quiet "${packages[@]}"
