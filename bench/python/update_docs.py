@@ -1,0 +1,47 @@
+"""Puts the tables and charts of a benchmark run into docs/performance.md, in place of the older ones."""
+
+import argparse
+import re
+import shutil
+from pathlib import Path
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+BLOCK = re.compile(r"<!-- bench: (?P<name>[\w-]+) -->\n.*?<!-- end -->", re.DOTALL)
+IMAGE = re.compile(r"\]\(images/([\w-]+\.svg)\)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="abut-bench's output, with its charts drawn")
+    parser.add_argument(
+        "--page", type=Path, default=PAGE, help="another page, with a folder images beside it"
+    )
+    arguments = parser.parse_args()
+    folder, page = arguments.folder, arguments.page
+    if not (folder / "machine.md").exists():
+        parser.error(f"{folder} has no results")
+    if "--quick" in (folder / "machine.md").read_text() and page.resolve() == PAGE:
+        parser.error("the figures of --quick mean nothing")
+
+    def refreshed(block: re.Match[str]) -> str:
+        table = folder / f"{block['name']}.md"
+        return (
+            f"<!-- bench: {block['name']} -->\n{table.read_text()}\n<!-- end -->"
+            if table.exists()
+            else block[0]
+        )
+
+    text = page.read_text()
+    page.write_text(BLOCK.sub(refreshed, text))
+    charts = IMAGE.findall(text)
+    for chart in charts:
+        if (folder / chart).exists():
+            shutil.copyfile(folder / chart, page.parent / "images" / chart)
+
+    wanted = [f"{name}.md" for name in BLOCK.findall(text)] + charts
+    kept = [name for name in wanted if not (folder / name).exists()]
+    print(f"Updated {page}.", f"Not in this run, and left as they were: {', '.join(kept)}" if kept else "")
+
+
+if __name__ == "__main__":
+    main()
