@@ -72,7 +72,8 @@ enum {
 typedef void (*abut_task)(void* task_context, size_t index);
 
 /* Your job system. `run` calls task(task_context, i) for every i below `count`, in any order and on any
- * threads, and returns when all have finished. Tasks never wait on each other. */
+ * threads, and returns when all have finished. Tasks never wait on each other. A world's queries
+ * may call it too, on the thread that asks. */
 typedef struct abut_jobs {
   void (*run)(void* context, size_t count, abut_task task, void* task_context);
   void* context;
@@ -190,6 +191,31 @@ ABUT_API abut_status abut_world_contacts(const abut_world* world, abut_contact_l
                                          const uint64_t* categories, abut_contact* contacts, size_t capacity,
                                          size_t* count, abut_error* error);
 
+/* ---- The world's memory and work ---- */
+
+/* How a step came by the pairs that it tested. Each gives the same contacts, and more may be added. */
+typedef int abut_step_strategy;
+enum {
+  ABUT_STEP_AROUND_CHANGES = 0, /* it searched around the few objects that changed, if any did */
+  ABUT_STEP_NEAR_PAIRS = 1,     /* it tested a list of the pairs that are near each other */
+  ABUT_STEP_EVERYTHING = 2      /* it searched everything afresh */
+};
+
+/* For tuning: only `changed` is the same in every release. You provide it, so it will never grow. */
+typedef struct abut_world_statistics {
+  size_t bytes;                /* held on the heap */
+  abut_step_strategy strategy; /* this and the rest are of the last step */
+  size_t changed;              /* objects that were added, removed, moved or given a new filter */
+  uint64_t tests;              /* pairs of objects tested */
+} abut_world_statistics;
+
+/* Makes room for that many objects in all, so that adding them does not allocate. */
+ABUT_API abut_status abut_world_reserve(abut_world* world, size_t objects, abut_error* error);
+/* Gives back the memory that the present objects and contacts do not need, and drops every cache. */
+ABUT_API abut_status abut_world_shrink_to_fit(abut_world* world, abut_error* error);
+ABUT_API abut_status abut_world_stats(const abut_world* world, abut_world_statistics* stats,
+                                      abut_error* error);
+
 /* ---- Queries: they see every change at once, with no step, and ignore `margin` ---- */
 
 /* NULL stands for {ABUT_ALL_CATEGORIES, 0}. */
@@ -211,7 +237,8 @@ typedef struct abut_neighbor {
   float distance; /* to the shape; 0 inside it */
 } abut_neighbor;
 
-/* Returns false to stop. It may query the world, but not change it. */
+/* Returns false to stop. It may query the world. If it changes or destroys the world, the query
+ * that called it ends with ABUT_BAD_ARGUMENT. */
 typedef bool (*abut_visitor)(void* context, abut_id id, uint64_t user);
 
 /* Visits the objects that overlap `shape`. */

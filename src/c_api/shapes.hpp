@@ -46,6 +46,8 @@ public:
     visitor(span_of<Sphere<D>>(shapes));
   }
 
+  [[nodiscard]] std::size_t bytes() const { return gathered_.capacity() * sizeof(float); }
+
 private:
   template <class Shape>
   std::span<const Shape> span_of(const abut_shapes& shapes) {

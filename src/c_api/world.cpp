@@ -49,6 +49,13 @@ QueryFilter from_c(const abut_query_filter* filter) {
   return filter ? QueryFilter{filter->mask, Id{filter->ignore}} : QueryFilter{};
 }
 
+abut_step_strategy to_c(StepStrategy strategy) {
+  static_assert(StepStrategy{ABUT_STEP_AROUND_CHANGES} == StepStrategy::around_changes &&
+                StepStrategy{ABUT_STEP_NEAR_PAIRS} == StepStrategy::near_pairs &&
+                StepStrategy{ABUT_STEP_EVERYTHING} == StepStrategy::everything);
+  return static_cast<abut_step_strategy>(strategy);
+}
+
 void assign(abut_contact& out, const Contact& contact) {
   out = {contact.a.bits, contact.b.bits, contact.user_a, contact.user_b};
 }
@@ -173,6 +180,27 @@ abut_status abut_world_contacts(const abut_world* world, abut_contact_list list,
   return with_world(world, error, [&](const auto& any) {
     const Output output(contacts, capacity, count, "contacts");
     output.write(categories ? contacts_of(any, list, categories[0], categories[1]) : contacts_of(any, list));
+  });
+}
+
+abut_status abut_world_reserve(abut_world* world, size_t objects, abut_error* error) {
+  return with_world(world, error, [&](auto& any) { any.reserve(objects); });
+}
+
+abut_status abut_world_shrink_to_fit(abut_world* world, abut_error* error) {
+  return with_world(world, error, [&](auto& any) {
+    any.shrink_to_fit();
+    world->reader = {};
+  });
+}
+
+abut_status abut_world_stats(const abut_world* world, abut_world_statistics* stats, abut_error* error) {
+  return with_world(world, error, [&](const auto& any) {
+    const WorldStats found = any.stats();
+    required(stats, "stats") = {.bytes = found.bytes + world->reader.bytes(),
+                                .strategy = to_c(found.strategy),
+                                .changed = found.changed,
+                                .tests = found.tests};
   });
 }
 

@@ -231,6 +231,57 @@ static void a_world_has_depth(void) {
   abut_world_destroy(world);
 }
 
+static bool destroy_world(void* handle, abut_id id, uint64_t user) {
+  abut_world** const world = handle;
+  CHECK(*world != NULL && id != 0 && user == 101); /* it is not called again */
+  abut_world_destroy(*world);
+  *world = NULL;
+  return true;
+}
+
+/* The address sanitizer sees to it that the query then leaves the world's memory alone. */
+static void a_visitor_that_destroys_its_world_ends_the_query(int objects) {
+  const float everywhere[] = {-99, -99, 99, 99};
+  abut_world* world;
+  CHECK_OK(abut_world_create(2, NULL, &world, &error));
+  for (int i = 0; i < objects; ++i) add_box(world, 0, 0, 1, 1, 1);
+  CHECK(abut_world_query(world, ABUT_BOX, everywhere, NULL, destroy_world, &world, &error) ==
+        ABUT_BAD_ARGUMENT);
+  CHECK(world == NULL);
+}
+
+static abut_world_statistics stats_of(const abut_world* world) {
+  abut_world_statistics stats = {0};
+  CHECK_OK(abut_world_stats(world, &stats, &error));
+  return stats;
+}
+
+static void a_world_reserves_shrinks_and_reports(void) {
+  abut_world* world;
+  size_t count;
+  CHECK_OK(abut_world_create(2, NULL, &world, &error));
+  CHECK_OK(abut_world_reserve(world, 10000, &error));
+  const size_t reserved = stats_of(world).bytes;
+  CHECK(reserved > 10000 * 4 * sizeof(float));
+  for (int i = 0; i < 3; ++i) add_box(world, 0, 0, 1, 1, 1);
+  CHECK(stats_of(world).bytes == reserved);
+
+  CHECK_OK(abut_world_step(world, &error));
+  CHECK(stats_of(world).changed == 3 && stats_of(world).tests >= 3);
+  CHECK_OK(abut_world_step(world, &error));
+  CHECK(stats_of(world).changed == 0 && stats_of(world).strategy == ABUT_STEP_AROUND_CHANGES);
+
+  CHECK_OK(abut_world_shrink_to_fit(world, &error));
+  CHECK(stats_of(world).bytes < reserved / 10);
+  CHECK_OK(abut_world_contacts(world, ABUT_PAIRS, NULL, NULL, 0, &count, &error));
+  CHECK(count == 3);
+
+  CHECK(abut_world_reserve(world, SIZE_MAX, &error) == ABUT_BAD_ARGUMENT);
+  CHECK_FAILS(abut_world_stats(world, NULL, &error), ABUT_BAD_ARGUMENT, "stats");
+  CHECK_FAILS(abut_world_shrink_to_fit(NULL, &error), ABUT_BAD_ARGUMENT, "world");
+  abut_world_destroy(world);
+}
+
 int main(void) {
   CHECK(strcmp(abut_version(), ABUT_VERSION) == 0);
   finds_counts_and_streams();
@@ -241,5 +292,8 @@ int main(void) {
   a_bad_batch_moves_nothing();
   a_world_answers_queries();
   a_world_has_depth();
+  a_visitor_that_destroys_its_world_ends_the_query(1);
+  a_visitor_that_destroys_its_world_ends_the_query(500);
+  a_world_reserves_shrinks_and_reports();
   return failures != 0;
 }
