@@ -18,11 +18,12 @@ from abut._pairs import (
     iter_pairs,
     iter_sphere_pairs,
 )
-from abut._world import World
+from abut._world import World, WorldStats
 
 __all__ = [
     "METHODS",
     "World",
+    "WorldStats",
     "count_pairs",
     "count_sphere_pairs",
     "find_pairs",

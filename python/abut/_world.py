@@ -1,6 +1,6 @@
 """Objects that persist from step to step, with arrays in and out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,6 +26,28 @@ _FOUND = [("row", np.int64), ("id", np.uint64), ("user", np.uint64)]
 _NEIGHBOR = np.dtype([*_FOUND, ("distance", np.float64)])
 _HITS = {d: np.dtype([*_FOUND, ("t", np.float64), ("normal", np.float64, (d,))]) for d in (2, 3)}
 _ATTRIBUTES = np.dtype([(name, np.uint64) for name in ("category", "mask", "group", "user")])
+
+
+@dataclass(frozen=True)
+class WorldStats:
+    """What a world holds, and what its last step did. Only `changed` is the same in every release.
+
+    Attributes
+    ----------
+    bytes
+        Held on the heap.
+    strategy
+        How the step came by the pairs that it tested: "around_changes", "near_pairs" or "everything".
+    changed
+        Objects that were added, removed, moved or given a new filter.
+    tests
+        Pairs of objects tested.
+    """
+
+    bytes: int
+    strategy: str
+    changed: int
+    tests: int
 
 
 class World:
@@ -143,6 +165,18 @@ class World:
     def clear(self) -> None:
         """Removes every object."""
         self._native.clear()
+
+    def reserve(self, objects: int) -> None:
+        """Makes room for that many objects in all, so that the world need not grow as they are added."""
+        self._native.reserve(as_count(objects, "objects", 0))
+
+    def shrink_to_fit(self) -> None:
+        """Gives back the memory that the present objects and contacts do not need, and drops every cache."""
+        self._native.shrink_to_fit()
+
+    def stats(self) -> WorldStats:
+        """The memory that the world holds, and what its last step did."""
+        return WorldStats(*self._native.stats())
 
     def contains(self, ids: ArrayLike) -> NDArray[np.bool_]:
         """Whether each id names an object that is in the world now."""

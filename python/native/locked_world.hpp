@@ -10,6 +10,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -122,6 +123,23 @@ public:
   std::size_t size() const {
     const std::scoped_lock lock(mutex_);
     return world_.size();
+  }
+
+  void reserve(std::size_t objects) {
+    const std::scoped_lock lock(mutex_);
+    world_.reserve(objects);
+  }
+
+  void shrink_to_fit() {
+    const std::scoped_lock lock(mutex_);
+    world_.shrink_to_fit();
+  }
+
+  /// In the order of _world.py's WorldStats.
+  std::tuple<std::size_t, const char*, std::size_t, std::uint64_t> stats() const {
+    const std::scoped_lock lock(mutex_);
+    const WorldStats stats = world_.stats();
+    return {stats.bytes, name(stats.strategy).data(), stats.changed, stats.tests};
   }
 
   Records<bool> contains(const Ids& ids) const {

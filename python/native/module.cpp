@@ -8,6 +8,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
 
 #include <abut/version.h>
@@ -75,6 +76,9 @@ void bind_world(nb::module_& module, const char* name) {
       .def("clear", &Bound::clear, without_gil)
       .def("step", &Bound::step, without_gil)
       .def("size", &Bound::size, without_gil)
+      .def("reserve", &Bound::reserve, without_gil)
+      .def("shrink_to_fit", &Bound::shrink_to_fit, without_gil)
+      .def("stats", &Bound::stats, without_gil)
       .def("contains", &Bound::contains, without_gil)
       .def("bounds", &Bound::bounds, without_gil)
       .def("attributes", &Bound::attributes, without_gil)

@@ -13,6 +13,7 @@ namespace abut::python {
 
 /// Runs tasks on threads that end with them. OpenMP would be one more library for the wheel to carry, and
 /// its pool hangs in a forked child, which is how `multiprocessing` often starts its workers.
+/// A run shares nothing with another, so the steps and queries of a world and its copies may use it at once.
 class Threads final : public Executor {
 public:
   explicit Threads(unsigned count) : count_(count) {}

@@ -208,3 +208,41 @@ def test_threads_may_share_a_world():
         ids, boxes = map(np.concatenate, zip(*pool.map(churn, range(4)), strict=True))
     world.step()
     assert as_set(world.pairs()) == as_set(ids[reference.box_pairs(boxes)])
+
+
+def test_copies_may_query_at_once_on_the_threads_that_they_share():
+    boxes = reference.random_boxes(60_000)
+
+    def moved_and_asked(world):
+        world.move_boxes(ids, boxes + 1)  # so that the queries must rebuild the tree
+        return world.nearest(boxes[:500, :2], k=3).tolist()
+
+    alone, threaded = abut.World(), abut.World(threads=2)
+    ids = alone.add_boxes(boxes)
+    threaded.add_boxes(boxes)
+    with ThreadPoolExecutor(3) as pool:
+        answers = list(pool.map(moved_and_asked, [copy.copy(threaded) for _ in range(3)]))
+    assert answers == [moved_and_asked(alone)] * 3
+
+
+@spaces
+def test_reserve_shrink_and_stats(dimensions, dtype):
+    world = abut.World(dimensions, dtype)
+    world.reserve(10_000)
+    reserved = world.stats().bytes
+    world.add_boxes([[0] * dimensions + [1] * dimensions] * 3)
+    assert world.stats().bytes == reserved > 10_000 * 16
+    world.step()
+    assert world.stats().changed == 3
+    assert world.stats().tests >= 3
+    world.step()
+    assert (world.stats().strategy, world.stats().changed) == ("around_changes", 0)
+    world.shrink_to_fit()
+    assert world.stats().bytes < reserved / 10
+    assert len(world.pairs()) == 3
+
+
+@pytest.mark.parametrize("objects", [-1, 2**40, 2**70])
+def test_an_impossible_reserve_is_refused(objects):
+    with pytest.raises(ValueError, match="objects"):
+        abut.World().reserve(objects)
