@@ -63,6 +63,7 @@ target_sources(abut PRIVATE
   world/index/slot_batch.cpp
   world/state/contact_store.cpp
   world/state/objects.cpp
+  world/state/overwrite.cpp
   world/state/pair_merge.cpp
   world/state/pair_set.cpp
   world/state/state.cpp

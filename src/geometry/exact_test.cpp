@@ -71,7 +71,7 @@ HWY_INLINE Verdicts gather_verdicts(Test test) {
     return table;
   }();
   auto bits = hn::Zero(tag);
-  HWY_UNROLL(4)
+  HWY_UNROLL(16)
   for (std::size_t i = 0; i < run_length; i += quads<T>)
     bits = hn::Or(bits, hn::IfThenElseZero(hn::RebindMask(tag, test(i)), hn::Load(tag, &bit_of_quad[4 * i])));
 
@@ -96,12 +96,13 @@ HWY_INLINE Verdicts test_boxes(const Pair* run, const ShapeArrays<D, T>& first,
   const auto a_min = [=](std::size_t i) { return a[run[i].a].min.data(); };
   const auto b_min = [=](std::size_t i) { return b[run[i].b].min.data(); };
   if constexpr (quads<T> > 0 && sizeof(Box<D, T>) == 16) {
-    // A quad is a whole box. With two lanes negated, (a.min, a.max) against (b.max, b.min) is one comparison.
-    alignas(16) static constexpr std::array<T, 4> signs{0, 0, -0.0F, -0.0F};
-    const auto sign = hn::LoadDup128(tag, signs.data());
+    // A quad is a whole box, so (a.min, b.min) against (b.max, a.max) is one comparison.
+    const hn::Repartition<double, Tag<T>> halves;
     return gather_verdicts<T, 4>([&](std::size_t i) HWY_ATTR {
-      return reaches<touching>(hn::Xor(load_quads(tag, i, a_min), sign),
-                               hn::Xor(Shuffle1032(load_quads(tag, i, b_min)), sign));
+      const auto x = hn::BitCast(halves, load_quads(tag, i, a_min)),
+                 y = hn::BitCast(halves, load_quads(tag, i, b_min));
+      return reaches<touching>(hn::BitCast(tag, InterleaveLower(halves, x, y)),
+                               hn::BitCast(tag, InterleaveUpper(halves, y, x)));
     });
   } else if constexpr (quads<T> > 0) {
     const auto a_max = [=](std::size_t i) { return a[run[i].a].max.data(); };

@@ -7,6 +7,7 @@
 // down a level at a time, so each node is known, and fetched, well before it is needed.
 #include "tree/probes.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "simd/dispatch.hpp"
@@ -56,9 +57,11 @@ struct ProbeWalk {
     const auto node_of = [&](std::size_t i) -> auto& { return tree.nodes[visits.targets[i]]; };
     const bool leaves = node_of(0).is_leaf();
     budget -= static_cast<std::ptrdiff_t>(visits.size);
+    const bool fetch = node_of(0).height <= 1;  // the few nodes above stay in cache
+    for (std::size_t i = 0; fetch && i < std::min(lookahead, visits.size); ++i) prefetch_node(node_of(i));
     Visits next;
     for (std::size_t i = 0; i < visits.size && budget >= 0; ++i) {
-      if (leaves && i + lookahead < visits.size) prefetch_node(node_of(i + lookahead));
+      if (fetch && i + lookahead < visits.size) prefetch_node(node_of(i + lookahead));
       const Probe<D, T>& probe = probes[visits.probes[i]];
       if (use_filters && !may_pair(probe.filter, tree.summaries[visits.targets[i]].filter)) continue;
       const WideNode<D, T>& node = node_of(i);

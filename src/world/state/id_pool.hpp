@@ -69,9 +69,12 @@ struct IdPool {
     const std::uint64_t first = ids[0].index();
     if (first + ids.size() > generations.size() || ids.back().index() != first + ids.size() - 1) return false;
     const Generation* const run = &generations[first];
-    std::uint64_t wrong = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i)
-      wrong |= (ids[i].bits ^ ((first + i) << 32 | run[i])) | (~ids[i].bits & 1);
+    std::uint32_t wrong = 0;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const std::uint32_t generation = run[i];
+      wrong |= (static_cast<std::uint32_t>(ids[i].bits) ^ generation) |
+               (ids[i].index() ^ static_cast<std::uint32_t>(first + i)) | (~generation & 1);
+    }
     return wrong == 0;
   }
 

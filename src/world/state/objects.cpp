@@ -9,30 +9,10 @@
 #include "geometry/validation.hpp"
 #include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
+#include "world/state/overwrite.hpp"
 
 namespace abut::detail {
 namespace {
-
-/// Bit for bit, so that a NaN is the same as itself, and with no branch.
-template <class Shape>
-bool same_bits(const Shape& a, const Shape& b) {
-  using Word = std::conditional_t<sizeof(Shape) % 8 == 0, std::uint64_t, std::uint32_t>;
-  using Words = std::array<Word, sizeof(Shape) / sizeof(Word)>;
-  const auto x = std::bit_cast<Words>(a), y = std::bit_cast<Words>(b);
-  Word difference = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) difference |= x[i] ^ y[i];
-  return difference == 0;
-}
-
-/// Copies up to 64 shapes, and returns a bit for each that differed.
-template <class Shape>
-std::uint64_t overwrite(Shape* own, std::span<const Shape> shapes) {
-  prefetch_stream(own, shapes.size());
-  std::uint64_t differing = 0;
-  for (std::size_t i = shapes.size(); i-- > 0;) differing = differing * 2 + !same_bits(own[i], shapes[i]);
-  if (differing != 0) std::copy_n(shapes.data(), shapes.size(), own);
-  return differing;
-}
 
 template <std::size_t D, class T>
 std::uint32_t flat_axes_of(const Box<D, T>& search_box, OverlapRule rule) {
@@ -54,6 +34,17 @@ bool any_is_flat(std::span<const Shape> shapes, OverlapRule rule) {
   if (!rule.touching)
     for (const Shape& shape : shapes) any |= flat_axes_of(shape, rule);
   return any != 0;
+}
+
+/// Copies the items of one word of slots, where those not in `bits` are the same already.
+template <class Item>
+void copy_word(const List<Item>& from, List<Item>& to, std::size_t index, std::uint64_t bits) {
+  const std::size_t first = index * word_bits;
+  if ((bits & bits >> 1 & bits >> 2) == 0)  // with no three in a row, they are few
+    return SlotSet::for_each_in_word(index, bits, [&](Slot slot) { to[slot] = from[slot]; });
+  prefetch_stream(&from[first], word_bits);
+  prefetch_stream(&to[first], word_bits);
+  std::copy_n(&from[first], std::bit_width(bits), &to[first]);
 }
 
 template <std::size_t D, class T>
@@ -91,9 +82,9 @@ Change Objects<D, T>::difference(Slot slot, const Objects& other) const {
   const bool occupied = now.occupied.contains(slot);
   if (occupied != other.now.occupied.contains(slot)) return Change::filter;
   if (!occupied) return Change::none;
-  if (now.filters[slot] != other.now.filters[slot]) return Change::filter;
-  if (now.kinds[slot] != other.now.kinds[slot] || now.boxes[slot] != other.now.boxes[slot])
-    return Change::shape;
+  if (now.filters[slot] != other.now.filters[slot] || now.kinds[slot] != other.now.kinds[slot])
+    return Change::filter;
+  if (now.boxes[slot] != other.now.boxes[slot]) return Change::shape;
   const bool same = now.is_sphere(slot) ? now.spheres[slot] == other.now.spheres[slot]
                                         : !has_margin() || bare_boxes[slot] == other.bare_boxes[slot];
   return same ? Change::none : Change::shape;
@@ -132,28 +123,31 @@ template <std::size_t D, class T>
 Change Objects<D, T>::move(Slot slot, const Box<D, T>& box) noexcept {
   Box<D, T>& own = has_margin() ? bare_boxes[slot] : now.boxes[slot];
   const bool was_sphere = now.is_sphere(slot);
-  const bool differs = was_sphere || !same_bits(own, box) || std::isnan(now.boxes[slot].min[0]);
+  if (!was_sphere && same_bits(own, box) && !std::isnan(now.boxes[slot].min[0])) return Change::none;
   if (was_sphere) now.set_kind(slot, ShapeKind::box);
   own = box;
   if (has_margin()) now.boxes[slot] = rule.search_box(box);
-  return finish_move(slot, differs, flat_axes_of(now.boxes[slot], rule));
+  return finish_move(slot, was_sphere, flat_axes_of(now.boxes[slot], rule));
 }
 
 template <std::size_t D, class T>
 Change Objects<D, T>::move(Slot slot, const Sphere<D, T>& sphere) noexcept {
   const bool was_sphere = now.is_sphere(slot);
-  const bool differs = !was_sphere || !same_bits(now.spheres[slot], sphere);
+  if (was_sphere && same_bits(now.spheres[slot], sphere)) return Change::none;
   if (!was_sphere) now.set_kind(slot, ShapeKind::sphere);
   now.spheres[slot] = sphere;
-  if (differs) now.boxes[slot] = enclosure(sphere, rule.margin);
-  return finish_move(slot, differs, flat_axes_of(sphere, rule));
+  now.boxes[slot] = enclosure(sphere, rule.margin);
+  return finish_move(slot, !was_sphere, flat_axes_of(sphere, rule));
 }
 
 template <std::size_t D, class T>
-Change Objects<D, T>::finish_move(Slot slot, bool differs, std::uint32_t flat_axes) noexcept {
-  if (!differs) return Change::none;
-  if ((flat_axes == 0 && now.census.flat_shapes == 0) || flat_axes == now.filters[slot].flat_axes)
+Change Objects<D, T>::finish_move(Slot slot, bool new_kind, std::uint32_t flat_axes) noexcept {
+  const bool same_flatness =
+      (flat_axes == 0 && now.census.flat_shapes == 0) || flat_axes == now.filters[slot].flat_axes;
+  if (same_flatness && !new_kind) {
+    if (!refiltered.contains(slot)) top_speed = unknown_speed;
     return note(slot, Change::shape);
+  }
   PairFilter filter = now.filters[slot];
   filter.flat_axes = flat_axes;
   now.set_filter(slot, filter);
@@ -173,12 +167,15 @@ bool Objects<D, T>::move_run(Slot first, std::span<const Box<D, T>> boxes, std::
   if (now.census.flat_shapes > 0 || any_is_flat(boxes, rule) ||
       !run_is_of_kind(first, boxes.size(), ShapeKind::box))
     return false;
-  moved = overwrite(&(has_margin() ? bare_boxes : now.boxes)[first], boxes) << first % word_bits;
-  if (has_margin() && moved != 0)
-    std::ranges::transform(boxes, &now.boxes[first],
-                           [by = rule](const Box<D, T>& box) { return by.search_box(box); });
-  written.insert_word(first / word_bits, moved);
-  changed.insert_word(first / word_bits, moved);
+  if (has_margin()) {
+    moved = move_run_of(first, boxes, bare_boxes,
+                        [by = rule](const Box<D, T>& box) { return by.search_box(box); });
+    return true;
+  }
+  prefetch_stream(&now.boxes[first], boxes.size());
+  prefetch_stream(boxes.data(), boxes.size());
+  moved = differing(&now.boxes[first], boxes) << first % word_bits;
+  if (moved != 0) write_search_boxes(first, boxes, moved);
   return true;
 }
 
@@ -188,13 +185,37 @@ bool Objects<D, T>::move_run(Slot first, std::span<const Sphere<D, T>> spheres,
   if (now.census.flat_shapes > 0 || any_is_flat(spheres, rule) ||
       !run_is_of_kind(first, spheres.size(), ShapeKind::sphere))
     return false;
-  moved = overwrite(&now.spheres[first], spheres) << first % word_bits;
-  SlotSet::for_each_in_word(first / word_bits, moved, [&, margin = rule.margin](Slot slot) {
-    now.boxes[slot] = enclosure(spheres[slot - first], margin);
+  moved = move_run_of(first, spheres, now.spheres, [margin = rule.margin](const Sphere<D, T>& sphere) {
+    return enclosure(sphere, margin);
   });
-  written.insert_word(first / word_bits, moved);
-  changed.insert_word(first / word_bits, moved);
   return true;
+}
+
+/// For shapes that are not their own search boxes.
+template <std::size_t D, class T>
+template <class Shape>
+std::uint64_t Objects<D, T>::move_run_of(Slot first, std::span<const Shape> shapes, List<Shape>& own,
+                                         auto search_box_of) noexcept {
+  prefetch_stream(&own[first], shapes.size());
+  prefetch_stream(&now.boxes[first], shapes.size());
+  const std::uint64_t moved = differing(&own[first], shapes) << first % word_bits;
+  if (moved == 0) return 0;
+  std::copy_n(shapes.data(), shapes.size(), &own[first]);
+  std::array<Box<D, T>, word_bits> boxes;
+  for (std::size_t i = 0; i < shapes.size(); ++i) boxes[i] = search_box_of(shapes[i]);
+  write_search_boxes(first, {boxes.data(), shapes.size()}, moved);
+  return moved;
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::write_search_boxes(Slot first, std::span<const Box<D, T>> boxes,
+                                       std::uint64_t moved) noexcept {
+  const std::size_t word = first / word_bits;
+  const T speed = overwrite_boxes(&now.boxes[first], boxes);
+  const bool moved_again = (changed.word(word) & moved & ~refiltered.word(word)) != 0;
+  top_speed = moved_again ? unknown_speed : std::max(top_speed, speed);
+  written.insert_word(word, moved);
+  changed.insert_word(word, moved);
 }
 
 template <std::size_t D, class T>
@@ -234,29 +255,21 @@ void Objects<D, T>::finish_step() noexcept {
       ids.release(slot);
     }
   }
-  refiltered.for_each([&](Slot slot) { before.filters[slot] = now.filters[slot]; });
-
-  const auto copy_changed = [&](const auto& from, auto& to) {
-    changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
-      if (bits == ~std::uint64_t{0}) {
-        prefetch_stream(&to[index * word_bits], word_bits);
-        std::copy_n(&from[index * word_bits], word_bits, &to[index * word_bits]);
-      } else {
-        SlotSet::for_each_in_word(index, bits, [&](Slot slot) { to[slot] = from[slot]; });
-      }
-    });
-  };
-  copy_changed(now.boxes, before.boxes);
-  if (now.census.spheres + before.census.spheres > 0) {
-    copy_changed(now.kinds, before.kinds);
-    copy_changed(now.spheres, before.spheres);
-  } else if (!now.spheres.empty()) {
-    refiltered.for_each([&](Slot slot) { before.spheres[slot] = now.spheres[slot]; });
-  }
+  refiltered.for_each([&](Slot slot) {
+    before.filters[slot] = now.filters[slot];
+    before.kinds[slot] = now.kinds[slot];
+    if (!now.spheres.empty()) before.spheres[slot] = now.spheres[slot];
+  });
+  changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
+    copy_word(now.boxes, before.boxes, index, bits);
+    if (!run_is_of_kind(static_cast<Slot>(index * word_bits), word_bits, ShapeKind::box))
+      copy_word(now.spheres, before.spheres, index, bits);
+  });
   before.census = now.census;
 
   for (SlotSet* set : {&written, &changed, &refiltered, &is_relabelled}) set->clear();
   relabelled.clear();
+  top_speed = 0;
 }
 
 template <std::size_t D, class T>
@@ -273,9 +286,11 @@ void Objects<D, T>::validate() const {
     ABUT_CHECK(changed.contains(slot) || !refiltered.contains(slot));
     ABUT_CHECK(written.contains(slot) || !(changed.contains(slot) || is_relabelled.contains(slot)));
     ABUT_CHECK(refiltered.contains(slot) ||
-               (now.filters[slot] == before.filters[slot] && occupied == before.occupied.contains(slot)));
+               (now.filters[slot] == before.filters[slot] && now.kinds[slot] == before.kinds[slot] &&
+                occupied == before.occupied.contains(slot)));
+    ABUT_CHECK(refiltered.contains(slot) || speed_of(before.boxes[slot], now.boxes[slot]) <= top_speed);
     if (changed.contains(slot)) continue;
-    ABUT_CHECK(same_bits(now.boxes[slot], before.boxes[slot]) && now.kinds[slot] == before.kinds[slot]);
+    ABUT_CHECK(same_bits(now.boxes[slot], before.boxes[slot]));
     ABUT_CHECK(!now.is_sphere(slot) || same_bits(now.spheres[slot], before.spheres[slot]));
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include <abut/detail/function_ref.hpp>
@@ -18,7 +19,7 @@ namespace abut::detail {
 enum class Change {
   none,
   shape,
-  filter,  ///< and perhaps its shape. An object that is added or removed counts as this.
+  filter,  ///< and perhaps its shape. So does an object count that is added or removed, or changes kind.
 };
 
 /// A world's objects as they are now and as they were at the last step, and which of them differ. The edits
@@ -44,6 +45,9 @@ struct Objects {
   /// Those whose Id, filter or user value was set, in order, which decides the order of future Ids.
   List<Slot> relabelled;
   SlotSet is_relabelled;
+  /// No object but a refiltered one has gone further. A batch measures it in passing; a single move does not.
+  T top_speed = 0;
+  static constexpr T unknown_speed = std::numeric_limits<T>::infinity();
 
   /// A whole number of words.
   [[nodiscard]] std::size_t extent() const { return users.size(); }
@@ -95,7 +99,11 @@ struct Objects {
 private:
   Change note(Slot slot, Change change) noexcept;
   void note_relabelled(Slot slot) noexcept;
-  Change finish_move(Slot slot, bool differs, std::uint32_t flat_axes) noexcept;
+  Change finish_move(Slot slot, bool new_kind, std::uint32_t flat_axes) noexcept;
+  template <class Shape>
+  std::uint64_t move_run_of(Slot first, std::span<const Shape> shapes, List<Shape>& own,
+                            auto search_box_of) noexcept;
+  void write_search_boxes(Slot first, std::span<const Box<D, T>> boxes, std::uint64_t moved) noexcept;
   [[nodiscard]] bool run_is_of_kind(Slot first, std::size_t count, ShapeKind kind) const;
 };
 

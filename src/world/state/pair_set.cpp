@@ -23,7 +23,8 @@ void toggle_in(List<Pair>& list, std::span<const Pair> few, List<Pair>& spare) {
 void PairSet::reserve(std::size_t changes, std::size_t added, Scratch& scratch) {
   const std::size_t max_size = size + added;
   // The lists that trade places grow together, or the second would allocate a step after the first.
-  for (List<Pair>* list : {&base, &scratch.base}) list->reserve(max_size + toggled.size());
+  for (List<Pair>* list : {&base, &scratch.base})
+    list->reserve(max_size + std::max(toggled.size(), max_size / base_per_toggled));
   const std::size_t max_toggled =
       toggled.empty() ? std::min(changes, base.size() / base_per_toggled) : toggled.size() + changes;
   for (List<Pair>* list : {&toggled, &scratch.toggled})

@@ -200,6 +200,7 @@ void State<D, T>::assign(const State& other) noexcept {
   pairs.size = their_pairs.size;
   pairs.rewritten = their_pairs.rewritten;
 
+  objects.top_speed = other.objects.top_speed;
   objects.rule = other.objects.rule;
   objects.ids.first_free = other.objects.ids.first_free;
   objects.now.census = other.objects.now.census;

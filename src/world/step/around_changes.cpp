@@ -59,7 +59,7 @@ public:
   [[nodiscard]] std::ptrdiff_t budget() const { return budget_; }
 
 private:
-  static constexpr std::size_t batch = 96;
+  static constexpr std::size_t batch = 128;
 
   void add(Slot slot, const Probe<D, T>& probe) {
     slots_[count_] = slot;

@@ -1,14 +1,10 @@
 #include "world/step/choose.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <functional>
 #include <limits>
-#include <span>
 
 #include "support/instantiate.hpp"
-#include "world/step/motion.hpp"
+#include "world/step/motion_sample.hpp"
 #include "world/step/thresholds.hpp"
 
 namespace abut::detail {
@@ -33,6 +29,8 @@ struct Workload {
     const double asleep = 1 - awake() / std::max(objects, 1.0);
     return pairs * (1 - asleep * asleep);
   }
+  /// Without the pairs. A sleeper is half the work of an object that is awake.
+  [[nodiscard]] double cost_of_listing() const { return (objects + awake()) / 2 * listing_cost; }
   /// No list can be cheaper.
   [[nodiscard]] double floor_of_near_pairs() const {
     return awake() * follow_cost + awake_pairs() * listed_pair_cost;
@@ -42,51 +40,11 @@ struct Workload {
   [[nodiscard]] double cost_of_near_pairs(double listed, double lifetime, double jumpers) const {
     const double strays = jumpers * lifetime;
     if (strays * min_objects_per_stray * 2 > objects) return std::numeric_limits<double>::infinity();
-    return awake() * follow_cost + (objects + awake()) / 2 * listing_cost / lifetime +
+    return awake() * follow_cost + cost_of_listing() / lifetime +
            listed * (listed_pair_cost + listing_pair_cost / lifetime) +
            (strays > 0 ? objects * stray_search_cost + strays * stray_cost : 0);
   }
 };
-
-/// How fast and how large the objects that moved are.
-template <std::size_t D>
-struct MotionSample {
-  double top_speed = 0, usual_top_speed = 0;  ///< with and without the outliers
-  std::array<double, D> mean_sides{};
-
-  /// How many times as many pairs there are among boxes that each reach this much further.
-  [[nodiscard]] double pair_growth(double reach) const {
-    double growth = 1;
-    for (const double side : mean_sides) growth *= 1 + 2 * reach / std::max(side, reach / 16);
-    return growth;
-  }
-};
-
-template <std::size_t D, class T>
-MotionSample<D> sample_motion(const Objects<D, T>& objects) {
-  const std::size_t changed = objects.changed.size();
-  const std::size_t wanted =
-      std::clamp(changed / objects_per_motion_sample, min_motion_sample, max_motion_sample);
-  std::array<double, max_motion_sample> speeds;
-  std::size_t count = 0;
-  MotionSample<D> sample;
-  objects.changed.sample(std::min(changed, wanted), [&](Slot slot) {
-    if (objects.refiltered.contains(slot)) return;
-    const Box<D, T>& now = objects.now.boxes[slot];
-    speeds[count++] = speed_of(objects.before.boxes[slot], now);
-    for (std::size_t d = 0; d < D; ++d)  // an endless side would hide all the others
-      if (const double side = double{now.max[d]} - double{now.min[d]}; std::isfinite(side))
-        sample.mean_sides[d] += side;
-  });
-  if (count == 0) return sample;
-
-  for (double& side : sample.mean_sides) side /= static_cast<double>(count);
-  const std::size_t outliers = count / sampled_per_outlier;
-  std::partial_sort(speeds.begin(), speeds.begin() + outliers + 1, speeds.begin() + count, std::greater());
-  sample.top_speed = speeds[0];
-  sample.usual_top_speed = speeds[outliers];
-  return sample;
-}
 
 /// A limit is a normal number of T, with room below it for rounding and above it for a lifetime's reach.
 template <class T>
@@ -118,7 +76,7 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
                             sample.pair_growth(limit * (steps - 1) * fattened);
       const double cost = work.cost_of_near_pairs(listed, steps, jumpers) *
                           (lifetime == present.lifetime ? incumbent_share : 1);
-      if (cost < best.cost) best = {{lifetime, limit}, cost};
+      if (cost < best.cost) best = {{lifetime, limit, static_cast<std::size_t>(listed)}, cost};
     }
   }
   return best;
@@ -128,8 +86,8 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
 template <std::size_t D, class T>
 ListPlan forced_plan(const Objects<D, T>& objects, const ListPlan& present) {
   const MotionSample<D> sample = sample_motion(objects);
-  const double speed =
-      std::min(sample.usual_top_speed, std::ranges::min(sample.mean_sides) / (4 * forced_lifetime));
+  double speed = std::min(sample.usual_top_speed, double{std::numeric_limits<float>::max()});
+  while (speed > 0 && sample.pair_growth(speed * forced_lifetime) > max_forced_growth) speed /= 2;
   return {forced_lifetime, limit_for<T>(speed, present.speed_limit)};
 }
 
@@ -158,17 +116,19 @@ StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHis
   if (history.steps_until_review > 0)
     return history.list_age > 0 ? StepChoice{StepStrategy::near_pairs, present} : StepChoice{without_list};
 
+  const double slowest = work.floor_of_near_pairs() + work.cost_of_listing() / max_slabs;
+  if (slowest > around * max_unevenness) return {without_list};
+
   const CostedPlan list = cheapest_plan(objects, work, present);
   // A step in which much came or went says nothing about the steps to come.
   const bool is_typical = work.refiltered * 2 < work.changed;
   return {list.cost < std::min(around, everything) ? StepStrategy::near_pairs : without_list, list.plan,
-          is_typical};
+          is_typical ? std::min(objects_between_reviews / objects.size(), max_steps_between_reviews) : 0};
 }
 
 void StepHistory::record(const StepChoice& choice, bool finished, bool has_strays) {
   const bool listing = choice.strategy == StepStrategy::near_pairs;
-  steps_until_review =
-      choice.reviewed ? steps_between_reviews : std::max<std::size_t>(steps_until_review, 1) - 1;
+  steps_until_review = choice.stands_for.value_or(std::max<std::size_t>(steps_until_review, 1) - 1);
   if (listing) ++list_age;
   if (!listing || !finished) {
     drop_list();

@@ -14,12 +14,13 @@ namespace abut::detail {
 struct ListPlan {
   std::size_t lifetime = 0;  ///< The steps for which a part of the list serves.
   double speed_limit = 0;    ///< How far a bound may go in one step, before its object counts as a stray.
+  std::size_t length = 0;    ///< The pairs that it is expected to have.
 };
 
 struct StepChoice {
   StepStrategy strategy = StepStrategy::around_changes;
-  ListPlan plan{};        ///< For near_pairs.
-  bool reviewed = false;  ///< Whether the motion was sampled.
+  ListPlan plan{};                          ///< For near_pairs.
+  std::optional<std::size_t> stands_for{};  ///< If the motion was sampled: the steps until it is again.
 };
 
 struct StepHistory {

@@ -26,8 +26,9 @@ void fatten(std::span<Box<D, T>> boxes, T reach) {
 
 /// A list made at one step covers the step before too, so it serves one step more than it reaches.
 template <class T>
-T reach_of(const ListPlan& plan) {
-  return static_cast<T>(plan.speed_limit * static_cast<double>(plan.lifetime - 1) * rounding_allowance);
+T reach_of(const ListPlan& plan, std::size_t steps) {
+  return static_cast<T>(plan.speed_limit * static_cast<double>(std::max<std::size_t>(steps, 2) - 1) *
+                        rounding_allowance);
 }
 
 /// As many as are renewed at an even rate.
@@ -45,10 +46,9 @@ bool NearPairs<D, T>::step(const ListPlan& plan, bool resume, bool must_finish, 
   ABUT_ASSERT(plan.lifetime >= 2 && plan.speed_limit > 0);
   const Objects<D, T>& objects = workspace.objects();
   ++step_;
-  const std::size_t count = slabs_for(objects.size(), plan);
   const bool restless = resume && has_sleepers_ && too_many_wake(objects);
-  if (!resume || restless || needs_new_slabs(objects, count)) {
-    cut_slabs(objects, count, plan, restless);
+  if (!resume || restless || needs_new_slabs(objects)) {
+    cut_slabs(objects, plan, restless);
   } else {
     expire_next_in_turn(plan);
   }
@@ -85,19 +85,17 @@ bool NearPairs<D, T>::too_many_wake(const Objects<D, T>& objects) const {
 }
 
 template <std::size_t D, class T>
-bool NearPairs<D, T>::needs_new_slabs(const Objects<D, T>& objects, std::size_t count) const {
+bool NearPairs<D, T>::needs_new_slabs(const Objects<D, T>& objects) const {
   const auto has_outgrown = [](const Slab& slab) {
     return slab.size > slab.first_size * thresholds::max_slab_growth + thresholds::slab_growth_allowance;
   };
-  return count != slabs_wanted_ || objects.extent() < extent_ ||
+  return objects.extent() < extent_ ||
          std::any_of(slabs_.begin(), slabs_.begin() + layout_.count, has_outgrown);
 }
 
 template <std::size_t D, class T>
-void NearPairs<D, T>::cut_slabs(const Objects<D, T>& objects, std::size_t count, const ListPlan& plan,
-                                bool restless) {
-  layout_ = cut_into_slabs(objects.now, count, reach_of<T>(plan));
-  slabs_wanted_ = count;
+void NearPairs<D, T>::cut_slabs(const Objects<D, T>& objects, const ListPlan& plan, bool restless) {
+  layout_ = cut_into_slabs(objects.now, slabs_for(objects.size(), plan), reach_of<T>(plan, plan.lifetime));
   next_in_turn_ = turn_credit_ = 0;
   step_ = 1;
   strays_.clear();
@@ -120,6 +118,14 @@ void NearPairs<D, T>::expire_next_in_turn(const ListPlan& plan) {
     slabs_[next_in_turn_].reach_left = -1;
     next_in_turn_ = (next_in_turn_ + 1) % layout_.count;
   }
+}
+
+/// From 1 to a lifetime. It is less than that when the slabs have just been cut, or the speed limit has
+/// risen.
+template <std::size_t D, class T>
+std::size_t NearPairs<D, T>::steps_until_turn(std::size_t index, const ListPlan& plan) const {
+  const std::size_t turns = (index + layout_.count - next_in_turn_) % layout_.count + 1;
+  return (turns * plan.lifetime - turn_credit_ + layout_.count - 1) / layout_.count;
 }
 
 /// Gathers the objects within reach of a slab, the sleepers last. Returns how many are awake, and fattens
@@ -151,21 +157,32 @@ template <std::size_t D, class T>
 bool NearPairs<D, T>::list(std::size_t index, const ListPlan& plan, std::size_t max_pairs,
                            Workspace<D, T>& workspace) {
   const Objects<D, T>& objects = workspace.objects();
-  const std::size_t awake = gather_members(index, reach_of<T>(plan), workspace);
+  const std::size_t steps = steps_until_turn(index, plan);
+  const std::size_t awake = gather_members(index, reach_of<T>(plan, steps), workspace);
   Slab& slab = slabs_[index];
   slab.size = workspace.slots.size();
   if (slab.first_size == 0) slab.first_size = slab.size;
   // A trace more than it needs, so that rounding in the sum cannot cut its life short.
-  slab.reach_left = plan.speed_limit * (static_cast<double>(plan.lifetime - 1) + 0x1p-20);
+  slab.reach_left = plan.speed_limit * (static_cast<double>(steps - 1) + 0x1p-20);
   slab.pairs.clear();
+  slab.pairs.reserve(std::min(plan.length / layout_.count, max_pairs));
+  // Sleepers would mostly be copied for nothing. If every slot is a member, each is its own position.
+  const bool copies = !has_sleepers_ && slab.size < objects.now.occupied.limit();
+  slab.members.assign(copies ? workspace.slots : std::span<const Slot>());
+  const std::size_t spheres =
+      objects.now.census.spheres == 0
+          ? 0
+          : std::ranges::count_if(slab.members, [&](Slot slot) { return objects.now.is_sphere(slot); });
+  slab.has_spheres = spheres > 0;
+  slab.has_boxes = spheres < slab.members.size();
 
   const auto collect = [&, slots = workspace.slots.data()](std::span<const Pair> found) {
     Pair* out = slab.pairs.extend(found.size());
-    if (has_sleepers_) {
+    if (!has_sleepers_) {
+      std::copy_n(found.data(), found.size(), out);
+    } else {
       for (const Pair pair : found)
         *out++ = {std::min(slots[pair.a], slots[pair.b]), std::max(slots[pair.a], slots[pair.b])};
-    } else {
-      for (const Pair pair : found) *out++ = {slots[pair.a], slots[pair.b]};
     }
     return slab.pairs.size() <= max_pairs;
   };
@@ -181,22 +198,45 @@ bool NearPairs<D, T>::list(std::size_t index, const ListPlan& plan, std::size_t 
   search(awake, 0);
   if (awake > 0) search(slab.size, awake);
   if (slab.pairs.size() > max_pairs) return false;
-  workspace.test(slab.pairs, objects.before.shapes(), slab.verdicts.overwrite(words_for(slab.pairs.size())));
+  workspace.test(slab.pairs, shapes_of(slab, objects.before, workspace),
+                 slab.verdicts.overwrite(words_for(slab.pairs.size())));
   return true;
+}
+
+/// What the slab's pairs index.
+template <std::size_t D, class T>
+ShapeArrays<D, T> NearPairs<D, T>::shapes_of(const Slab& slab, const Snapshot<D, T>& moment,
+                                             Workspace<D, T>& workspace) {
+  if (slab.members.empty()) return moment.shapes();
+  const auto copy = [&](const auto* from, auto& to) {
+    to.clear();
+    to.reserve(slab.members.size() + 1);
+    gather_items(slab.members, from, to);
+    return to.data();
+  };
+  ShapeArrays<D, T> own{.size = slab.members.size(), .padded = true};
+  if (slab.has_boxes) own.boxes = copy(moment.boxes.data(), workspace.boxes);
+  if (slab.has_spheres) own.spheres = copy(moment.spheres.data(), spheres_);
+  if (slab.has_boxes && slab.has_spheres) own.kinds = copy(moment.kinds.data(), kinds_);
+  return own;
 }
 
 template <std::size_t D, class T>
 void NearPairs<D, T>::add_events(Slab& slab, Workspace<D, T>& workspace) {
+  const ShapeArrays<D, T> shapes = shapes_of(slab, workspace.objects().now, workspace);
   const std::size_t first_event = workspace.events.size();
   for (std::size_t first = 0; first < slab.pairs.size(); first += workspace.pairs_at_a_time()) {
     const std::span<const Pair> part(&slab.pairs[first],
                                      std::min(workspace.pairs_at_a_time(), slab.pairs.size() - first));
     std::uint64_t *const before = &slab.verdicts[first / word_bits], *const now = verdicts_.overwrite(
                                                                          words_for(part.size()));
-    workspace.test(part, workspace.objects().now.shapes(), now);
+    workspace.test(part, shapes, now);
     workspace.add_differing(part, before, now);
     std::copy_n(now, verdicts_.size(), before);
   }
+  if (const Slot* const members = slab.members.data(); !slab.members.empty())
+    for (Pair& event : std::span(workspace.events).subspan(first_event))
+      event = event_of({members[event.a], members[pair_of(event).b]}, is_beginning(event));
   if (!has_strays()) return;
   const auto is_believed = [&](Pair event) {
     return !strays_.contains(pair_of(event).a) & !strays_.contains(pair_of(event).b);
@@ -217,8 +257,10 @@ void NearPairs<D, T>::update_strays(const ListPlan& plan, Workspace<D, T>& works
     if (step_ - strayed_at_[slot] >= oldest) strays_.erase(slot);
   });
 
-  find_speeding(objects.changed, objects.before.boxes.data(), objects.now.boxes.data(),
-                static_cast<T>(plan.speed_limit), workspace.slots);
+  workspace.slots.clear();
+  if (const auto limit = static_cast<T>(plan.speed_limit); objects.top_speed > limit)
+    find_speeding(objects.changed, objects.before.boxes.data(), objects.now.boxes.data(), limit,
+                  workspace.slots);
   strays_.grow(objects.extent());
   if (strayed_at_.size() < objects.extent()) strayed_at_.resize(objects.extent());
   for (const Slot slot : workspace.slots) stray(slot);
@@ -289,9 +331,9 @@ void NearPairs<D, T>::add_events_of_strays(const ListPlan& plan, Workspace<D, T>
 
 template <std::size_t D, class T>
 std::size_t NearPairs<D, T>::bytes() const {
-  std::size_t total =
-      strays_.bytes() + strayed_at_.bytes() + verdicts_.bytes() + awake_.bytes() + recently_changed_.bytes();
-  for (const Slab& slab : slabs_) total += slab.pairs.bytes() + slab.verdicts.bytes();
+  std::size_t total = strays_.bytes() + strayed_at_.bytes() + verdicts_.bytes() + spheres_.bytes() +
+                      kinds_.bytes() + awake_.bytes() + recently_changed_.bytes();
+  for (const Slab& slab : slabs_) total += slab.members.bytes() + slab.pairs.bytes() + slab.verdicts.bytes();
   return total;
 }
 
@@ -305,7 +347,8 @@ void NearPairs<D, T>::validate(const Objects<D, T>& objects) const {
     ABUT_CHECK(slab.reach_left >= 0);
     ABUT_CHECK(slab.verdicts.size() == words_for(slab.pairs.size()));
     for (std::size_t i = 0; i < slab.pairs.size(); ++i) {
-      const Pair pair = slab.pairs[i];
+      const Pair listed = slab.pairs[i];
+      const Pair pair = slab.members.empty() ? listed : Pair{slab.members[listed.a], slab.members[listed.b]};
       if (strays_.contains(pair.a) || strays_.contains(pair.b)) continue;
       ABUT_CHECK(pair.a < pair.b && last.occupied.contains(pair.a) && last.occupied.contains(pair.b));
       ABUT_CHECK(may_pair(last.filters[pair.a], last.filters[pair.b]));

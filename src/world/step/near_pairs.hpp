@@ -21,9 +21,9 @@ namespace abut::detail {
 /// Where most objects lie still, those are *asleep*: their boxes are not fattened, and no two of them are
 /// listed.
 ///
-/// An object that breaks the speed limit, wakes, or is added, removed or given a new filter, is a *stray*
-/// until every slab has been listed since. Nothing that the lists say of a stray is believed, and its events
-/// come from a search. That is why no verdict can outlive the object or the filter that it was about.
+/// An object that breaks the speed limit, wakes, or is added, removed or given a new filter or kind, is a
+/// *stray* until every slab has been listed since. Nothing that the lists say of a stray is believed, and its
+/// events come from a search. That is why no verdict can outlive the object or the filter that it was about.
 template <std::size_t D, class T>
 class NearPairs {
 public:
@@ -41,6 +41,10 @@ private:
   using StepNumber = std::uint32_t;  // only differences count, so it may wrap
 
   struct Slab {
+    /// If there are any, the pairs are of positions here, and a step copies these objects' shapes side by
+    /// side, where its tests find them in cache. Otherwise the pairs are of slots.
+    List<Slot> members;
+    bool has_boxes = false, has_spheres = false;  ///< Among the members. One that changes kind is a stray.
     List<Pair> pairs;
     List<std::uint64_t> verdicts;  ///< A bit for each pair: whether its shapes overlapped at the last step.
     double reach_left = -1;        ///< How much further its objects may go.
@@ -49,12 +53,14 @@ private:
                 first_size = 0;  ///< The objects within its reach: when last listed, and when first.
   };
 
-  [[nodiscard]] bool needs_new_slabs(const Objects<D, T>& objects, std::size_t count) const;
+  [[nodiscard]] bool needs_new_slabs(const Objects<D, T>& objects) const;
   [[nodiscard]] bool too_many_wake(const Objects<D, T>& objects) const;
-  void cut_slabs(const Objects<D, T>& objects, std::size_t count, const ListPlan& plan, bool restless);
+  void cut_slabs(const Objects<D, T>& objects, const ListPlan& plan, bool restless);
   void expire_next_in_turn(const ListPlan& plan);
   bool list(std::size_t index, const ListPlan& plan, std::size_t max_pairs, Workspace<D, T>& workspace);
+  [[nodiscard]] std::size_t steps_until_turn(std::size_t index, const ListPlan& plan) const;
   std::size_t gather_members(std::size_t index, T reach, Workspace<D, T>& workspace);
+  ShapeArrays<D, T> shapes_of(const Slab& slab, const Snapshot<D, T>& moment, Workspace<D, T>& workspace);
   void add_events(Slab& slab, Workspace<D, T>& workspace);
 
   void update_sleepers(const Objects<D, T>& objects);
@@ -66,7 +72,6 @@ private:
 
   SlabLayout<T> layout_;
   std::array<Slab, thresholds::max_slabs> slabs_;
-  std::size_t slabs_wanted_ = 0;
   std::size_t extent_ = 0;  // no listed slot is beyond it
   std::size_t next_in_turn_ = 0, turn_credit_ = 0;
   StepNumber step_ = 0;
@@ -77,7 +82,10 @@ private:
   bool has_sleepers_ = false;
   SlotSet awake_, recently_changed_;  // both unused if there are no sleepers
 
-  List<std::uint64_t> verdicts_;  // scratch
+  // Scratch
+  List<std::uint64_t> verdicts_;
+  List<Sphere<D, T>> spheres_;
+  List<ShapeKind> kinds_;
 };
 
 }  // namespace abut::detail

@@ -33,8 +33,9 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
     step_everything(state.contacts.pairs, workspace_, candidates_);
   }
   // A world that has just doubled is most likely a level that has just been loaded. Its tree is better built
-  // now than in the middle of play.
-  if (objects.size() > 2 * objects.before.occupied.size()) index.prepare_all(objects, workers);
+  // now than in the middle of play, and no later step is likely to need as much scratch memory.
+  const bool is_loading = objects.size() > 2 * objects.before.occupied.size() + thresholds::min_level_size;
+  if (is_loading) index.prepare_all(objects, workers);
 
   const WorldStats stats{0, finished ? choice.strategy : StepStrategy::everything, objects.changed.size(),
                          workspace_.tests};
@@ -44,6 +45,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   // A step in which nothing changed leaves the list of near pairs as good as it was.
   if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
     history_.record(choice, finished, near_pairs_.has_strays());
+  if (is_loading) workspace_ = {};
   index.end_frame();
   in_step_with_state_ = true;
 }

@@ -12,17 +12,20 @@ namespace abut::detail::thresholds {
 /// has.
 inline constexpr double probe_cost = 130, probe_pair_cost = 14;
 /// everything: to place an object in a search, and to find a pair and test it and the last step's.
-inline constexpr double search_cost = 17, searched_pair_cost = 9;
+inline constexpr double search_cost = 20, searched_pair_cost = 9;
 /// near_pairs, at each step: to check an object's speed and fetch its shape, and to test a listed pair.
-inline constexpr double follow_cost = 5, listed_pair_cost = 1.4;
+inline constexpr double follow_cost = 5, listed_pair_cost = 1.2;
 /// near_pairs, once in a list's lifetime: to place an object, and to find a pair and test it a second time.
-inline constexpr double listing_cost = 22, listing_pair_cost = 4.5;
+inline constexpr double listing_cost = 28, listing_pair_cost = 3.6;
 /// near_pairs, at each step with strays: to pass an object by them, and to search around one of them.
 inline constexpr double stray_search_cost = 5, stray_cost = 120;
 
 /// A change of strategy costs memory and a slower frame, so the noise in a sample must not bring one about.
 /// The one in use counts as costing this share of its estimate.
 inline constexpr double incumbent_share = 0.85;
+
+/// A list is not worth a slowest frame of this many times that of probing, whose frames are all alike.
+inline constexpr double max_unevenness = 1.25;
 
 // around_changes
 
@@ -36,6 +39,8 @@ inline constexpr std::size_t probe_budget_per_object = 4, probe_budget_per_pair 
 inline constexpr std::array<std::size_t, 11> lifetimes = {2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
 /// The lifetime when a test forces this strategy.
 inline constexpr std::size_t forced_lifetime = 8;
+/// Its reach is then halved until the list is at most this many times the pairs.
+inline constexpr double max_forced_growth = 4;
 /// Below this, testing every pair is as quick as keeping a list.
 inline constexpr std::size_t min_objects_for_list = 48;
 /// The motion is sampled from one changed object in this many, within limits.
@@ -47,10 +52,16 @@ inline constexpr double speed_headroom = 1.08;
 inline constexpr std::size_t sampled_per_outlier = 48;
 /// A limit is kept until the sample calls for less than this share of it.
 inline constexpr double min_share_of_limit = 0.7;
+/// Two sampled objects that together are this many times the usual volume are left out of the estimates.
+inline constexpr double giant_volume = 64;
+/// Sides are cut off here so that volumes stay finite, and the growth of a list here because points have
+/// none.
+inline constexpr double max_side = 1e90, max_pair_growth = 4096;
 /// Even objects that lie far apart have some near pairs: about one for this many of them.
 inline constexpr double objects_per_chance_pair = 64;
-/// The plan is looked at again after this many steps, or at once if there are strays.
-inline constexpr std::size_t steps_between_reviews = 8;
+/// The plan is looked at again once the steps since have handled this many objects, or there have been this
+/// many of them, or at once if there are strays.
+inline constexpr std::size_t objects_between_reviews = 16384, max_steps_between_reviews = 32;
 /// The list is given up if more than one object in this many is a stray, or if it is longer than this many
 /// pairs for each object and for each true pair.
 inline constexpr std::size_t min_objects_per_stray = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
@@ -88,6 +99,10 @@ inline constexpr int max_splits = 96;
 /// are searched only against the rest. It is not tried on fewer objects than this.
 inline constexpr std::size_t majority_sample = 32, min_objects_for_majority = 1024;
 
+// Other
+
+/// A world counts as being loaded if it doubles, and gains this many objects more.
+inline constexpr std::size_t min_level_size = 1024;
 /// Fewer pairs than this are not worth another thread.
 inline constexpr std::size_t pairs_per_worker = 32768;
 

@@ -1,7 +1,5 @@
 #include "world/step/workspace.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 
 #include "support/instantiate.hpp"
@@ -9,9 +7,6 @@
 
 namespace abut::detail {
 namespace {
-
-/// An item is fetched this many before it is copied.
-constexpr std::size_t gather_lookahead = 32;
 
 /// Clears the bits of the pairs that fail `test`.
 void keep_bits_if(std::span<const Pair> pairs, std::uint64_t* bits, auto test) {
@@ -110,15 +105,8 @@ void Workspace<D, T>::add_failing(std::span<const Pair> pairs) {
 template <std::size_t D, class T>
 void Workspace<D, T>::gather_from(std::size_t first, const Moment& moment, bool with_filters) {
   const std::span<const Slot> added = std::span(slots).subspan(first);
-  const auto copy = [&](const auto* from, auto& to) {
-    auto* const out = to.extend(added.size());
-    for (std::size_t i = 0; i < added.size(); ++i) {
-      hwy::Prefetch(from + added[std::min(i + gather_lookahead, added.size() - 1)]);
-      out[i] = from[added[i]];
-    }
-  };
-  copy(moment.boxes.data(), boxes);
-  if (with_filters) copy(moment.filters.data(), filters);
+  gather_items(added, moment.boxes.data(), boxes);
+  if (with_filters) gather_items(added, moment.filters.data(), filters);
 }
 
 /// Adds the pairs among `members` that hold at one moment and not at the other, if there is one.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,6 +13,19 @@
 #include "world/step/filtered_search.hpp"
 
 namespace abut::detail {
+
+/// Appends `from[slot]` for each of `slots`.
+template <class Item>
+void gather_items(std::span<const Slot> slots, const Item* from, List<Item>& to) {
+  constexpr std::size_t lookahead = 64;  // an item is fetched this many before it is copied
+  Item* const out = to.extend(slots.size());
+  std::size_t i = 0;
+  for (; i + lookahead < slots.size(); ++i) {
+    hwy::Prefetch(from + slots[i + lookahead]);
+    out[i] = from[slots[i]];
+  }
+  for (; i < slots.size(); ++i) out[i] = from[slots[i]];
+}
 
 /// What the strategies share: the events found so far, scratch memory, and the ways to find more.
 ///
