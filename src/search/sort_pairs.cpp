@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t few_pairs = 24;
 /// The counts of a digit this wide, and the ends of its buckets, stay in the fastest cache.
 constexpr int max_digit_bits = 11;
-/// The radix sort tells apart 2 to this power times as many values as there are pairs.
-constexpr int spare_bits = 4;
+/// The radix sort tells apart 2 to some such power times as many values as there are pairs.
+constexpr int min_spare_bits = 4, max_spare_bits = 7;
 /// The insertion sort gives up after this many moves for each pair, as it must where one shape has most of
 /// them.
 constexpr std::size_t max_moves_per_pair = 4;
@@ -78,8 +78,10 @@ void sort_pairs(std::span<Pair> pairs, Pair* scratch) noexcept {
                                           [=](Pair pair) { return key(pair, b_bits); });
     return sort_by_insertion(sorted, pairs);
   };
-  if (!sort_on(std::min(key_bits, static_cast<int>(std::bit_width(pairs.size())) + spare_bits)))
-    sort_on(key_bits);
+  // More bits leave less to the insertion sort, and are taken as far as they need no further pass.
+  const int needed = static_cast<int>(std::bit_width(pairs.size())) + min_spare_bits;
+  const int affordable = (needed + max_digit_bits - 1) / max_digit_bits * max_digit_bits;
+  if (!sort_on(std::min({key_bits, affordable, needed - min_spare_bits + max_spare_bits}))) sort_on(key_bits);
 }
 
 }  // namespace abut::detail

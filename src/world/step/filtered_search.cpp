@@ -50,7 +50,13 @@ std::uint64_t FilteredSearch<D, T>::run(const Request& request) {
   request_ = &request;
   tests_ = 0;
   reordered_ = stopped_ = false;
-  if (!request.filters) {
+  selective_count_ = 0;
+  if (request.filters) {
+    std::uint8_t* const marks = is_selective_.overwrite(size);
+    for (std::size_t i = 0; i < size; ++i) marks[i] = is_selective(request.filters[i]);
+    selective_count_ = std::accumulate(marks, marks + size, std::size_t{0});
+  }
+  if (selective_count_ == 0) {
     search_whole();
     return tests_;
   }
@@ -243,9 +249,16 @@ void FilteredSearch<D, T>::search(Sets sets) {
 
 template <std::size_t D, class T>
 std::size_t FilteredSearch<D, T>::keep_allowed(std::span<Pair> pairs) const {
-  if (const PairFilter* const filters = request_->filters)
-    pairs =
-        pairs.first(keep_if(pairs, [=](Pair pair) { return may_pair(filters[pair.a], filters[pair.b]); }));
+  const auto allowed = [filters = request_->filters](Pair pair) {
+    return may_pair(filters[pair.a], filters[pair.b]);
+  };
+  if (selective_count_ * thresholds::objects_per_rare_filter > request_->boxes.size()) {
+    pairs = pairs.first(keep_if(pairs, allowed));
+  } else if (selective_count_ > 0) {
+    const std::uint8_t* const marks = is_selective_.data();
+    pairs = pairs.first(
+        keep_if(pairs, [=](Pair pair) { return (marks[pair.a] | marks[pair.b]) == 0 || allowed(pair); }));
+  }
   return request_->refine ? request_->refine(pairs) : pairs.size();
 }
 
@@ -260,8 +273,8 @@ void FilteredSearch<D, T>::run_method(const Search<D, T>& search, PairOutput::Re
 
 template <std::size_t D, class T>
 std::size_t FilteredSearch<D, T>::bytes() const {
-  return (method_ ? method_->bytes() : 0) + output_.bytes() + positions_.bytes() + sampled_.bytes() +
-         boxes_.bytes() + was_refused_.bytes() + refused_[0].bytes() + refused_[1].bytes();
+  return (method_ ? method_->bytes() : 0) + output_.bytes() + is_selective_.bytes() + positions_.bytes() +
+         sampled_.bytes() + boxes_.bytes() + was_refused_.bytes() + refused_[0].bytes() + refused_[1].bytes();
 }
 
 #define ABUT_INSTANTIATE(D, T) template class FilteredSearch<D, T>;

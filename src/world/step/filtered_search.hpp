@@ -60,10 +60,12 @@ private:
 
   const Request* request_ = nullptr;
   std::uint64_t tests_ = 0;
+  std::size_t selective_count_ = 0;
   bool reordered_ = false, stopped_ = false;
 
   BroadPhasePtr<D, T> method_;
   PairOutput output_;
+  List<std::uint8_t> is_selective_;  // by position
   List<Position> positions_, sampled_;
   List<Box<D, T>> boxes_;
   List<std::uint8_t> was_refused_;           // for each of `sampled_`

@@ -93,6 +93,8 @@ inline constexpr std::size_t max_slab_growth = 2, slab_growth_allowance = 256;
 
 /// One more search costs about as much as dropping this many refused pairs for each object in it.
 inline constexpr double refusals_per_search = 4;
+/// Where at most one object in this many has a selective filter, only the pairs of those are looked up.
+inline constexpr std::size_t objects_per_rare_filter = 16;
 /// Splits are near the middle, so this bounds the stack without ever being reached in practice.
 inline constexpr int max_splits = 96;
 /// Where three quarters of this many sampled objects have one filter that refuses itself, as bullets do, they
