@@ -9,6 +9,7 @@
 #include "methods/parts/loose_tree.hpp"
 #include "search/broad_phase.hpp"
 #include "support/assert.hpp"
+#include "support/sampler.hpp"
 
 namespace abut::detail {
 namespace {
@@ -42,8 +43,8 @@ private:
   static T median_centre(std::span<const Item> items, std::size_t axis) {
     std::array<T, max_samples> sample;
     const std::size_t count = std::min(static_cast<std::size_t>(std::sqrt(items.size())) | 1, sample.size());
-    for (std::size_t i = 0; i < count; ++i)
-      sample[i] = items[(2 * i + 1) * items.size() / (2 * count)].centre[axis];
+    const Sampler sampler(items.size(), count);
+    for (std::size_t i = 0; i < count; ++i) sample[i] = items[sampler[i]].centre[axis];
     const auto median = sample.begin() + static_cast<std::ptrdiff_t>(count / 2);
     std::nth_element(sample.begin(), median, sample.begin() + static_cast<std::ptrdiff_t>(count));
     return *median;

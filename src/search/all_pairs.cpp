@@ -43,8 +43,9 @@ public:
     const Box<D, T>* HWY_RESTRICT const group = boxes.data();
     for (std::size_t i = 0; i < group_size; ++i) {
       for (std::size_t d = 0; d < D; ++d) {
-        minus_min_[d][i] = T{0} - group[i].min[d];
-        max_[d][i] = T{0} + group[i].max[d];
+        // Not by adding 0, which may flush a denormal here that is not flushed in a row.
+        minus_min_[d][i] = group[i].min[d] == 0 ? 0 : -group[i].min[d];
+        max_[d][i] = group[i].max[d] == 0 ? 0 : group[i].max[d];
       }
     }
   }

@@ -5,8 +5,8 @@
 //     for each a in the one and b in the other: if meet(a, b), output {a, b}
 #include "tree/wide_search.hpp"
 
-#include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "simd/dispatch.hpp"
 #include "support/bit_lists.hpp"
@@ -18,6 +18,7 @@
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
+#include "search/hit_list-inl.hpp"
 #include "tree/node_test-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,53 +27,40 @@ namespace {
 
 HWY_INLINE Lanes after(std::size_t lane) { return ~Lanes{1} << lane; }
 
-/// Gathers hits as bit masks, and turns a batch of them into pairs in one loop. A loop for each mask would
-/// end at a point that the processor cannot predict.
-class HitQueue {
+/// Takes hits one at a time, each with a copy of the items that its bits stand for, and has a HitList decode
+/// them.
+class LeafHits {
 public:
-  HitQueue(PairOutput& output, bool lower_first) : output_(output), lower_first_(lower_first) {}
+  LeafHits(PairOutput& output, Role role) : output_(output), list_(role, others_.data(), {}, output) {}
 
-  /// Box `a` pairs with `others[s]` for each s in `lanes`, which may be none.
-  HWY_INLINE void add(std::uint32_t a, const std::uint32_t* others, Lanes lanes) {
-    rows_[size_] = {others, a, lanes};
+  /// Box `own` pairs with the children of `leaf` in `lanes`, which may be none.
+  template <std::size_t D, class T>
+  HWY_INLINE void add(std::uint32_t own, const WideNode<D, T>& leaf, Lanes lanes) {
+    bits_[size_] = static_cast<std::int32_t>(lanes);
+    owns_[size_] = static_cast<std::int32_t>(own);
+    std::memcpy(&others_[size_ * node_width], leaf.child.data(), sizeof leaf.child);
     size_ += lanes != 0;
-    if (size_ == rows_.size()) flush();
+    if (size_ == batch) flush();
   }
 
   [[nodiscard]] bool stopped() const { return output_.stopped(); }
 
   void flush() {
-    Pair* const begin = output_.room(size_ * node_width);
-    Pair* end = begin;
-    // Each pass takes one hit from every row, and drops the rows that it has emptied.
-    for (std::size_t rows = size_, kept = 0; rows > 0; rows = kept) {
-      kept = 0;
-      for (std::size_t i = 0; i < rows; ++i) {
-        Row row = rows_[i];
-        *end++ = {row.a, row.others[lowest_bit(row.lanes)]};
-        row.lanes &= row.lanes - 1;
-        rows_[kept] = row;
-        kept += row.lanes != 0;
-      }
-    }
-    if (lower_first_)
-      for (Pair* pair = begin; pair != end; ++pair)
-        *pair = {std::min(pair->a, pair->b), std::max(pair->a, pair->b)};
-    output_.commit(static_cast<std::size_t>(end - begin));
+    for (std::size_t i = 0; i < size_; i += int_lanes)
+      list_.add(load(&bits_[i]), load(&owns_[i]), hn::Mul(positions(i), splat(node_width)),
+                lanes_below(i, size_));
+    list_.write();
     size_ = 0;
   }
 
 private:
-  struct Row {
-    const std::uint32_t* others;
-    std::uint32_t a;
-    Lanes lanes;
-  };
+  static constexpr std::size_t batch = 128;
 
   PairOutput& output_;
-  bool lower_first_;
   std::size_t size_ = 0;
-  std::array<Row, 128> rows_;
+  std::array<std::int32_t, batch> bits_, owns_;
+  std::array<std::int32_t, (batch + 2) * node_width> others_;  // with the padding that the list reads
+  HitList list_;
 };
 
 template <std::size_t D, class T>
@@ -81,7 +69,7 @@ public:
   using Node = WideNode<D, T>;
 
   Walk(const WideSearch<D, T>& search, PairOutput& output)
-      : search_(search), hits_(output, search.own_leaves) {}
+      : search_(search), hits_(output, search.own_leaves ? Role::alone : Role::first_set) {}
 
   std::uint64_t run() {
     for (const Node& leaf : search_.leaves) {
@@ -140,11 +128,11 @@ private:
   HWY_INLINE void test(const Node& leaf, std::size_t lane, const Node& other, Lanes lanes) {
     tests_ += hwy::PopCount(lanes);
     if (!search_.candidates) lanes &= lanes_meeting(other, leaf.box(lane));
-    hits_.add(leaf.child[lane], other.child.data(), lanes);
+    hits_.add(leaf.child[lane], other, lanes);
   }
 
   const WideSearch<D, T> search_;
-  HitQueue hits_;
+  LeafHits hits_;
   std::uint64_t tests_ = 0;
 };
 

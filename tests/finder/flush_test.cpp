@@ -5,6 +5,10 @@
 #include <limits>
 #include <vector>
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 #include "finder/inputs.hpp"
 #include "finder/suite.hpp"
 #include "support/machine.hpp"
@@ -66,6 +70,19 @@ protected:
   Inputs<S> inputs{5};
 };
 TYPED_TEST_SUITE(FlushToZero, Spaces, SpaceNames);
+
+#ifdef __SSE2__
+/// Results are flushed, and operands are not: some programs set just the one flag.
+TYPED_TEST(FlushToZero, DenormalOperandsStillCount) {
+  const auto boxes = this->boxes(60, this->min / 4);
+  const Pairs expected = reference::pairs(boxes);
+  with_flush_to_zero([&] {
+    constexpr unsigned denormals_are_zero = 0x40;
+    _mm_setcsr(_mm_getcsr() & ~denormals_are_zero);
+    expect_all_find(expected, {}, boxes);
+  });
+}
+#endif
 
 TYPED_TEST(FlushToZero, TinyBoxesAndSpheres) {
   for (const double scale : {this->min / 4, this->min * 2, this->root / 4, this->root * 2}) {
