@@ -39,7 +39,7 @@ struct Workload {
   /// `jumpers` is how many objects become strays at each step.
   [[nodiscard]] double cost_of_near_pairs(double listed, double lifetime, double jumpers) const {
     const double strays = jumpers * lifetime;
-    if (strays * min_objects_per_stray * 2 > objects) return std::numeric_limits<double>::infinity();
+    if (strays * min_objects_per_expected_stray > objects) return std::numeric_limits<double>::infinity();
     return awake() * follow_cost + cost_of_listing() / lifetime +
            listed * (listed_pair_cost + listing_pair_cost / lifetime) +
            (strays > 0 ? objects * stray_search_cost + strays * stray_cost : 0);
@@ -121,7 +121,7 @@ StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHis
 
   const CostedPlan list = cheapest_plan(objects, work, present);
   // A step in which much came or went says nothing about the steps to come.
-  const bool is_typical = work.refiltered * 2 < work.changed;
+  const bool is_typical = work.refiltered < work.changed - work.refiltered;
   return {list.cost < std::min(around, everything) ? StepStrategy::near_pairs : without_list, list.plan,
           is_typical ? std::min(objects_between_reviews / objects.size(), max_steps_between_reviews) : 0};
 }

@@ -151,6 +151,20 @@ std::size_t NearPairs<D, T>::gather_members(std::size_t index, T reach, Workspac
   return awake;
 }
 
+template <std::size_t D, class T>
+void NearPairs<D, T>::record_members(Slab& slab, std::span<const Slot> slots,
+                                     const Snapshot<D, T>& now) const {
+  slab.size = slots.size();
+  if (slab.first_size == 0) slab.first_size = slab.size;
+  // Sleepers would mostly be copied for nothing. If every slot is a member, each is its own position.
+  const bool copies = !has_sleepers_ && slots.size() < now.occupied.limit();
+  slab.members.assign(copies ? slots : slots.first(0));
+
+  const auto is_sphere = [&](Slot slot) { return now.is_sphere(slot); };
+  slab.has_spheres = now.census.spheres > 0 && std::ranges::any_of(slab.members, is_sphere);
+  slab.has_boxes = now.census.spheres < now.occupied.size() && !std::ranges::all_of(slab.members, is_sphere);
+}
+
 /// Lists the slab's near pairs as they are now, with their verdicts at the last step. False if there are too
 /// many.
 template <std::size_t D, class T>
@@ -160,21 +174,11 @@ bool NearPairs<D, T>::list(std::size_t index, const ListPlan& plan, std::size_t 
   const std::size_t steps = steps_until_turn(index, plan);
   const std::size_t awake = gather_members(index, reach_of<T>(plan, steps), workspace);
   Slab& slab = slabs_[index];
-  slab.size = workspace.slots.size();
-  if (slab.first_size == 0) slab.first_size = slab.size;
+  record_members(slab, workspace.slots, objects.now);
   // A trace more than it needs, so that rounding in the sum cannot cut its life short.
   slab.reach_left = plan.speed_limit * (static_cast<double>(steps - 1) + 0x1p-20);
   slab.pairs.clear();
   slab.pairs.reserve(std::min(plan.length / layout_.count, max_pairs));
-  // Sleepers would mostly be copied for nothing. If every slot is a member, each is its own position.
-  const bool copies = !has_sleepers_ && slab.size < objects.now.occupied.limit();
-  slab.members.assign(copies ? workspace.slots : std::span<const Slot>());
-  const std::size_t spheres =
-      objects.now.census.spheres == 0
-          ? 0
-          : std::ranges::count_if(slab.members, [&](Slot slot) { return objects.now.is_sphere(slot); });
-  slab.has_spheres = spheres > 0;
-  slab.has_boxes = spheres < slab.members.size();
 
   const auto collect = [&, slots = workspace.slots.data()](std::span<const Pair> found) {
     Pair* out = slab.pairs.extend(found.size());
@@ -228,8 +232,8 @@ void NearPairs<D, T>::add_events(Slab& slab, Workspace<D, T>& workspace) {
   for (std::size_t first = 0; first < slab.pairs.size(); first += workspace.pairs_at_a_time()) {
     const std::span<const Pair> part(&slab.pairs[first],
                                      std::min(workspace.pairs_at_a_time(), slab.pairs.size() - first));
-    std::uint64_t *const before = &slab.verdicts[first / word_bits], *const now = verdicts_.overwrite(
-                                                                         words_for(part.size()));
+    std::uint64_t* const before = &slab.verdicts[first / word_bits];
+    std::uint64_t* const now = verdicts_.overwrite(words_for(part.size()));
     workspace.test(part, shapes, now);
     workspace.add_differing(part, before, now);
     std::copy_n(now, verdicts_.size(), before);

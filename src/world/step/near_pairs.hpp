@@ -60,6 +60,7 @@ private:
   bool list(std::size_t index, const ListPlan& plan, std::size_t max_pairs, Workspace<D, T>& workspace);
   [[nodiscard]] std::size_t steps_until_turn(std::size_t index, const ListPlan& plan) const;
   std::size_t gather_members(std::size_t index, T reach, Workspace<D, T>& workspace);
+  void record_members(Slab& slab, std::span<const Slot> slots, const Snapshot<D, T>& now) const;
   ShapeArrays<D, T> shapes_of(const Slab& slab, const Snapshot<D, T>& moment, Workspace<D, T>& workspace);
   void add_events(Slab& slab, Workspace<D, T>& workspace);
 

@@ -65,6 +65,8 @@ inline constexpr std::size_t objects_between_reviews = 16384, max_steps_between_
 /// The list is given up if more than one object in this many is a stray, or if it is longer than this many
 /// pairs for each object and for each true pair.
 inline constexpr std::size_t min_objects_per_stray = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
+/// A plan must expect only half as many strays as that.
+inline constexpr std::size_t min_objects_per_expected_stray = 2 * min_objects_per_stray;
 /// After a list that was given up before it had paid, the wait for the next starts here and doubles.
 inline constexpr std::size_t min_wait = 8, max_wait = 512;
 /// A list has paid for being made all at once after this many steps.
