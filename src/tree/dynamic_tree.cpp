@@ -19,6 +19,8 @@ namespace {
 constexpr std::size_t thin_leaf = 3;
 /// An item that moves stays in its leaf unless that makes the leaf this many times as large as it formed.
 constexpr double max_stretch = 1.25;
+/// One leaf that was very tight must not condemn the tree, and still less so in a sample.
+constexpr double max_leaf_growth = 256, max_sampled_growth = 16;
 constexpr std::size_t leaves_sampled = 32;
 /// Fewer nodes than this are not worth another thread.
 constexpr std::size_t nodes_per_worker = 1024;
@@ -28,8 +30,7 @@ constexpr std::size_t nodes_per_worker = 1024;
 // The whole tree
 
 template <std::size_t D, class T>
-void DynamicTree<D, T>::reserve(std::size_t limit, std::size_t count) {
-  if (limit > leaf_of_.size()) leaf_of_.resize(limit, none);
+void DynamicTree<D, T>::reserve(std::size_t count) {
   const std::size_t nodes = std::max(usual_node_count(count), nodes_.size());
   nodes_.reserve(nodes);
   summaries_.reserve(nodes);
@@ -50,7 +51,7 @@ template <std::size_t D, class T>
 void DynamicTree<D, T>::rebuild(std::span<CurveEntry> entries, CurveOrder<D, T>& curve, const Items& items,
                                 const Workers& workers) {
   clear();
-  reserve(items.boxes.size(), entries.size());
+  reserve(entries.size());
   if (entries.empty()) return;
   curve.sort(entries, items.boxes.data(), node_width, workers);
   pack_nodes(entries, nodes_);
@@ -60,16 +61,19 @@ void DynamicTree<D, T>::rebuild(std::span<CurveEntry> entries, CurveOrder<D, T>&
 
   for (std::uint32_t index = 0; index < nodes_.size(); ++index) {  // children come before their parent
     Node& node = nodes_[index];
-    if (node.is_leaf()) {
-      for (const Item item : node.child) leaf_of_[item] = index;  // vacant lanes repeat an item
-    } else {
-      fit_to_children(node, nodes_.data());
-    }
+    if (!node.is_leaf()) fit_to_children(node, nodes_.data());
     summaries_[index] = summary_of(node, items);
     formed_girths_[index] = girth(node.bounds);
   }
   root_ = static_cast<std::uint32_t>(nodes_.size() - 1);
   size_ = entries.size();
+}
+
+template <std::size_t D, class T>
+void DynamicTree<D, T>::locate_items(std::size_t limit) {
+  leaf_of_.resize(limit, none);
+  for (std::uint32_t index = 0; index < nodes_.size() && nodes_[index].is_leaf(); ++index)
+    for (const Item item : nodes_[index].child) leaf_of_[item] = index;  // vacant lanes repeat an item
 }
 
 template <std::size_t D, class T>
@@ -106,7 +110,7 @@ template <std::size_t D, class T>
 double DynamicTree<D, T>::growth_of(std::uint32_t leaf, const Box<D, T>& bounds) const {
   const double now = girth(bounds), formed = formed_girths_[leaf];
   if (now <= formed) return 1;
-  return formed > 0 ? (now / formed) * (now / formed) : static_cast<double>(size_);
+  return formed > 0 ? std::min((now / formed) * (now / formed), max_leaf_growth) : max_leaf_growth;
 }
 
 template <std::size_t D, class T>
@@ -121,7 +125,7 @@ double DynamicTree<D, T>::expected_growth(const Items& items) const {
     Box<D, T> bounds = items.boxes[node.child[0]];
     for (std::size_t lane = 1; lane < node.size; ++lane)
       bounds = merged(bounds, items.boxes[node.child[lane]]);
-    growth += growth_of(index, bounds);
+    growth += std::min(growth_of(index, bounds), max_sampled_growth);
     ++leaves;
   }
   return leaves > 0 ? growth / leaves : 1;

@@ -26,8 +26,8 @@ struct TreeItems {
 };
 
 /// A wide tree whose items come, go and move one at a time, as in an R-tree: a full node splits, a thin leaf
-/// is shared out, and all leaves stay equally deep. So a trickle of changes never calls for a rebuild. Where
-/// most items change at once, it can be refitted or rebuilt whole.
+/// is shared out, and all leaves stay equally deep. So a trickle of changes does not call for a rebuild.
+/// Where most items change at once, it can be refitted or rebuilt whole.
 ///
 /// If a member throws, the tree is valid, but may have lost items; the owner must clear it.
 template <std::size_t D, class T>
@@ -37,13 +37,13 @@ public:
   using Items = TreeItems<D, T>;
   using Node = WideNode<D, T>;
 
-  /// Makes room for the items below `limit`, of which about `count` are in the tree at a time.
-  void reserve(std::size_t limit, std::size_t count);
   void clear() noexcept;
 
   /// Replaces all the items by those of `entries`, which came from `curve`.
   void rebuild(std::span<CurveEntry> entries, CurveOrder<D, T>& curve, const Items& items,
                const Workers& workers);
+  /// Must follow `rebuild`, unless the tree is only to be walked. The items are below `limit`.
+  void locate_items(std::size_t limit);
   /// Gives every item its present box, and keeps the shape of the tree. Their filters must be as they were.
   /// Returns the growth: how many times as much work a search has become, roughly, since the leaves formed.
   double refit(const Items& items, const Workers& workers);
@@ -78,6 +78,7 @@ private:
     Box<D, T> box;
   };
 
+  void reserve(std::size_t count);
   std::uint32_t new_node(std::uint32_t height);
   void free_node(std::uint32_t index) noexcept;
   void put(std::uint32_t index, std::size_t lane, const Child& child) noexcept;

@@ -44,22 +44,23 @@ public:
     index_.note(slot, edit().move(slot, shape));
   }
 
-  /// Objects are often moved in the order in which they were added. Such a run is moved a word at a time.
-  template <class Shape>
-  void move(std::span<const Id> ids, const Shape* shapes, bool consecutive) {
-    if (ids.empty()) return;
+  void move_each(std::span<const Id> ids, const auto* shapes) {
+    for (std::size_t i = 0; i < ids.size(); ++i) move(ids[i].index(), shapes[i]);
+  }
+
+  /// For Ids whose slots follow each other, as they do in the order of adding. They move a word at a time.
+  void move_consecutive(std::span<const Id> ids, const auto* shapes) {
     prepare_for(*shapes);
-    Objects<D, T>& objects = edit();
-    for (std::size_t i = 0; i < ids.size();) {
-      const Slot first = ids[i].index();
-      const std::size_t end =
-          consecutive ? std::min(ids.size(), i + word_bits - first % word_bits) : ids.size();
-      if (std::uint64_t moved = 0;
-          consecutive && objects.move_run(first, std::span(shapes + i, end - i), moved)) {
+    while (!ids.empty()) {
+      const Slot first = ids[0].index();
+      const std::size_t count = std::min(ids.size(), word_bits - first % word_bits);
+      if (std::uint64_t moved = 0; edit().move_run(first, std::span(shapes, count), moved)) {
         index_.note_moves(first / word_bits, moved);
-        i = end;
+      } else {
+        move_each(ids.first(count), shapes);
       }
-      for (; i < end; ++i) index_.note(ids[i].index(), objects.move(ids[i].index(), shapes[i]));
+      ids = ids.subspan(count);
+      shapes += count;
     }
   }
 

@@ -29,7 +29,7 @@ using detail::Slot;
 }
 
 template <std::size_t D, class T, class Shape>
-void move_each(detail::WorldCore<D, T>& core, std::span<const Id> ids, const Shape* shapes) {
+void move_batch(detail::WorldCore<D, T>& core, std::span<const Id> ids, const Shape* shapes) {
   const detail::IdPool<>& pool = core.objects().ids;
   const bool consecutive = pool.contains_as_run(ids);
   if (!(consecutive || pool.contains_all(ids)) ||
@@ -39,10 +39,22 @@ void move_each(detail::WorldCore<D, T>& core, std::span<const Id> ids, const Sha
       detail::require_valid(shapes[i], i, " of the batch");
     }
   }
-  core.move(ids, shapes, consecutive);
+  consecutive ? core.move_consecutive(ids, shapes) : core.move_each(ids, shapes);
 }
 
 }  // namespace
+
+std::string_view name(StepStrategy strategy) noexcept {
+  switch (strategy) {
+    case StepStrategy::around_changes:
+      return "around_changes";
+    case StepStrategy::near_pairs:
+      return "near_pairs";
+    case StepStrategy::everything:
+      return "everything";
+  }
+  return "unknown";
+}
 
 template <std::size_t D, class T>
 World<D, T>::World() noexcept = default;
@@ -122,8 +134,8 @@ void World<D, T>::move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T
     throw Error(Error::Cause::bad_argument, Error::no_index,
                 "move needs a shape for each id, but got " + std::to_string(ids.size()) + " ids and " +
                     std::to_string(shapes.size) + " shapes");
-  if (shapes.spheres) return move_each(core(), ids, shapes.spheres);
-  move_each(core(), ids, shapes.boxes);
+  if (shapes.spheres) return move_batch(core(), ids, shapes.spheres);
+  move_batch(core(), ids, shapes.boxes);
 }
 
 template <std::size_t D, class T>

@@ -82,6 +82,22 @@ TEST(WorldMemory, AWarmRollbackAllocatesNothing) {
             0);
 }
 
+TEST(WorldMemory, ARepeatedBurstAllocatesNothing) {
+  Game game("level", 200);
+  const std::vector<Box<2>> boxes = scenes::make<2>("uniform", 2000).boxes;
+  std::vector<Id> ids(boxes.size());
+  const auto bursts = [&] {
+    for (int burst = 0; burst < 4; ++burst) {
+      for (std::size_t i = 0; i < boxes.size(); ++i) ids[i] = game.world.add(boxes[i]);
+      game.world.step();
+      for (const Id id : ids) game.world.remove(id);
+      game.world.step();
+    }
+  };
+  bursts();
+  EXPECT_EQ(allocations_in(bursts), 0);
+}
+
 TEST(WorldMemory, StaysLevel) {
   constexpr int steps = 100'000;
   World<2> world;

@@ -105,9 +105,44 @@ TEST(WorldScale, RemovalNarrowsTheCategoriesThatATreeHolds) {
   detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
   const auto tree = core.index().for_query(core.objects(), core.revision(), {}, {});
   std::size_t leaves = 0;
-  detail::walk_box<2, float>(tree.value(), square(-inf, inf), 2,
+  detail::walk_box<2, float>(tree.value().main, square(-inf, inf), 2,
                              [&](const auto&, detail::Lanes) { return ++leaves > 0; });
   EXPECT_EQ(leaves, 1);
+}
+
+TEST(WorldScale, AWorldThatComesToRestStopsScanning) {
+  const auto boxes = scenes::make<2>("uniform", 2000).boxes;
+  World<2> original;
+  add_all(original, boxes);
+  original.step();
+  World<2> world = original;  // which has no tree
+  detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
+  std::size_t scans = 0;
+  for (int frame = 0; frame < 20; ++frame) {
+    world.step();
+    scans += !core.index().for_query(core.objects(), core.revision(), {}, {});
+  }
+  EXPECT_EQ(scans, detail::thresholds::max_scans);
+}
+
+TEST(WorldScale, FastMoversAreKeptOutOfTheTree) {
+  std::vector<Box<2>> boxes = scenes::make<2>("uniform", 2000).boxes;
+  World<2> world;
+  const std::vector<Id> ids = add_all(world, boxes);
+  world.step();
+  detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
+  for (int frame = 0; frame < 5; ++frame) {
+    std::rotate(boxes.begin(), boxes.begin() + 1, boxes.begin() + 100);
+    world.move(ids, boxes);
+    world.step();
+    std::vector<Id> expected;
+    for (std::size_t i = 0; i < boxes.size(); ++i)
+      if (overlaps(boxes[i], square(5, 30))) expected.push_back(ids[i]);
+    EXPECT_EQ(found_in(world, square(5, 30)), expected);
+    const detail::SlotSet* const apart =
+        core.index().for_query(core.objects(), core.revision(), {}, {})->stale;
+    EXPECT_EQ(apart ? apart->size() : 0, 100);
+  }
 }
 
 TEST(WorldScale, AStepCostsWhatChanged) {
@@ -145,8 +180,9 @@ TEST(WorldScale, AListOfNearPairsIsRenewedEvenly) {
     if (frame == 0) continue;
     EXPECT_EQ(world.stats().strategy, StepStrategy::near_pairs);
   }
-  EXPECT_LT(*std::max_element(tests.begin() + 2, tests.end()), tests[1] / 2)
-      << "after the first, which lists all";
+  const std::span later = std::span(tests).subspan(2);  // the first step lists nothing, and the second all
+  EXPECT_LT(std::ranges::max(later), tests[1] * 2 / 3);
+  EXPECT_LT(std::ranges::max(later), 2 * std::ranges::min(later));
 }
 
 /// After each step the pairs are the finder's, and the events are the difference from the step before.

@@ -3,31 +3,30 @@
 #include <thread>
 
 #include "support/instantiate.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 namespace {
 
-/// Updating one object in the tree costs about as much as this many do in a refit or a rebuild.
-constexpr std::size_t bulk_objects_per_update = 10;
-/// A refit costs about as much as this many scans, so the first few queries of a frame scan instead.
-constexpr std::size_t max_scans = 4;
-/// A refitted tree is rebuilt once its searches are about this many times as much work as they were.
-constexpr double max_growth = 2.5;
-/// Categories that have at most one object in this many may get a tree of their own.
-constexpr std::size_t objects_per_rare_object = 6;
+using namespace thresholds;
+
 /// An object's leaf is fetched this many updates before it is needed.
 constexpr std::size_t update_lookahead = 4;
 
-/// Calls `use` with the objects as the tree reads them.
+constexpr auto no_slots = [](std::size_t /*word*/) { return std::uint64_t{0}; };
+
+}  // namespace
+
+/// Calls `use` with the objects as a tree reads them. One that is `stale` vouches for no other.
 template <std::size_t D, class T>
-auto with_items(const Objects<D, T>& objects, auto use) {
-  const auto same_shape = [&](Slot a, Slot b) { return objects.have_same_shape(a, b); };
+auto Index<D, T>::with_items(const Objects<D, T>& objects, auto use, const SlotSet* stale) const {
+  const auto same_shape = [&](Slot a, Slot b) {
+    return !(stale && (stale->contains(a) || stale->contains(b))) && objects.have_same_shape(a, b);
+  };
   const Snapshot<D, T>& now = objects.now;
   return use(
       TreeItems<D, T>{now.boxes, now.census.custom_filters > 0 ? now.filters.data() : nullptr, same_shape});
 }
-
-}  // namespace
 
 /// The right to change the trees. A thread does not wait for work that is lengthy: that may be running on the
 /// caller's executor, and need this very thread to finish.
@@ -55,65 +54,107 @@ private:
 };
 
 template <std::size_t D, class T>
-std::optional<TreeView<D, T>> Index<D, T>::for_query(const Objects<D, T>& objects, Revision revision,
-                                                     CategoryMask mask, const Options& options) {
+std::optional<QueryTrees<D, T>> Index<D, T>::for_query(const Objects<D, T>& objects, Revision revision,
+                                                       CategoryMask mask, const Options& options) {
   const bool is_early = queries_.load(std::memory_order_relaxed) <= max_scans &&
                         queries_.fetch_add(1, std::memory_order_relaxed) < max_scans;
-  if (const auto tree = ready_tree(revision, mask)) return tree;
+  if (const auto trees = ready_trees(revision, mask)) return trees;
   const Turn turn(activity_);
   if (!turn.taken()) return std::nullopt;
-  if (const auto tree = ready_tree(revision, mask)) return tree;
+  if (const auto trees = ready_trees(revision, mask)) return trees;
 
-  if (!is_far_behind(stale_.size(), objects)) {
-    update_each(objects, nullptr);
-  } else if (is_early && !many_queries_) {
-    return std::nullopt;
-  } else {
+  const bool far_behind = is_far_behind(stale_.size(), objects);
+  if (far_behind) {
+    if (is_early && !many_queries_) return std::nullopt;
     activity_.store(Activity::lengthy, std::memory_order_relaxed);
-    const Workers workers(options);
-    if (mask && !std::exchange(tried_subset_, true) && build_subset(objects, *mask, workers)) {
-      subset_revision_.store(revision, std::memory_order_release);
-      return subset_.view();
-    }
-    update_in_bulk(objects, workers);
   }
-  tree_revision_.store(revision, std::memory_order_release);
-  return tree_.view();
+  if (far_behind && mask && !std::exchange(tried_subset_, true) &&
+      build_subset(objects, *mask, Workers(options))) {
+    subset_revision_.store(revision, std::memory_order_release);
+  } else if (set_movers_apart(objects, options)) {
+    movers_revision_.store(revision, std::memory_order_release);
+  } else {
+    prepare_all(objects, far_behind ? Workers(options) : Workers());
+    tree_revision_.store(revision, std::memory_order_release);
+  }
+  return ready_trees(revision, mask);
 }
 
 template <std::size_t D, class T>
-std::optional<TreeView<D, T>> Index<D, T>::ready_tree(Revision revision, CategoryMask mask) const {
-  if (tree_revision_.load(std::memory_order_acquire) == revision) return tree_.view();
+std::optional<QueryTrees<D, T>> Index<D, T>::ready_trees(Revision revision, CategoryMask mask) const {
+  using Trees = QueryTrees<D, T>;
+  if (tree_revision_.load(std::memory_order_acquire) == revision) return Trees{tree_.view()};
   if (mask && subset_revision_.load(std::memory_order_acquire) == revision && (*mask & ~subset_mask_) == 0)
-    return subset_.view();
+    return Trees{subset_.view()};
+  if (movers_revision_.load(std::memory_order_acquire) == revision)
+    return Trees{tree_.view(), movers_.view(), &stale_};
   return std::nullopt;
 }
 
+/// The count of scans runs on through quiet frames, so a world that comes to rest gets its tree back.
 template <std::size_t D, class T>
-void Index<D, T>::end_frame() noexcept {
+void Index<D, T>::end_frame(const Objects<D, T>& objects) noexcept {
+  moving_.assign(objects.changed);
+  mover_trees_ = 0;
+  if (objects.changed.size() * bulk_objects_per_update <= objects.size()) return;
   many_queries_ = queries_.load(std::memory_order_relaxed) > max_scans;
   queries_.store(0, std::memory_order_relaxed);
   tried_subset_ = false;
 }
 
+/// Brings the tree up to date but for the objects that are still moving, and builds those a tree of their
+/// own. False if they are too few or too many.
+template <std::size_t D, class T>
+bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, const Options& options) {
+  if (!has_tree_ || stale_.size() < min_movers || mover_trees_ == max_mover_trees) return false;
+  const auto moving = [&](std::size_t word) { return moving_.word(word) | objects.changed.word(word); };
+  const std::size_t resting = count_stale(moving), movers = stale_.size() - resting;
+  if (movers < min_movers || movers * objects_per_side_object > objects.size() ||
+      is_far_behind(resting, objects))
+    return false;
+  if (resting > 0) update_each(objects, moving);
+
+  const std::span<CurveEntry> entries = curve_.entries_for(movers);
+  std::size_t count = 0;
+  stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
+    SlotSet::for_each_in_word(index, bits & objects.now.occupied.word(index),
+                              [&](Slot slot) { entries[count++] = {slot}; });
+  });
+  const bool is_lengthy = activity_.load(std::memory_order_relaxed) == Activity::lengthy;
+  with_items(objects, [&](const TreeItems<D, T>& items) {
+    movers_.rebuild(entries.first(count), curve_, items, is_lengthy ? Workers(options) : Workers());
+  });
+  ++mover_trees_;
+  count_bytes();
+  return true;
+}
+
+/// `except(index)` gives a word of the slots that do not count.
+template <std::size_t D, class T>
+std::size_t Index<D, T>::count_stale(auto except) const {
+  std::size_t count = 0;
+  stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
+    if (const std::uint64_t rest = bits & ~except(index))
+      count += static_cast<std::size_t>(std::popcount(rest));
+  });
+  return count;
+}
+
 template <std::size_t D, class T>
 void Index<D, T>::prepare_all(const Objects<D, T>& objects, const Workers& workers) {
   if (is_far_behind(stale_.size(), objects)) return update_in_bulk(objects, workers);
-  update_each(objects, nullptr);
+  update_each(objects, no_slots);
 }
 
 /// An object that moves at every step is never updated here, however wrong the tree comes to be about it.
 template <std::size_t D, class T>
 TreeView<D, T> Index<D, T>::prepare_unchanged(const Objects<D, T>& objects, const Workers& workers) {
-  std::size_t due = 0;
-  stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    if (const std::uint64_t resting = bits & ~objects.changed.word(index))
-      due += static_cast<std::size_t>(std::popcount(resting));
-  });
+  const auto changed = [&](std::size_t word) { return objects.changed.word(word); };
+  const std::size_t due = count_stale(changed);
   if (is_far_behind(due, objects)) {
     update_in_bulk(objects, workers);
   } else if (due > 0) {
-    update_each(objects, &objects.changed);
+    update_each(objects, changed);
   }
   return tree_.view();
 }
@@ -124,28 +165,30 @@ bool Index<D, T>::is_far_behind(std::size_t due, const Objects<D, T>& objects) c
 }
 
 template <std::size_t D, class T>
-void Index<D, T>::update_each(const Objects<D, T>& objects, const SlotSet* except) {
+void Index<D, T>::update_each(const Objects<D, T>& objects, auto except) {
   due_.clear();
   stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    SlotSet::for_each_in_word(index, except ? bits & ~except->word(index) : bits,
-                              [&](Slot slot) { due_.push_back(slot); });
+    SlotSet::for_each_in_word(index, bits & ~except(index), [&](Slot slot) { due_.push_back(slot); });
   });
 
   has_tree_ = false;
-  with_items(objects, [&](const TreeItems<D, T>& items) {
-    for (std::size_t i = 0; i < due_.size(); ++i) {
-      if (i + update_lookahead < due_.size()) tree_.prefetch(due_[i + update_lookahead]);
-      const Slot slot = due_[i];
-      if (refiltered_.contains(slot)) {
-        if (tree_.contains(slot)) tree_.erase(slot, items);
-        if (objects.now.occupied.contains(slot)) tree_.insert(slot, items);
-        refiltered_.erase(slot);
-      } else {
-        tree_.move(slot, items);
-      }
-      stale_.erase(slot);
-    }
-  });
+  with_items(
+      objects,
+      [&](const TreeItems<D, T>& items) {
+        for (std::size_t i = 0; i < due_.size(); ++i) {
+          if (i + update_lookahead < due_.size()) tree_.prefetch(due_[i + update_lookahead]);
+          const Slot slot = due_[i];
+          stale_.erase(slot);
+          if (refiltered_.contains(slot)) {
+            if (tree_.contains(slot)) tree_.erase(slot, items);
+            if (objects.now.occupied.contains(slot)) tree_.insert(slot, items);
+            refiltered_.erase(slot);
+          } else {
+            tree_.move(slot, items);
+          }
+        }
+      },
+      &stale_);
   has_tree_ = true;
   count_bytes();
 }
@@ -159,6 +202,7 @@ void Index<D, T>::update_in_bulk(const Objects<D, T>& objects, const Workers& wo
     objects.now.occupied.for_each([next = entries.data()](Slot slot) mutable { *next++ = {slot}; });
     with_items(objects,
                [&](const TreeItems<D, T>& items) { tree_.rebuild(entries, curve_, items, workers); });
+    tree_.locate_items(objects.extent());
   }
   stale_.clear();
   refiltered_.clear();
@@ -184,7 +228,7 @@ bool Index<D, T>::refit(const Objects<D, T>& objects, const Workers& workers) {
 /// False if the categories are not rare.
 template <std::size_t D, class T>
 bool Index<D, T>::build_subset(const Objects<D, T>& objects, std::uint64_t mask, const Workers& workers) {
-  const std::size_t max_count = objects.size() / objects_per_rare_object;
+  const std::size_t max_count = objects.size() / objects_per_side_object;
   const std::span<CurveEntry> entries = curve_.entries_for(max_count + word_bits + 1);
   const PairFilter* const filters = objects.now.filters.data();
   std::size_t count = 0;
@@ -210,6 +254,7 @@ void Index<D, T>::release_memory() noexcept {
   has_tree_ = false;
   tree_ = {};
   subset_ = {};
+  movers_ = {};
   curve_ = {};
   due_ = {};
   count_bytes();
@@ -217,7 +262,7 @@ void Index<D, T>::release_memory() noexcept {
 
 template <std::size_t D, class T>
 void Index<D, T>::count_bytes() noexcept {
-  tree_bytes_.store(tree_.bytes() + subset_.bytes() + curve_.bytes() + due_.bytes(),
+  tree_bytes_.store(tree_.bytes() + subset_.bytes() + movers_.bytes() + curve_.bytes() + due_.bytes(),
                     std::memory_order_relaxed);
 }
 

@@ -17,6 +17,14 @@ namespace abut::detail {
 /// Rises with every change to a world.
 using Revision = std::uint64_t;
 
+/// What a query walks. Between them, the trees have each object that it could want, once.
+template <std::size_t D, class T>
+struct QueryTrees {
+  TreeView<D, T> main{}, movers{};
+  const SlotSet* stale =
+      nullptr;  ///< If set, `main` is wrong about these slots, and they must be passed over.
+};
+
 /// A tree of a world's objects, for queries and for steps in which little changed. It is told of each change
 /// and catches up only when asked, in the cheapest way for how far behind it is. So a world in which
 /// everything moves and nothing is queried never pays for it. No result depends on it; only speed does.
@@ -29,6 +37,7 @@ public:
   void grow(std::size_t capacity) {
     stale_.grow(capacity);
     refiltered_.grow(capacity);
+    moving_.grow(capacity);
   }
   void note(Slot slot, Change change) noexcept {
     if (change != Change::none) stale_.insert(slot);
@@ -44,17 +53,19 @@ public:
   void prepare_all(const Objects<D, T>& objects, const Workers& workers);
   /// A tree that is right about the objects that have not changed since the last step.
   TreeView<D, T> prepare_unchanged(const Objects<D, T>& objects, const Workers& workers);
-  void end_frame() noexcept;
+  /// Called by each step, while `objects` still says what changed.
+  void end_frame(const Objects<D, T>& objects) noexcept;
 
   // For any number of threads at once, while nothing changes the world.
 
-  /// A tree with all the objects in `mask`, or none if this query had better scan the objects. A tree that
+  /// Trees with all the objects in `mask`, or none if this query had better scan the objects. A tree that
   /// has been given out stays as it is until the next revision.
-  std::optional<TreeView<D, T>> for_query(const Objects<D, T>& objects, Revision revision, CategoryMask mask,
-                                          const Options& options);
+  std::optional<QueryTrees<D, T>> for_query(const Objects<D, T>& objects, Revision revision,
+                                            CategoryMask mask, const Options& options);
 
   [[nodiscard]] std::size_t bytes() const {
-    return stale_.bytes() + refiltered_.bytes() + tree_bytes_.load(std::memory_order_relaxed);
+    return stale_.bytes() + refiltered_.bytes() + moving_.bytes() +
+           tree_bytes_.load(std::memory_order_relaxed);
   }
 
   void validate(const Objects<D, T>& objects) const;
@@ -64,9 +75,12 @@ private:
   enum class Activity { idle, brief, lengthy };
   class Turn;
 
-  [[nodiscard]] std::optional<TreeView<D, T>> ready_tree(Revision revision, CategoryMask mask) const;
+  [[nodiscard]] std::optional<QueryTrees<D, T>> ready_trees(Revision revision, CategoryMask mask) const;
   [[nodiscard]] bool is_far_behind(std::size_t due, const Objects<D, T>& objects) const;
-  void update_each(const Objects<D, T>& objects, const SlotSet* except);
+  [[nodiscard]] std::size_t count_stale(auto except) const;
+  void update_each(const Objects<D, T>& objects, auto except);
+  [[nodiscard]] bool set_movers_apart(const Objects<D, T>& objects, const Options& options);
+  auto with_items(const Objects<D, T>& objects, auto use, const SlotSet* stale = nullptr) const;
   void update_in_bulk(const Objects<D, T>& objects, const Workers& workers);
   [[nodiscard]] bool refit(const Objects<D, T>& objects, const Workers& workers);
   [[nodiscard]] bool build_subset(const Objects<D, T>& objects, std::uint64_t mask, const Workers& workers);
@@ -78,15 +92,21 @@ private:
   SlotSet refiltered_;     // those of them that it must remove or insert
   std::atomic<Revision> tree_revision_ = 0;
 
+  // The stale objects that are still moving. Putting them back in the tree at every frame would cost more.
+  DynamicTree<D, T> movers_;
+  SlotSet moving_;  // changed at the last step
+  std::atomic<Revision> movers_revision_ = 0;
+  std::size_t mover_trees_ = 0;  // built in this frame
+
   // The objects of some rare categories alone, which is all that many frames ask about.
   DynamicTree<D, T> subset_;
   std::uint64_t subset_mask_ = 0;
   std::atomic<Revision> subset_revision_ = 0;
-  bool tried_subset_ = false;  // in this frame
+  bool tried_subset_ = false;  // since the last step that changed much
 
   std::atomic<Activity> activity_ = Activity::idle;
-  std::atomic<std::size_t> queries_ = 0;  // in this frame, counted only as far as matters
-  bool many_queries_ = false;             // in the last frame
+  std::atomic<std::size_t> queries_ = 0;  // likewise, counted only as far as matters
+  bool many_queries_ = false;             // between the last two such steps
   std::atomic<std::size_t> tree_bytes_ = 0;
 
   CurveOrder<D, T> curve_;

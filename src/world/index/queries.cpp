@@ -45,17 +45,16 @@ Queries<D, T>::Queries(const std::shared_ptr<WorldCore<D, T>>& core, const Optio
 }
 
 template <std::size_t D, class T>
-auto Queries<D, T>::tree() const -> std::optional<Tree> {
+auto Queries<D, T>::trees() const -> std::optional<QueryTrees<D, T>> {
   return core_->index().for_query(objects(), core_->revision(), mask_, options_);
 }
 
 template <std::size_t D, class T>
-void Queries<D, T>::walk_or_scan(const std::optional<Tree>& tree, auto walk) const {
-  if (tree) {
-    walk(*tree);
-  } else {
-    scan(objects().now, walk);
-  }
+void Queries<D, T>::walk_or_scan(const std::optional<QueryTrees<D, T>>& trees, auto walk) {
+  if (!trees) return scan(objects().now, walk);
+  if (trees->movers.nodes && !walk(trees->movers)) return;
+  stale_ = trees->stale;
+  walk(trees->main);
 }
 
 // Overlap
@@ -82,7 +81,7 @@ void Queries<D, T>::visit(const Shape& shape, FunctionRef<bool(Id, std::uint64_t
 
 template <std::size_t D, class T>
 template <class Shape>
-void Queries<D, T>::gather(const Shape& shape, SlotBatch& batch) const {
+void Queries<D, T>::gather(const Shape& shape, SlotBatch& batch) {
   const Objects<D, T>& all = objects();
   const OverlapRule rule{all.rule.touching, 0};
   const bool meeting_is_enough =
@@ -96,7 +95,8 @@ void Queries<D, T>::gather(const Shape& shape, SlotBatch& batch) const {
     });
     return true;
   };
-  walk_or_scan(tree(), [&](const Tree& part) { return walk_box<D, T>(part, enclosure(shape), mask_, take); });
+  walk_or_scan(trees(),
+               [&](const Tree& part) { return walk_box<D, T>(part, enclosure(shape), mask_, take); });
 }
 
 // Casts
@@ -123,7 +123,7 @@ void Queries<D, T>::cast_through(const Shape& shape, const Vec& delta, auto on_h
   require_valid(shape);
   require_finite(delta, "delta");
   if (!core_) return;
-  const std::optional<Tree> whole = tree();
+  const auto ready = trees();
   const KeepDenormals keep;  // the time to cover one unit of a very long delta is one
   T limit = 1;
   const auto try_object = [&](Slot slot, const Box<D, T>& search_box) {
@@ -131,7 +131,7 @@ void Queries<D, T>::cast_through(const Shape& shape, const Vec& delta, auto on_h
     if (const std::optional<Hit> hit = hit_on(slot, search_box, shape, delta)) limit = on_hit(*hit);
     return limit;
   };
-  walk_or_scan(whole, [&](const Tree& part) {
+  walk_or_scan(ready, [&](const Tree& part) {
     return walk_along<D, T>(part, enclosure(shape), delta, {mask_, limit, try_object, loses_ties});
   });
 }
@@ -147,7 +147,7 @@ auto Queries<D, T>::first_hit(const Shape& shape, const Vec& delta) -> std::opti
   const auto loses_ties = [&](const Summary& below) {
     const Slot lowest = below.min_item;
     if (first && first->t == 0 && lowest > first->id.index()) return true;
-    if (!below.same_shapes) return false;
+    if (!below.same_shapes || is_stale(lowest)) return false;
     const std::optional<Hit> best = hit_on(lowest, objects().now.boxes[lowest], shape, delta);
     return !best || (first && sooner(*first, *best));
   };
@@ -206,9 +206,10 @@ auto Queries<D, T>::nearest(const Vec& point, std::size_t k) -> std::vector<Neig
     const Slot lowest = below.min_item;
     if (best.size() < k) return false;
     if (limit == 0 && lowest > best.front().id.index()) return true;
-    return below.same_shapes && nearer(best.front(), neighbor_in(lowest, objects().now.boxes[lowest]));
+    return below.same_shapes && !is_stale(lowest) &&
+           nearer(best.front(), neighbor_in(lowest, objects().now.boxes[lowest]));
   };
-  walk_or_scan(tree(), [&](const Tree& part) {
+  walk_or_scan(trees(), [&](const Tree& part) {
     return walk_outward<D, T>(part, point, {mask_, limit, try_object, loses_ties});
   });
 

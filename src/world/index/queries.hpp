@@ -56,10 +56,10 @@ public:
 private:
   using Tree = TreeView<D, T>;
 
-  [[nodiscard]] std::optional<Tree> tree() const;
-  void walk_or_scan(const std::optional<Tree>& tree, auto walk) const;
+  [[nodiscard]] std::optional<QueryTrees<D, T>> trees() const;
+  void walk_or_scan(const std::optional<QueryTrees<D, T>>& trees, auto walk);
   template <class Shape>
-  void gather(const Shape& shape, SlotBatch& batch) const;
+  void gather(const Shape& shape, SlotBatch& batch);
   template <class Shape>
   [[nodiscard]] std::optional<Hit> hit_on(Slot slot, const Box<D, T>& search_box, const Shape& shape,
                                           const Vec& delta);
@@ -69,14 +69,17 @@ private:
   [[nodiscard]] T distance_to(Slot slot, const Box<D, T>& search_box, const Vec& point);
 
   [[nodiscard]] const Objects<D, T>& objects() const { return core_->objects(); }
+  [[nodiscard]] bool is_stale(Slot slot) const { return stale_ && stale_->contains(slot); }
   [[nodiscard]] bool sees(Slot slot) const {
-    return slot != ignored_ && (!mask_ || (objects().now.filters[slot].category & *mask_) != 0);
+    return slot != ignored_ && !is_stale(slot) &&
+           (!mask_ || (objects().now.filters[slot].category & *mask_) != 0);
   }
 
   const std::shared_ptr<WorldCore<D, T>>& core_;
   const Options& options_;
   CategoryMask mask_;
   Slot ignored_ = ~Slot{0};
+  const SlotSet* stale_ = nullptr;  // in the tree that is being walked
   std::size_t tests_ = 0;
 };
 

@@ -19,7 +19,7 @@ namespace abut::detail {
 enum class Change {
   none,
   shape,
-  filter,  ///< and perhaps its shape. So does an object count that is added or removed, or changes kind.
+  filter,  ///< It was added or removed, or has a new filter or kind of shape. It may have moved too.
 };
 
 /// A world's objects as they are now and as they were at the last step, and which of them differ. The edits

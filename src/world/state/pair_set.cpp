@@ -4,12 +4,12 @@
 #include <functional>
 
 #include "world/state/pair_merge.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 namespace {
 
-/// The short list is folded once it is this share of the long one.
-constexpr std::size_t base_per_toggled = 8;
+using thresholds::base_per_toggled;
 
 /// Toggles `few` in `list`, by way of `spare`.
 void toggle_in(List<Pair>& list, std::span<const Pair> few, List<Pair>& spare) {

@@ -7,15 +7,13 @@
 
 #include "geometry/validation.hpp"
 #include "support/instantiate.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 namespace {
 
 /// The exact test reads a little past a shape.
 constexpr std::size_t shape_padding = 1;
-
-/// Lengthening the lists again costs as much as was dropped, so dropping must be earned.
-constexpr std::size_t slots_dropped_per_removal = 4;
 
 std::size_t whole_words(std::size_t slots) { return words_for(slots) * word_bits; }
 
@@ -28,7 +26,8 @@ void require_room_for(std::size_t slots) {
                 "a World holds at most " + std::to_string(max_shapes) + " objects");
 }
 
-// Each of these calls `visit` with the matching members of one state or of several.
+// Each of these calls `visit` with the matching members of one state or of several. Between them they name
+// every member that a copy takes, but for the long list of pairs and the stamps.
 
 void for_each_basic_list(auto visit, auto&... states) {
   visit(states.objects.now.boxes...);
@@ -59,6 +58,21 @@ void for_each_short_list(auto visit, auto&... states) {
   visit(states.contacts.began...);
   visit(states.contacts.ended...);
   visit(states.contacts.former_categories...);
+}
+
+void for_each_value(auto visit, auto&... states) {
+  visit(states.objects.rule...);
+  visit(states.objects.ids.first_free...);
+  visit(states.objects.now.census...);
+  visit(states.objects.before.census...);
+  visit(states.objects.top_speed...);
+  visit(states.contacts.pairs.base_stamp...);
+  visit(states.contacts.pairs.size...);
+  visit(states.contacts.pairs.rewritten...);
+  visit(states.last_step...);
+  visit(states.last_flush_mode...);
+  visit(states.removals...);
+  visit(states.has_sphere_lists...);
 }
 
 void for_each_set(auto visit, auto&... states) {
@@ -99,10 +113,10 @@ void State<D, T>::extend_to_next_slot() {
   const std::size_t slots = objects.ids.next_slot() + 1, old_extent = objects.extent();
   require_room_for(slots);
   if (slots > capacity)
-    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), has_sphere_lists_,
+    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), has_sphere_lists,
                   objects.has_margin());
   if (slots <= old_extent) return;
-  objects.set_extent(whole_words(slots), has_sphere_lists_);
+  objects.set_extent(whole_words(slots), has_sphere_lists);
   // These pages may have been used before and dropped, so their old stamps no longer describe them.
   stamps.stamp_range(old_extent, objects.extent(), stamps.draw());
 }
@@ -111,7 +125,7 @@ template <std::size_t D, class T>
 void State<D, T>::add_sphere_lists() {
   reserve_lists(capacity, true, objects.has_margin());
   objects.set_extent(objects.extent(), true);
-  has_sphere_lists_ = true;
+  has_sphere_lists = true;
 }
 
 template <std::size_t D, class T>
@@ -119,12 +133,13 @@ void State<D, T>::apply_step(Events& events, PairSet::Scratch& scratch) {
   contacts.reserve(events, objects, scratch);
 
   const Stamp stamp = stamps.draw();
-  removals_ += objects.refiltered.size();
+  removals += objects.refiltered.size();
   // The next object's slot is kept too, or the lists might be lengthened again at once.
   const std::size_t extent = std::max(slots_in_use(), whole_words(objects.ids.next_slot()));
-  if (extent < objects.extent() && objects.extent() - extent <= removals_ * slots_dropped_per_removal) {
-    objects.set_extent(extent, has_sphere_lists_);
-    removals_ = 0;
+  if (extent < objects.extent() &&
+      objects.extent() - extent <= removals * thresholds::slots_dropped_per_removal) {
+    objects.set_extent(extent, has_sphere_lists);
+    removals = 0;
   }
   contacts.publish(events, objects, stamp, scratch);
   stamps.stamp(objects.written, stamp);
@@ -138,7 +153,7 @@ void State<D, T>::prepare_assign(const State& other) {
   const std::size_t room = slots <= capacity ? capacity
                            : capacity == 0   ? slots
                                              : whole_words(grown_capacity(slots));
-  reserve_lists(room, has_sphere_lists_ || other.has_sphere_lists_,
+  reserve_lists(room, has_sphere_lists || other.has_sphere_lists,
                 objects.has_margin() || other.objects.has_margin());
   objects.ids.reserve(other.stamps.slots());
   stamps.reserve(other.stamps.slots());
@@ -196,19 +211,7 @@ void State<D, T>::assign(const State& other) noexcept {
   const PairSet& their_pairs = other.contacts.pairs;
   if (!stamps.is_related_to(other.stamps) || pairs.base_stamp != their_pairs.base_stamp)
     pairs.base.assign(their_pairs.base);
-  pairs.base_stamp = their_pairs.base_stamp;
-  pairs.size = their_pairs.size;
-  pairs.rewritten = their_pairs.rewritten;
-
-  objects.top_speed = other.objects.top_speed;
-  objects.rule = other.objects.rule;
-  objects.ids.first_free = other.objects.ids.first_free;
-  objects.now.census = other.objects.now.census;
-  objects.before.census = other.objects.before.census;
-  has_sphere_lists_ = other.has_sphere_lists_;
-  removals_ = other.removals_;
-  last_step = other.last_step;
-  last_flush_mode = other.last_flush_mode;
+  for_each_value([](auto& to, const auto& from) { to = from; }, *this, other);
   stamps.assign(other.stamps);
 }
 
@@ -216,7 +219,7 @@ template <std::size_t D, class T>
 void State<D, T>::shrink_to_fit() {
   // A label that is dropped is no longer what its stamp says.
   stamps.start_family();
-  objects.set_extent(slots_in_use(), has_sphere_lists_);
+  objects.set_extent(slots_in_use(), has_sphere_lists);
   std::size_t labelled = objects.before.occupied.limit();
   for (const Pair pair : contacts.ended) labelled = std::max<std::size_t>(labelled, pair.b + 1);
   contacts.labels.set_size(whole_words(labelled));
@@ -250,7 +253,7 @@ void State<D, T>::validate() const {
   contacts.validate();
   ABUT_CHECK(objects.extent() <= capacity && objects.extent() <= stamps.slots());
   ABUT_CHECK(objects.ids.generations.size() <= stamps.slots());
-  ABUT_CHECK(objects.now.spheres.size() == (has_sphere_lists_ ? objects.extent() : 0));
+  ABUT_CHECK(objects.now.spheres.size() == (has_sphere_lists ? objects.extent() : 0));
 
   // Every pair overlapped at the last step, and was allowed to.
   const Snapshot<D, T>& before = objects.before;

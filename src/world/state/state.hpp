@@ -24,7 +24,9 @@ struct State {
   ContactStore contacts;
   WorldStats last_step;
   FlushMode
-      last_flush_mode{};  ///< In another mode, the exact test may not say what it said at the last step.
+      last_flush_mode{};     ///< In another mode, the exact test may not say what it said at the last step.
+  std::size_t removals = 0;  ///< At most this many, since the extent last fell.
+  bool has_sphere_lists = false;
   PageStamps stamps;
   std::size_t capacity = 0;  ///< There is room for an extent of this many slots.
 
@@ -38,7 +40,7 @@ struct State {
   }
   /// Makes room for any object to be a sphere.
   void prepare_spheres() {
-    if (!has_sphere_lists_) add_sphere_lists();
+    if (!has_sphere_lists) add_sphere_lists();
   }
 
   /// Records a step, or throws and records nothing. `events` and `scratch` are left with junk.
@@ -60,9 +62,6 @@ private:
   void add_sphere_lists();
   [[nodiscard]] std::size_t slots_in_use() const;
   void for_each_differing_run(const State& other, auto visit) const;
-
-  std::size_t removals_ = 0;  // at most this many, since the extent last fell
-  bool has_sphere_lists_ = false;
 };
 
 }  // namespace abut::detail

@@ -5,7 +5,7 @@
 
 #include "support/instantiate.hpp"
 #include "world/step/motion_sample.hpp"
-#include "world/step/thresholds.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 namespace {
@@ -14,6 +14,7 @@ using namespace thresholds;
 
 struct Workload {
   double objects, pairs, changed, refiltered;
+  double last_escapes;  ///< Under the list in use, for reasons that no sample shows too.
 
   [[nodiscard]] double cost_around_changes() const {
     return changed * (probe_cost + probe_pair_cost * 2 * pairs / std::max(objects, 1.0));
@@ -36,13 +37,13 @@ struct Workload {
     return awake() * follow_cost + awake_pairs() * listed_pair_cost;
   }
 
-  /// `jumpers` is how many objects become strays at each step.
-  [[nodiscard]] double cost_of_near_pairs(double listed, double lifetime, double jumpers) const {
-    const double strays = jumpers * lifetime;
-    if (strays * min_objects_per_expected_stray > objects) return std::numeric_limits<double>::infinity();
+  /// `escapes` is how many objects become escapees at each step.
+  [[nodiscard]] double cost_of_near_pairs(double listed, double lifetime, double escapes) const {
+    const double escapees = escapes * lifetime;
+    if (escapees * min_objects_per_expected_escapee > objects) return std::numeric_limits<double>::infinity();
     return awake() * follow_cost + cost_of_listing() / lifetime +
            listed * (listed_pair_cost + listing_pair_cost / lifetime) +
-           (strays > 0 ? objects * stray_search_cost + strays * stray_cost : 0);
+           (escapees > 0 ? objects * escapee_search_cost + escapees * escapee_cost : 0);
   }
 };
 
@@ -68,13 +69,14 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
   CostedPlan best;
   for (const double speed : {sample.top_speed, sample.usual_top_speed}) {
     const double limit = limit_for<T>(speed, present.speed_limit);
-    const double jumpers =
-        work.refiltered + (sample.top_speed > limit ? work.changed / sampled_per_outlier : 0);
+    const double escapes =
+        std::max(work.refiltered + (sample.top_speed > limit ? work.changed / sampled_per_outlier : 0),
+                 work.last_escapes);
     for (const std::size_t lifetime : lifetimes) {
       const auto steps = static_cast<double>(lifetime);
       const double listed = (work.awake_pairs() + work.awake() / objects_per_chance_pair) *
                             sample.pair_growth(limit * (steps - 1) * fattened);
-      const double cost = work.cost_of_near_pairs(listed, steps, jumpers) *
+      const double cost = work.cost_of_near_pairs(listed, steps, escapes) *
                           (lifetime == present.lifetime ? incumbent_share : 1);
       if (cost < best.cost) best = {{lifetime, limit, static_cast<std::size_t>(listed)}, cost};
     }
@@ -82,7 +84,7 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
   return best;
 }
 
-/// One that keeps the list short whatever the motion, by letting any number of objects stray.
+/// One that keeps the list short whatever the motion, by letting any number of objects escape.
 template <std::size_t D, class T>
 ListPlan forced_plan(const Objects<D, T>& objects, const ListPlan& present) {
   const MotionSample<D> sample = sample_motion(objects);
@@ -97,7 +99,7 @@ template <std::size_t D, class T>
 StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
   const Workload work{static_cast<double>(objects.size()), static_cast<double>(pairs),
                       static_cast<double>(objects.changed.size()),
-                      static_cast<double>(objects.refiltered.size())};
+                      static_cast<double>(objects.refiltered.size()), static_cast<double>(history.escapes)};
   const ListPlan present = history.list_age > 0 ? history.last.plan : ListPlan{};
   if (history.forced == StepStrategy::near_pairs)
     return {StepStrategy::near_pairs, forced_plan(objects, present)};
@@ -116,7 +118,9 @@ StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHis
   if (history.steps_until_review > 0)
     return history.list_age > 0 ? StepChoice{StepStrategy::near_pairs, present} : StepChoice{without_list};
 
-  const double slowest = work.floor_of_near_pairs() + work.cost_of_listing() / max_slabs;
+  const double slowest =
+      work.floor_of_near_pairs() +
+      work.cost_of_listing() * (history.list_age > 0 ? 1.0 / max_slabs : first_listing_share);
   if (slowest > around * max_unevenness) return {without_list};
 
   const CostedPlan list = cheapest_plan(objects, work, present);
@@ -126,7 +130,7 @@ StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHis
           is_typical ? std::min(objects_between_reviews / objects.size(), max_steps_between_reviews) : 0};
 }
 
-void StepHistory::record(const StepChoice& choice, bool finished, bool has_strays) {
+void StepHistory::record(const StepChoice& choice, bool finished, std::size_t new_escapees) {
   const bool listing = choice.strategy == StepStrategy::near_pairs;
   steps_until_review = choice.stands_for.value_or(std::max<std::size_t>(steps_until_review, 1) - 1);
   if (listing) ++list_age;
@@ -134,7 +138,8 @@ void StepHistory::record(const StepChoice& choice, bool finished, bool has_stray
     drop_list();
   } else {
     if (list_age >= steps_to_pay) last_wait = 0;
-    if (has_strays) steps_until_review = 0;
+    escapes = new_escapees;
+    if (escapes > 0) steps_until_review = 0;
   }
   last = finished ? choice : StepChoice{StepStrategy::everything};
 }
@@ -144,7 +149,7 @@ void StepHistory::drop_list() {
     last_wait = std::clamp(2 * last_wait, min_wait, max_wait);
     steps_until_review = last_wait;
   }
-  list_age = 0;
+  list_age = escapes = 0;
 }
 
 #define ABUT_INSTANTIATE(D, T) \
@@ -153,15 +158,3 @@ ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
-
-std::string_view abut::name(StepStrategy strategy) noexcept {
-  switch (strategy) {
-    case StepStrategy::around_changes:
-      return "around_changes";
-    case StepStrategy::near_pairs:
-      return "near_pairs";
-    case StepStrategy::everything:
-      return "everything";
-  }
-  return "unknown";
-}

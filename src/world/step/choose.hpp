@@ -13,7 +13,7 @@ namespace abut::detail {
 /// How a list of near pairs is kept.
 struct ListPlan {
   std::size_t lifetime = 0;  ///< The steps for which a part of the list serves.
-  double speed_limit = 0;    ///< How far a bound may go in one step, before its object counts as a stray.
+  double speed_limit = 0;    ///< How far a bound may go in one step, before its object counts as an escapee.
   std::size_t length = 0;    ///< The pairs that it is expected to have.
 };
 
@@ -28,11 +28,12 @@ struct StepHistory {
   std::size_t steps_until_review =
       0;                      ///< Until then, the last choice between near_pairs and everything stands.
   std::size_t list_age = 0;   ///< The steps that the list in use has served.
+  std::size_t escapes = 0;    ///< The objects that became escapees at its last step.
   std::size_t last_wait = 0;  ///< Imposed after the last list that did not pay.
   std::optional<StepStrategy> forced;  ///< By a test.
 
   /// `finished` is false if the strategy gave up, and everything was searched instead.
-  void record(const StepChoice& choice, bool finished, bool has_strays);
+  void record(const StepChoice& choice, bool finished, std::size_t new_escapees);
   /// The next step cannot carry on with the list.
   void drop_list();
 };

@@ -8,7 +8,7 @@
 #include "search/keep_if.hpp"
 #include "support/instantiate.hpp"
 #include "support/sampler.hpp"
-#include "world/step/thresholds.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 namespace {
@@ -143,7 +143,7 @@ bool FilteredSearch<D, T>::is_worth_splitting(Sets sets) {
   const bool one_set = sets.second.empty();
   const auto first = static_cast<double>(sets.first.size()), second = static_cast<double>(sets.second.size());
   const double objects = first + second, pairs = first * (one_set ? first / 2 : second);
-  if (pairs <= 4 * refusals_per_search * objects) return false;
+  if (pairs <= thresholds::min_partners_for_sampling * objects) return false;
 
   const double share = std::sqrt(objects / pairs);
   const auto draw = [&](Positions positions) {

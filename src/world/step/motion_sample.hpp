@@ -9,7 +9,7 @@
 
 #include "world/state/objects.hpp"
 #include "world/state/overwrite.hpp"
-#include "world/step/thresholds.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 

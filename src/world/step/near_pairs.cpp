@@ -46,9 +46,8 @@ bool NearPairs<D, T>::step(const ListPlan& plan, bool resume, bool must_finish, 
   ABUT_ASSERT(plan.lifetime >= 2 && plan.speed_limit > 0);
   const Objects<D, T>& objects = workspace.objects();
   ++step_;
-  const bool restless = resume && has_sleepers_ && too_many_wake(objects);
-  if (!resume || restless || needs_new_slabs(objects)) {
-    cut_slabs(objects, plan, restless);
+  if (!resume || needs_new_slabs(objects)) {
+    cut_slabs(objects, plan);
   } else {
     expire_next_in_turn(plan);
   }
@@ -58,8 +57,8 @@ bool NearPairs<D, T>::step(const ListPlan& plan, bool resume, bool must_finish, 
     if (slab.reach_left < 0) slab.listed_at = step_;
   }
 
-  update_strays(plan, workspace);
-  if (!must_finish && strays_.size() * min_objects_per_stray > objects.size()) return false;
+  update_escapees(plan, workspace);
+  if (!must_finish && escapees_.size() * min_objects_per_escapee > objects.size()) return false;
 
   const std::size_t max_pairs = must_finish
                                     ? std::numeric_limits<std::size_t>::max()
@@ -68,21 +67,11 @@ bool NearPairs<D, T>::step(const ListPlan& plan, bool resume, bool must_finish, 
     if (slabs_[i].reach_left < 0 && !list(i, plan, max_pairs / layout_.count, workspace)) return false;
     add_events(slabs_[i], workspace);
   }
-  if (has_strays()) add_events_of_strays(plan, workspace, candidates);
+  if (has_escapees()) add_events_of_escapees(plan, workspace, candidates);
   return true;
 }
 
 // Slabs
-
-template <std::size_t D, class T>
-bool NearPairs<D, T>::too_many_wake(const Objects<D, T>& objects) const {
-  std::size_t count = strays_.size();
-  objects.changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    if (const std::uint64_t waking = bits & ~awake_.word(index))
-      count += static_cast<std::size_t>(std::popcount(waking));
-  });
-  return count * thresholds::min_objects_per_waker > objects.size();
-}
 
 template <std::size_t D, class T>
 bool NearPairs<D, T>::needs_new_slabs(const Objects<D, T>& objects) const {
@@ -94,12 +83,12 @@ bool NearPairs<D, T>::needs_new_slabs(const Objects<D, T>& objects) const {
 }
 
 template <std::size_t D, class T>
-void NearPairs<D, T>::cut_slabs(const Objects<D, T>& objects, const ListPlan& plan, bool restless) {
+void NearPairs<D, T>::cut_slabs(const Objects<D, T>& objects, const ListPlan& plan) {
   layout_ = cut_into_slabs(objects.now, slabs_for(objects.size(), plan), reach_of<T>(plan, plan.lifetime));
   next_in_turn_ = turn_credit_ = 0;
   step_ = 1;
-  strays_.clear();
-  has_sleepers_ = !restless && objects.changed.size() * thresholds::min_objects_per_awake <= objects.size();
+  escapees_.clear();
+  has_sleepers_ = objects.changed.size() * thresholds::min_objects_per_awake <= objects.size();
   if (has_sleepers_) {
     awake_.grow(objects.extent());
     awake_.assign(objects.changed);
@@ -241,41 +230,43 @@ void NearPairs<D, T>::add_events(Slab& slab, Workspace<D, T>& workspace) {
   if (const Slot* const members = slab.members.data(); !slab.members.empty())
     for (Pair& event : std::span(workspace.events).subspan(first_event))
       event = event_of({members[event.a], members[pair_of(event).b]}, is_beginning(event));
-  if (!has_strays()) return;
+  if (!has_escapees()) return;
   const auto is_believed = [&](Pair event) {
-    return !strays_.contains(pair_of(event).a) & !strays_.contains(pair_of(event).b);
+    return !escapees_.contains(pair_of(event).a) & !escapees_.contains(pair_of(event).b);
   };
   workspace.events.set_size(first_event +
                             keep_if(std::span(workspace.events).subspan(first_event), is_believed));
 }
 
-// Strays
+// Escapees
 
 /// The slabs that this step will list already say so.
 template <std::size_t D, class T>
-void NearPairs<D, T>::update_strays(const ListPlan& plan, Workspace<D, T>& workspace) {
+void NearPairs<D, T>::update_escapees(const ListPlan& plan, Workspace<D, T>& workspace) {
   const Objects<D, T>& objects = workspace.objects();
   StepNumber oldest = 0;
   for (const Slab& slab : slabs()) oldest = std::max(oldest, step_ - slab.listed_at);
-  strays_.for_each([&](Slot slot) {
-    if (step_ - strayed_at_[slot] >= oldest) strays_.erase(slot);
+  escapees_.for_each([&](Slot slot) {
+    if (step_ - escaped_at_[slot] >= oldest) escapees_.erase(slot);
   });
 
+  const std::size_t remaining = escapees_.size();
   workspace.slots.clear();
   if (const auto limit = static_cast<T>(plan.speed_limit); objects.top_speed > limit)
     find_speeding(objects.changed, objects.before.boxes.data(), objects.now.boxes.data(), limit,
                   workspace.slots);
-  strays_.grow(objects.extent());
-  if (strayed_at_.size() < objects.extent()) strayed_at_.resize(objects.extent());
-  for (const Slot slot : workspace.slots) stray(slot);
-  objects.refiltered.for_each([&](Slot slot) { stray(slot); });
+  escapees_.grow(objects.extent());
+  if (escaped_at_.size() < objects.extent()) escaped_at_.resize(objects.extent());
+  for (const Slot slot : workspace.slots) escape(slot);
+  objects.refiltered.for_each([&](Slot slot) { escape(slot); });
   if (has_sleepers_) update_sleepers(objects);
+  new_escapees_ = escapees_.size() - remaining;
 }
 
 template <std::size_t D, class T>
-void NearPairs<D, T>::stray(Slot slot) noexcept {
-  strays_.insert(slot);
-  strayed_at_[slot] = step_;
+void NearPairs<D, T>::escape(Slot slot) noexcept {
+  escapees_.insert(slot);
+  escaped_at_[slot] = step_;
 }
 
 /// Falling asleep is always safe: the lists have more than they need of such an object.
@@ -284,7 +275,7 @@ void NearPairs<D, T>::update_sleepers(const Objects<D, T>& objects) {
   awake_.grow(objects.extent());
   recently_changed_.grow(objects.extent());
   objects.changed.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    SlotSet::for_each_in_word(index, bits & ~awake_.word(index), [&](Slot slot) { stray(slot); });
+    SlotSet::for_each_in_word(index, bits & ~awake_.word(index), [&](Slot slot) { escape(slot); });
     awake_.insert_word(index, bits);
     recently_changed_.insert_word(index, bits);
   });
@@ -294,26 +285,26 @@ void NearPairs<D, T>::update_sleepers(const Objects<D, T>& objects) {
   }
 }
 
-/// The others kept to the speed limit, so one search of them as they are now finds all that a stray met at
+/// The others kept to the speed limit, so one search of them as they are now finds all that an escapee met at
 /// either moment.
 template <std::size_t D, class T>
-void NearPairs<D, T>::add_events_of_strays(const ListPlan& plan, Workspace<D, T>& workspace,
-                                           List<Pair>& candidates) {
+void NearPairs<D, T>::add_events_of_escapees(const ListPlan& plan, Workspace<D, T>& workspace,
+                                             List<Pair>& candidates) {
   const Objects<D, T>& objects = workspace.objects();
   const bool use_filters = objects.now.selective_filters() || objects.before.selective_filters();
   const List<Slot>& slots = workspace.slots;
-  const auto gather_strays = [&](const Snapshot<D, T>& moment) {
-    workspace.gather(moment, strays_, use_filters,
+  const auto gather_escapees = [&](const Snapshot<D, T>& moment) {
+    workspace.gather(moment, escapees_, use_filters,
                      [&](std::size_t i, std::uint64_t bits) { return bits & moment.occupied.word(i); });
   };
   workspace.clear_gathered();
-  gather_strays(objects.before);
+  gather_escapees(objects.before);
   fatten<D, T>(workspace.boxes, static_cast<T>(plan.speed_limit * rounding_allowance));
-  gather_strays(objects.now);
-  const std::size_t stray_boxes = slots.size();
-  if (stray_boxes == 0) return;
+  gather_escapees(objects.now);
+  const std::size_t escapee_boxes = slots.size();
+  if (escapee_boxes == 0) return;
   workspace.gather(objects.now, objects.now.occupied, use_filters,
-                   [&](std::size_t i, std::uint64_t bits) { return bits & ~strays_.word(i); });
+                   [&](std::size_t i, std::uint64_t bits) { return bits & ~escapees_.word(i); });
 
   const auto add_changes = [&](std::span<const Pair> found) {
     Pair* out = candidates.overwrite(found.size());
@@ -325,27 +316,27 @@ void NearPairs<D, T>::add_events_of_strays(const ListPlan& plan, Workspace<D, T>
   const std::uint64_t tests =
       workspace.search.run({.boxes = workspace.boxes,
                             .filters = use_filters ? workspace.filters.data() : nullptr,
-                            .first_set = stray_boxes,
+                            .first_set = escapee_boxes,
                             .workers = workspace.workers(),
                             .sink = add_changes,
                             .near_misses_allowed = true});
   workspace.tests += tests;
-  workspace.search_among(strays_);
+  workspace.search_among(escapees_);
 }
 
 template <std::size_t D, class T>
 std::size_t NearPairs<D, T>::bytes() const {
-  std::size_t total = strays_.bytes() + strayed_at_.bytes() + verdicts_.bytes() + spheres_.bytes() +
+  std::size_t total = escapees_.bytes() + escaped_at_.bytes() + verdicts_.bytes() + spheres_.bytes() +
                       kinds_.bytes() + awake_.bytes() + recently_changed_.bytes();
   for (const Slab& slab : slabs_) total += slab.members.bytes() + slab.pairs.bytes() + slab.verdicts.bytes();
   return total;
 }
 
-/// Whatever is believed must be true: of two objects that are not strays, a listed pair is allowed by their
+/// Whatever is believed must be true: of two objects that are not escapees, a listed pair is allowed by their
 /// filters, and its verdict is that of the exact test.
 template <std::size_t D, class T>
 void NearPairs<D, T>::validate(const Objects<D, T>& objects) const {
-  strays_.validate();
+  escapees_.validate();
   const Snapshot<D, T>& last = objects.before;
   for (const Slab& slab : std::span(slabs_).first(layout_.count)) {
     ABUT_CHECK(slab.reach_left >= 0);
@@ -353,7 +344,7 @@ void NearPairs<D, T>::validate(const Objects<D, T>& objects) const {
     for (std::size_t i = 0; i < slab.pairs.size(); ++i) {
       const Pair listed = slab.pairs[i];
       const Pair pair = slab.members.empty() ? listed : Pair{slab.members[listed.a], slab.members[listed.b]};
-      if (strays_.contains(pair.a) || strays_.contains(pair.b)) continue;
+      if (escapees_.contains(pair.a) || escapees_.contains(pair.b)) continue;
       ABUT_CHECK(pair.a < pair.b && last.occupied.contains(pair.a) && last.occupied.contains(pair.b));
       ABUT_CHECK(may_pair(last.filters[pair.a], last.filters[pair.b]));
       ABUT_CHECK(bit_at(slab.verdicts.data(), i) == last.overlap(pair, objects.rule));

@@ -22,17 +22,19 @@ namespace abut::detail {
 /// listed.
 ///
 /// An object that breaks the speed limit, wakes, or is added, removed or given a new filter or kind, is a
-/// *stray* until every slab has been listed since. Nothing that the lists say of a stray is believed, and its
-/// events come from a search. That is why no verdict can outlive the object or the filter that it was about.
+/// *escapee* until every slab has been listed since. Nothing that the lists say of an escapee is believed,
+/// and its events come from a search. That is why no verdict can outlive the object or the filter that it was
+/// about.
 template <std::size_t D, class T>
 class NearPairs {
 public:
   /// `resume` says that the last step was this one's too, and was applied. It gives up, and returns false, if
-  /// the strays or the list grow beyond reason, unless it `must_finish`.
+  /// the escapees or the list grow beyond reason, unless it `must_finish`.
   bool step(const ListPlan& plan, bool resume, bool must_finish, std::size_t pairs,
             Workspace<D, T>& workspace, List<Pair>& candidates);
 
-  [[nodiscard]] bool has_strays() const { return !strays_.empty(); }
+  /// At the last step.
+  [[nodiscard]] std::size_t new_escapees() const { return new_escapees_; }
   [[nodiscard]] std::size_t bytes() const;
   /// For after a step of this strategy has been applied.
   void validate(const Objects<D, T>& objects) const;
@@ -44,7 +46,7 @@ private:
     /// If there are any, the pairs are of positions here, and a step copies these objects' shapes side by
     /// side, where its tests find them in cache. Otherwise the pairs are of slots.
     List<Slot> members;
-    bool has_boxes = false, has_spheres = false;  ///< Among the members. One that changes kind is a stray.
+    bool has_boxes = false, has_spheres = false;  ///< Among the members. One that changes kind is an escapee.
     List<Pair> pairs;
     List<std::uint64_t> verdicts;  ///< A bit for each pair: whether its shapes overlapped at the last step.
     double reach_left = -1;        ///< How much further its objects may go.
@@ -54,8 +56,8 @@ private:
   };
 
   [[nodiscard]] bool needs_new_slabs(const Objects<D, T>& objects) const;
-  [[nodiscard]] bool too_many_wake(const Objects<D, T>& objects) const;
-  void cut_slabs(const Objects<D, T>& objects, const ListPlan& plan, bool restless);
+  [[nodiscard]] bool has_escapees() const { return !escapees_.empty(); }
+  void cut_slabs(const Objects<D, T>& objects, const ListPlan& plan);
   void expire_next_in_turn(const ListPlan& plan);
   bool list(std::size_t index, const ListPlan& plan, std::size_t max_pairs, Workspace<D, T>& workspace);
   [[nodiscard]] std::size_t steps_until_turn(std::size_t index, const ListPlan& plan) const;
@@ -65,9 +67,9 @@ private:
   void add_events(Slab& slab, Workspace<D, T>& workspace);
 
   void update_sleepers(const Objects<D, T>& objects);
-  void stray(Slot slot) noexcept;
-  void update_strays(const ListPlan& plan, Workspace<D, T>& workspace);
-  void add_events_of_strays(const ListPlan& plan, Workspace<D, T>& workspace, List<Pair>& candidates);
+  void escape(Slot slot) noexcept;
+  void update_escapees(const ListPlan& plan, Workspace<D, T>& workspace);
+  void add_events_of_escapees(const ListPlan& plan, Workspace<D, T>& workspace, List<Pair>& candidates);
 
   [[nodiscard]] std::span<Slab> slabs() { return {slabs_.data(), layout_.count}; }
 
@@ -77,8 +79,9 @@ private:
   std::size_t next_in_turn_ = 0, turn_credit_ = 0;
   StepNumber step_ = 0;
 
-  SlotSet strays_;
-  List<StepNumber> strayed_at_;  // by slot; it means nothing for the others
+  SlotSet escapees_;
+  std::size_t new_escapees_ = 0;
+  List<StepNumber> escaped_at_;  // by slot; it means nothing for the others
 
   bool has_sleepers_ = false;
   SlotSet awake_, recently_changed_;  // both unused if there are no sleepers

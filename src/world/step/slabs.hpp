@@ -8,7 +8,7 @@
 #include <span>
 
 #include "world/state/snapshot.hpp"
-#include "world/step/thresholds.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 

@@ -1,12 +1,13 @@
 #include "world/step/stepper.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "support/instantiate.hpp"
 #include "world/step/around_changes.hpp"
 #include "world/step/everything.hpp"
-#include "world/step/thresholds.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 
@@ -33,9 +34,11 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
     step_everything(state.contacts.pairs, workspace_, candidates_);
   }
   // A world that has just doubled is most likely a level that has just been loaded. Its tree is better built
-  // now than in the middle of play, and no later step is likely to need as much scratch memory.
+  // now than in the middle of play, and if it is the largest yet, no later step is likely to need as much
+  // scratch memory.
   const bool is_loading = objects.size() > 2 * objects.before.occupied.size() + thresholds::min_level_size;
   if (is_loading) index.prepare_all(objects, workers);
+  index.end_frame(objects);
 
   const WorldStats stats{0, finished ? choice.strategy : StepStrategy::everything, objects.changed.size(),
                          workspace_.tests};
@@ -44,9 +47,9 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   state.last_flush_mode = mode;
   // A step in which nothing changed leaves the list of near pairs as good as it was.
   if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
-    history_.record(choice, finished, near_pairs_.has_strays());
-  if (is_loading) workspace_ = {};
-  index.end_frame();
+    history_.record(choice, finished, near_pairs_.new_escapees());
+  if (is_loading && objects.size() > 2 * peak_size_) workspace_ = {};
+  peak_size_ = std::max(peak_size_, objects.size());
   in_step_with_state_ = true;
 }
 

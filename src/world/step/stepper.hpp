@@ -34,6 +34,7 @@ private:
   NearPairs<D, T> near_pairs_;
   bool in_step_with_state_ = false;  // false after a failed step, which may have left the list half renewed
 
+  std::size_t peak_size_ = 0;
   Workspace<D, T> workspace_;
   List<Pair> candidates_;
   PairSet::Scratch pair_scratch_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/instantiate.hpp"
-#include "world/step/thresholds.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut::detail {
 namespace {

@@ -1,4 +1,4 @@
-// Every number that steers a step. None can change an event, and none depends on the machine or a clock.
+// Every number that steers a world. None can change an event, and none depends on the machine or a clock.
 #pragma once
 
 #include <array>
@@ -17,15 +17,16 @@ inline constexpr double search_cost = 20, searched_pair_cost = 9;
 inline constexpr double follow_cost = 5, listed_pair_cost = 1.2;
 /// near_pairs, once in a list's lifetime: to place an object, and to find a pair and test it a second time.
 inline constexpr double listing_cost = 28, listing_pair_cost = 3.6;
-/// near_pairs, at each step with strays: to pass an object by them, and to search around one of them.
-inline constexpr double stray_search_cost = 5, stray_cost = 120;
+/// near_pairs, at each step with escapees: to pass an object by them, and to search around one of them.
+inline constexpr double escapee_search_cost = 5, escapee_cost = 120;
 
 /// A change of strategy costs memory and a slower frame, so the noise in a sample must not bring one about.
 /// The one in use counts as costing this share of its estimate.
 inline constexpr double incumbent_share = 0.85;
 
 /// A list is not worth a slowest frame of this many times that of probing, whose frames are all alike.
-inline constexpr double max_unevenness = 1.25;
+/// The first frame lists every slab; since it comes once, only this share of that counts.
+inline constexpr double max_unevenness = 1.25, first_listing_share = 0.5;
 
 // around_changes
 
@@ -47,7 +48,7 @@ inline constexpr std::size_t min_objects_for_list = 48;
 inline constexpr std::size_t objects_per_motion_sample = 32, min_motion_sample = 24, max_motion_sample = 256;
 /// The speed limit is this much above the fastest of the sample, which misses the very fastest.
 inline constexpr double speed_headroom = 1.08;
-/// The limit may instead leave out one of the sample in this many, so that a few fast objects become strays
+/// The limit may instead leave out one of the sample in this many, so that a few fast objects become escapees
 /// and do not set the pace for the rest.
 inline constexpr std::size_t sampled_per_outlier = 48;
 /// A limit is kept until the sample calls for less than this share of it.
@@ -60,13 +61,13 @@ inline constexpr double max_side = 1e90, max_pair_growth = 4096;
 /// Even objects that lie far apart have some near pairs: about one for this many of them.
 inline constexpr double objects_per_chance_pair = 64;
 /// The plan is looked at again once the steps since have handled this many objects, or there have been this
-/// many of them, or at once if there are strays.
+/// many of them, or at once if there are escapees.
 inline constexpr std::size_t objects_between_reviews = 16384, max_steps_between_reviews = 32;
-/// The list is given up if more than one object in this many is a stray, or if it is longer than this many
+/// The list is given up if more than one object in this many is an escapee, or if it is longer than this many
 /// pairs for each object and for each true pair.
-inline constexpr std::size_t min_objects_per_stray = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
-/// A plan must expect only half as many strays as that.
-inline constexpr std::size_t min_objects_per_expected_stray = 2 * min_objects_per_stray;
+inline constexpr std::size_t min_objects_per_escapee = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
+/// A plan must expect only half as many escapees as that.
+inline constexpr std::size_t min_objects_per_expected_escapee = 2 * min_objects_per_escapee;
 /// After a list that was given up before it had paid, the wait for the next starts here and doubles.
 inline constexpr std::size_t min_wait = 8, max_wait = 512;
 /// A list has paid for being made all at once after this many steps.
@@ -75,8 +76,6 @@ inline constexpr std::size_t steps_to_pay = 4;
 /// Objects that lie still are asleep if at most one in this many changes. Otherwise one search of all is
 /// quicker.
 inline constexpr std::size_t min_objects_per_awake = 3;
-/// If wakers and strays come to one object in this many, the list is made again with none asleep.
-inline constexpr std::size_t min_objects_per_waker = 12;
 /// An object falls asleep after lying still for this many steps, or up to twice that.
 inline constexpr std::size_t steps_to_fall_asleep = 32;
 
@@ -95,6 +94,8 @@ inline constexpr std::size_t max_slab_growth = 2, slab_growth_allowance = 256;
 
 /// One more search costs about as much as dropping this many refused pairs for each object in it.
 inline constexpr double refusals_per_search = 4;
+/// With fewer possible pairs than this for each object, it is not worth sampling to find out.
+inline constexpr double min_partners_for_sampling = 16;
 /// Where at most one object in this many has a selective filter, only the pairs of those are looked up.
 inline constexpr std::size_t objects_per_rare_filter = 16;
 /// Splits are near the middle, so this bounds the stack without ever being reached in practice.
@@ -102,6 +103,28 @@ inline constexpr int max_splits = 96;
 /// Where three quarters of this many sampled objects have one filter that refuses itself, as bullets do, they
 /// are searched only against the rest. It is not tried on fewer objects than this.
 inline constexpr std::size_t majority_sample = 32, min_objects_for_majority = 1024;
+
+// The index
+
+/// Updating one object in the tree costs about as much as this many do in a refit or a rebuild.
+inline constexpr std::size_t bulk_objects_per_update = 10;
+/// A refit costs about as much as this many scans, so the first few queries after a bulk change scan instead.
+inline constexpr std::size_t max_scans = 4;
+/// A refitted tree is rebuilt once its searches are about this many times as much work as they were.
+inline constexpr double max_growth = 2.5;
+/// The movers, or the objects of some categories, get a tree of their own if they are at most one in this
+/// many.
+inline constexpr std::size_t objects_per_side_object = 4;
+/// Fewer movers are quicker to update than to keep apart. So are any, once their tree has been built this
+/// often in one frame.
+inline constexpr std::size_t min_movers = 32, max_mover_trees = 4;
+
+// The state
+
+/// The short list of a PairSet is folded once the long one is only this many times as long.
+inline constexpr std::size_t base_per_toggled = 8;
+/// Lengthening the lists of slots again costs as much as was dropped, so each removal earns this many.
+inline constexpr std::size_t slots_dropped_per_removal = 4;
 
 // Other
 
