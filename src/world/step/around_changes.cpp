@@ -84,6 +84,7 @@ bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Work
                          List<Pair>& candidates) {
   const Objects<D, T>& objects = workspace.objects();
   candidates.clear();
+  candidates.reserve(objects.changed.size() + node_width);
   Prober<D, T> prober(tree, budget, objects, candidates);
   objects.changed.for_each([&](Slot slot) { prober.add(slot); });
   const bool finished = prober.flush();

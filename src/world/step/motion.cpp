@@ -50,6 +50,8 @@ void list_speeding(const SlotSet& slots, const Box<D, T>* before, const Box<D, T
 template <std::size_t axis, std::size_t D, class T>
 void list_along(const SlotSet& slots, const Box<D, T>* boxes, T low, T high, List<Slot>& found) {
   found.clear();
+  found.reserve(slots.size() +
+                word_bits);  // or a slab that is slightly fuller than any before would allocate
   slots.for_each_word([&](std::size_t index, std::uint64_t bits) HWY_ATTR {
     const Tag<T> tag;
     const Box<D, T>* const run = boxes + index * word_bits;
