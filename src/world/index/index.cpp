@@ -107,7 +107,9 @@ void Index<D, T>::end_frame(const Objects<D, T>& objects) noexcept {
 template <std::size_t D, class T>
 bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, const Options& options) {
   if (!has_tree_ || stale_.size() < min_movers || mover_trees_ == max_mover_trees) return false;
-  const auto moving = [&](std::size_t word) { return moving_.word(word) | objects.changed.word(word); };
+  const auto moving = [&](std::size_t word) {
+    return (moving_.word(word) | objects.changed.word(word)) & ~refiltered_.word(word);
+  };
   const std::size_t resting = count_stale(moving), movers = stale_.size() - resting;
   if (movers < min_movers || movers * objects_per_side_object > objects.size() ||
       is_far_behind(resting, objects))
@@ -115,14 +117,10 @@ bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, const Options& 
   if (resting > 0) update_each(objects, moving);
 
   const std::span<CurveEntry> entries = curve_.entries_for(movers);
-  std::size_t count = 0;
-  stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    SlotSet::for_each_in_word(index, bits & objects.now.occupied.word(index),
-                              [&](Slot slot) { entries[count++] = {slot}; });
-  });
+  stale_.for_each([next = entries.data()](Slot slot) mutable { *next++ = {slot}; });
   const bool is_lengthy = activity_.load(std::memory_order_relaxed) == Activity::lengthy;
   with_items(objects, [&](const TreeItems<D, T>& items) {
-    movers_.rebuild(entries.first(count), curve_, items, is_lengthy ? Workers(options) : Workers());
+    movers_.rebuild(entries, curve_, items, is_lengthy ? Workers(options) : Workers());
   });
   ++mover_trees_;
   count_bytes();
