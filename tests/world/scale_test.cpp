@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <numeric>
 
 #include <abut/abut.hpp>
 
@@ -182,7 +183,7 @@ TEST(WorldScale, AListOfNearPairsIsRenewedEvenly) {
   }
   const std::span later = std::span(tests).subspan(2);  // the first step lists nothing, and the second all
   EXPECT_LT(std::ranges::max(later), tests[1] * 2 / 3);
-  EXPECT_LT(std::ranges::max(later), 2 * std::ranges::min(later));
+  EXPECT_LT(std::ranges::max(later), std::reduce(later.begin(), later.end()) / later.size() * 3 / 2);
 }
 
 /// After each step the pairs are the finder's, and the events are the difference from the step before.
