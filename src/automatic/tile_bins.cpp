@@ -147,9 +147,10 @@ void TileBins::Stretch::add_large(const CoarseBox& box, const Grid& grid) {
   reserve_chunks(count);
   for (std::int32_t z = first[2]; z <= last[2]; ++z)
     for (std::int32_t y = first[1]; y <= last[1]; ++y)
-      for (std::int32_t x = first[0]; x <= last[0]; ++x)
-        append(box, static_cast<std::size_t>(x + y * grid.stride(1) + z * grid.stride(2)), pool.data(),
-               ends.data());
+      for (std::int32_t x = first[0]; x <= last[0]; ++x) {
+        const std::int32_t tile = x + y * grid.stride(1) + z * grid.stride(2);
+        append(box, static_cast<std::size_t>(tile), pool.data(), ends.data());
+      }
   entries += count;
 }
 

@@ -18,7 +18,7 @@ namespace {
 /// A leaf that is left with this many items or fewer gives them to its neighbours.
 constexpr std::size_t thin_leaf = 3;
 /// An item that moves stays in its leaf unless that makes the leaf this many times as large as it formed.
-constexpr double max_stretch = 1.25;
+constexpr double max_leaf_stretch = 1.25;
 /// One leaf that was very tight must not condemn the tree, and still less so in a sample.
 constexpr double max_leaf_growth = 256, max_sampled_growth = 16;
 constexpr std::size_t leaves_sampled = 32;
@@ -164,7 +164,7 @@ void DynamicTree<D, T>::move(Item item, const Items& items) {
   Node& leaf = nodes_[index];
   const Box<D, T>& box = items.boxes[item];
   const bool within = detail::contains(leaf.bounds, box);
-  if (!within && girth(merged(leaf.bounds, box)) > formed_girths_[index] * max_stretch) {
+  if (!within && girth(merged(leaf.bounds, box)) > formed_girths_[index] * max_leaf_stretch) {
     erase(item, items);
     return insert(item, items);
   }
@@ -265,7 +265,7 @@ void DynamicTree<D, T>::split(std::uint32_t index, const Child& extra, const Ite
   std::array<Box<D, T>, node_width + 1> boxes;
   for (std::size_t lane = 0; lane < node_width; ++lane) boxes[lane] = full.box(lane);
   boxes.back() = extra.box;
-  const Split plan = choose_split(boxes);
+  const NodeSplit plan = choose_split(boxes);
 
   nodes_[index].size = 0;
   for (std::size_t i = 0; i < plan.order.size(); ++i) {

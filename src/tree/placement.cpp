@@ -52,7 +52,7 @@ private:
   void measure(const WideNode<D, T>& node, Costs& enlargements, Costs& costs) const {
     const auto length = [](T x) {
       const T positive = x > 0 ? x : 0;
-      return positive < max_length<T> ? positive : max_length<T>;
+      return positive < max_length<T>() ? positive : max_length<T>();
     };
     // Higher up, a node's girth says little about its leaves, and only breaks ties.
     const auto weight = static_cast<T>(node.height == 1 ? girth_weight : girth_weight / 64);
@@ -86,12 +86,12 @@ private:
 /// The boxes in order of their centres on an axis or, for axis D, of their girths.
 template <std::size_t D, class T>
 auto order_along(const std::array<Box<D, T>, node_width + 1>& boxes, std::size_t axis) {
-  const auto finite = [](T x) { return std::clamp(x, -max_length<T>, max_length<T>); };
+  const auto finite = [](T x) { return std::clamp(x, -max_length<T>(), max_length<T>()); };
   std::array<T, node_width + 1> keys;
   for (std::size_t i = 0; i < keys.size(); ++i)
     keys[i] = axis == D ? girth(boxes[i]) : finite(boxes[i].min[axis]) + finite(boxes[i].max[axis]);
 
-  decltype(Split::order) order{};
+  decltype(NodeSplit::order) order{};
   for (std::size_t i = 0; i < keys.size(); ++i) {
     std::size_t rank = 0;
     for (std::size_t j = 0; j < i; ++j) rank += keys[j] <= keys[i];
@@ -113,9 +113,9 @@ std::uint32_t choose_leaf(const WideNode<D, T>* nodes, std::uint32_t root, const
 
 /// The surface area heuristic, with girth for area.
 template <std::size_t D, class T>
-Split choose_split(const std::array<Box<D, T>, node_width + 1>& boxes) {
+NodeSplit choose_split(const std::array<Box<D, T>, node_width + 1>& boxes) {
   constexpr std::size_t total = node_width + 1;
-  Split best{};
+  NodeSplit best{};
   T best_cost = std::numeric_limits<T>::infinity();
   for (std::size_t axis = 0; axis <= D; ++axis) {
     const auto order = order_along(boxes, axis);
@@ -138,7 +138,7 @@ Split choose_split(const std::array<Box<D, T>, node_width + 1>& boxes) {
 
 #define ABUT_INSTANTIATE(D, T)                                                                \
   template std::uint32_t choose_leaf(const WideNode<D, T>*, std::uint32_t, const Box<D, T>&); \
-  template Split choose_split(const std::array<Box<D, T>, node_width + 1>&);
+  template NodeSplit choose_split(const std::array<Box<D, T>, node_width + 1>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE
 

@@ -11,10 +11,10 @@ namespace {
 
 /// Sends changed objects down the tree in batches, and lists the pairs that may have changed.
 template <std::size_t D, class T>
-class Prober {
+class ProbeBatch {
 public:
-  Prober(const TreeView<D, T>& tree, std::ptrdiff_t budget, const Objects<D, T>& objects,
-         List<Pair>& candidates)
+  ProbeBatch(const TreeView<D, T>& tree, std::ptrdiff_t budget, const Objects<D, T>& objects,
+             List<Pair>& candidates)
       : tree_(tree),
         objects_(objects),
         candidates_(candidates),
@@ -85,10 +85,10 @@ bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Work
   const Objects<D, T>& objects = workspace.objects();
   candidates.clear();
   candidates.reserve(objects.changed.size() + node_width);
-  Prober<D, T> prober(tree, budget, objects, candidates);
-  objects.changed.for_each([&](Slot slot) { prober.add(slot); });
-  const bool finished = prober.flush();
-  workspace.tests += static_cast<std::uint64_t>(budget - prober.budget());
+  ProbeBatch<D, T> probes(tree, budget, objects, candidates);
+  objects.changed.for_each([&](Slot slot) { probes.add(slot); });
+  const bool finished = probes.flush();
+  workspace.tests += static_cast<std::uint64_t>(budget - probes.budget());
   if (!finished) return false;
 
   workspace.add_changes(candidates);

@@ -73,10 +73,10 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
         std::max(work.refiltered + (sample.top_speed > limit ? work.changed / sampled_per_outlier : 0),
                  work.last_escapes);
     for (const std::size_t lifetime : lifetimes) {
-      const auto steps = static_cast<double>(lifetime);
+      const auto life = static_cast<double>(lifetime);
       const double listed = (work.awake_pairs() + work.awake() / objects_per_chance_pair) *
-                            sample.pair_growth(limit * (steps - 1) * fattened);
-      const double cost = work.cost_of_near_pairs(listed, steps, escapes) *
+                            sample.pair_growth(limit * (life - 1) * fattened);
+      const double cost = work.cost_of_near_pairs(listed, life, escapes) *
                           (lifetime == present.lifetime ? incumbent_share : 1);
       if (cost < best.cost) best = {{lifetime, limit, static_cast<std::size_t>(listed)}, cost};
     }

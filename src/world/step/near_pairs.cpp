@@ -26,8 +26,8 @@ void fatten(std::span<Box<D, T>> boxes, T reach) {
 
 /// A list made at one step covers the step before too, so it serves one step more than it reaches.
 template <class T>
-T reach_of(const ListPlan& plan, std::size_t steps) {
-  return static_cast<T>(plan.speed_limit * static_cast<double>(std::max<std::size_t>(steps, 2) - 1) *
+T reach_of(const ListPlan& plan, std::size_t life) {
+  return static_cast<T>(plan.speed_limit * static_cast<double>(std::max<std::size_t>(life, 2) - 1) *
                         rounding_allowance);
 }
 
@@ -160,12 +160,12 @@ template <std::size_t D, class T>
 bool NearPairs<D, T>::list(std::size_t index, const ListPlan& plan, std::size_t max_pairs,
                            Workspace<D, T>& workspace) {
   const Objects<D, T>& objects = workspace.objects();
-  const std::size_t steps = steps_until_turn(index, plan);
-  const std::size_t awake = gather_members(index, reach_of<T>(plan, steps), workspace);
+  const std::size_t life = steps_until_turn(index, plan);
+  const std::size_t awake = gather_members(index, reach_of<T>(plan, life), workspace);
   Slab& slab = slabs_[index];
   record_members(slab, workspace.slots, objects.now);
   // A trace more than it needs, so that rounding in the sum cannot cut its life short.
-  slab.reach_left = plan.speed_limit * (static_cast<double>(steps - 1) + 0x1p-20);
+  slab.reach_left = plan.speed_limit * (static_cast<double>(life - 1) + 0x1p-20);
   slab.pairs.clear();
   slab.pairs.reserve(std::min(plan.length / layout_.count, max_pairs));
 
