@@ -40,6 +40,7 @@ public:
   /// A copy has the same options, and no memory of earlier searches.
   PairFinder(const PairFinder& other) : PairFinder(other.options_) {}
   PairFinder(PairFinder&& other) noexcept;
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the copy is made first
   PairFinder& operator=(const PairFinder& other) { return *this = PairFinder(other); }
   PairFinder& operator=(PairFinder&& other) noexcept;
   ~PairFinder();

@@ -13,7 +13,7 @@ namespace abut::detail {
 namespace {
 
 /// Twice the copies of a box that any plan expects. Beyond that, its sample has missed some giants.
-constexpr std::size_t max_copies = 10;
+constexpr std::size_t max_tiles_per_box = 10;
 constexpr std::size_t boxes_per_line = 64 / sizeof(CoarseBox), fetch_ahead = 2 * boxes_per_line;
 
 }  // namespace
@@ -22,7 +22,7 @@ bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies,
                     Reader read) {
   const auto tiles = static_cast<std::size_t>(grid.tiles());
   const std::size_t blocks = (boxes + Block::capacity - 1) / Block::capacity;
-  const std::size_t max_entries = max_copies * boxes + chunk_size * tiles;
+  const std::size_t max_entries = max_tiles_per_box * boxes + chunk_size * tiles;
   if (stretches_.size() < workers.count()) stretches_.resize(workers.count());
   stretches_in_use_ = workers.count();
 

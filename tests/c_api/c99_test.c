@@ -232,7 +232,7 @@ static void a_world_has_depth(void) {
 }
 
 static bool destroy_world(void* handle, abut_id id, uint64_t user) {
-  abut_world** const world = handle;
+  abut_world** const world = (abut_world**)handle;
   CHECK(*world != NULL && id != 0 && user == 101); /* it is not called again */
   abut_world_destroy(*world);
   *world = NULL;
@@ -245,7 +245,7 @@ static void a_visitor_that_destroys_its_world_ends_the_query(int objects) {
   abut_world* world;
   CHECK_OK(abut_world_create(2, NULL, &world, &error));
   for (int i = 0; i < objects; ++i) add_box(world, 0, 0, 1, 1, 1);
-  CHECK(abut_world_query(world, ABUT_BOX, everywhere, NULL, destroy_world, &world, &error) ==
+  CHECK(abut_world_query(world, ABUT_BOX, everywhere, NULL, destroy_world, (void*)&world, &error) ==
         ABUT_BAD_ARGUMENT);
   CHECK(world == NULL);
 }
@@ -262,7 +262,7 @@ static void a_world_reserves_shrinks_and_reports(void) {
   CHECK_OK(abut_world_create(2, NULL, &world, &error));
   CHECK_OK(abut_world_reserve(world, 10000, &error));
   const size_t reserved = stats_of(world).bytes;
-  CHECK(reserved > 10000 * 4 * sizeof(float));
+  CHECK(reserved > sizeof(float) * 4 * 10000);
   for (int i = 0; i < 3; ++i) add_box(world, 0, 0, 1, 1, 1);
   CHECK(stats_of(world).bytes == reserved);
 

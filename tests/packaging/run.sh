@@ -90,7 +90,9 @@ check_only_the_library_was_built() {
 check_exports() {
   local exported leaked name
   exported=$(nm -D --defined-only --format=just-symbols "$1")
-  leaked=$(awk '!/^(abut_|_Z(NK?|T[ISV]N)4abut)/ || /^_Z(NK?|T[ISV]N)4abut(6detail|5c_api)/' <<< "$exported")
+  # Of the details, inline code in the public headers calls read_contacts alone.
+  leaked=$(awk '/^_ZN4abut6detail13read_contacts/ { next }
+    !/^(abut_|_Z(NK?|T[ISV]N)4abut)/ || /^_Z(NK?|T[ISV]N)4abut(6detail|5c_api)/' <<< "$exported")
   [[ -z $leaked ]] || fail "private symbols are exported: $(c++filt <<< "$leaked")"
   for name in $(grep ABUT_API include/abut/abut.h | grep -o 'abut_[a-z_]*(' | tr -d '('); do
     grep -qx "$name" <<< "$exported" || fail "$name is not exported"

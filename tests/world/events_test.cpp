@@ -84,6 +84,7 @@ TEST(WorldEvents, AFilterChangeAtRest) {
 TEST(WorldEvents, NoVerdictOutlivesItsObject) {
   World<2> world;
   std::vector<Box<2>> crowd;
+  crowd.reserve(256);
   for (int i = 0; i < 256; ++i)
     crowd.push_back(square(static_cast<float>(10 + 2 * i), static_cast<float>(11 + 2 * i)));
   const std::vector<Id> ids = add_all(world, crowd);

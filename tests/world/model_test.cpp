@@ -15,8 +15,9 @@ using testing::Filters;
 using testing::Setting;
 using Strategies = std::set<StepStrategy>;
 
-const Strategies every_strategy = {StepStrategy::around_changes, StepStrategy::near_pairs,
-                                   StepStrategy::everything};
+Strategies every_strategy() {
+  return {StepStrategy::around_changes, StepStrategy::near_pairs, StepStrategy::everything};
+}
 
 std::uint64_t next_seed() {
   static const char* const chosen = std::getenv("ABUT_SEED");
@@ -36,7 +37,7 @@ Strategies play(const Setting& setting) {
 
 template <std::size_t D, class T>
 void play_under_each_strategy(Setting setting) {
-  for (const StepStrategy strategy : every_strategy) {
+  for (const StepStrategy strategy : every_strategy()) {
     setting.forced = strategy;
     EXPECT_EQ((play<D, T>(setting)), Strategies{strategy});
   }
@@ -48,7 +49,7 @@ void play_in_every_space(const Setting& setting) {
   used.merge(play<3, float>(setting));
   used.merge(play<2, double>(setting));
   used.merge(play<3, double>(setting));
-  EXPECT_EQ(used, every_strategy);
+  EXPECT_EQ(used, every_strategy());
 }
 
 const Setting with_filters{.filters = Filters::mixed};
@@ -81,7 +82,7 @@ Setting thousands(Setting setting, std::optional<StepStrategy> forced = {}) {
   return setting;
 }
 
-TEST(WorldModelLarge, Free) { EXPECT_EQ((play<2, float>(thousands(with_filters))), every_strategy); }
+TEST(WorldModelLarge, Free) { EXPECT_EQ((play<2, float>(thousands(with_filters))), every_strategy()); }
 TEST(WorldModelLarge, NearPairs) {
   EXPECT_EQ((play<3, float>(thousands(strict_spheres, StepStrategy::near_pairs))),
             Strategies{StepStrategy::near_pairs});
