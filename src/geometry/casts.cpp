@@ -65,9 +65,10 @@ TimeInterval overlap_times(double mover_min, double mover_max, double speed, dou
 }
 
 template <std::size_t D, class T>
-std::optional<Impact<D>> cast_box(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target,
-                                  bool touching) {
-  if (OverlapRule{touching, 0}(mover, target)) return Impact<D>{0, shortest_way_out(mover, delta, target)};
+std::optional<TimeOfImpact<D>> cast_box(const Box<D, T>& mover, const Vector<D>& delta,
+                                        const Box<D, T>& target, bool touching) {
+  if (OverlapRule{touching, 0}(mover, target))
+    return TimeOfImpact<D>{0, shortest_way_out(mover, delta, target)};
 
   std::array<TimeInterval, D> times;
   std::size_t last = 0;  // the axis on which they come to overlap last
@@ -88,7 +89,7 @@ std::optional<Impact<D>> cast_box(const Box<D, T>& mover, const Vector<D>& delta
   // Its own interval is left out: that of a thin wall can round to nothing.
   for (std::size_t d = 0; d < D; ++d)
     if (d != last && !reaches(t, times[d].exit, touching)) return std::nullopt;
-  return Impact<D>{t, along_axis<D>(last, delta[last] < 0)};
+  return TimeOfImpact<D>{t, along_axis<D>(last, delta[last] < 0)};
 }
 
 /// A power of two that brings `size` near 1 if its fourth power could leave the range of a double.
@@ -159,14 +160,16 @@ public:
   }
 
   /// For a ball that does not overlap the box at the start.
-  [[nodiscard]] std::optional<Impact<D>> impact(bool touching) const {
+  [[nodiscard]] std::optional<TimeOfImpact<D>> impact(bool touching) const {
     for (double from = 0; from < 1;) {
       const Segment segment = segment_from(from);
       const std::optional<double> t =
           time_of_arrival(segment.start, segment.velocity, radius_, from, touching);
-      if (t && *t <= segment.until && reaches(*t, 1, touching)) return Impact<D>{*t, normal_at(*t, segment)};
+      if (t && *t <= segment.until && reaches(*t, 1, touching))
+        return TimeOfImpact<D>{*t, normal_at(*t, segment)};
       // Rounding can put an arrival just past the end of its segment, when the next has none to find.
-      if (from > 0 && !t && within(segment, from, touching)) return Impact<D>{from, normal_at(from, segment)};
+      if (from > 0 && !t && within(segment, from, touching))
+        return TimeOfImpact<D>{from, normal_at(from, segment)};
       ABUT_ASSERT(segment.until > from);
       from = segment.until;
     }
@@ -225,11 +228,13 @@ private:
 
 /// `overlapping` is the verdict of the exact rule on the start.
 template <std::size_t D, class T>
-std::optional<Impact<D>> cast_ball(const std::array<T, D>& center, double radius, const Vector<D>& delta,
-                                   const Box<D, T>& box, bool overlapping, bool touching) {
+std::optional<TimeOfImpact<D>> cast_ball(const std::array<T, D>& center, double radius,
+                                         const Vector<D>& delta, const Box<D, T>& box, bool overlapping,
+                                         bool touching) {
   const Box<D, T> point{center, center};
   if (overlapping)
-    return Impact<D>{0, direction_of(offset(center, box)).value_or(shortest_way_out(point, delta, box))};
+    return TimeOfImpact<D>{0,
+                           direction_of(offset(center, box)).value_or(shortest_way_out(point, delta, box))};
   if (radius == 0) return touching ? cast_box(point, delta, box, true) : std::nullopt;
   return BallPath<D, T>(center, radius, delta, box).impact(touching);
 }
@@ -262,7 +267,7 @@ auto cast_shape(const Sphere<D, T>& mover, const Vector<D>& delta, const Sphere<
 /// Seen from the box, the sphere comes the other way.
 template <std::size_t D, class T>
 auto cast_shape(const Box<D, T>& mover, const Vector<D>& delta, const Sphere<D, T>& target, bool touching) {
-  std::optional<Impact<D>> impact = cast_shape(target, negated(delta), mover, touching);
+  std::optional<TimeOfImpact<D>> impact = cast_shape(target, negated(delta), mover, touching);
   if (impact) impact->normal = negated(impact->normal);
   return impact;
 }
@@ -270,18 +275,18 @@ auto cast_shape(const Box<D, T>& mover, const Vector<D>& delta, const Sphere<D, 
 }  // namespace
 
 template <class Mover, class Target, std::size_t D, class T>
-std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
-                              bool touching) {
+std::optional<TimeOfImpact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
+                                    bool touching) {
   Vector<D> wide;
   std::ranges::copy(delta, wide.begin());
-  const std::optional<Impact<D>> impact = cast_shape(mover, wide, target, touching);
+  const std::optional<TimeOfImpact<D>> impact = cast_shape(mover, wide, target, touching);
   ABUT_ASSERT(!impact || (0 <= impact->t && impact->t <= 1));
   return impact;
 }
 
-#define ABUT_INSTANTIATE_CAST(D, T, MOVER, TARGET)                                                         \
-  template std::optional<Impact<D>> cast(const MOVER<D, T>&, const std::array<T, D>&, const TARGET<D, T>&, \
-                                         bool);
+#define ABUT_INSTANTIATE_CAST(D, T, MOVER, TARGET)                                          \
+  template std::optional<TimeOfImpact<D>> cast(const MOVER<D, T>&, const std::array<T, D>&, \
+                                               const TARGET<D, T>&, bool);
 #define ABUT_INSTANTIATE(D, T)             \
   ABUT_INSTANTIATE_CAST(D, T, Box, Box)    \
   ABUT_INSTANTIATE_CAST(D, T, Box, Sphere) \

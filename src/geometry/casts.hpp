@@ -16,7 +16,7 @@
 namespace abut::detail {
 
 template <std::size_t D>
-struct Impact {
+struct TimeOfImpact {
   double t;                      ///< In [0, 1].
   std::array<double, D> normal;  ///< Of unit length, from the target toward the mover.
 };
@@ -24,8 +24,8 @@ struct Impact {
 /// The least t from which `mover + t * delta` overlaps `target`; each is a Box or a Sphere. If they overlap
 /// to begin with, t is 0 and the normal is the mover's shortest way out.
 template <class Mover, class Target, std::size_t D, class T>
-std::optional<Impact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
-                              bool touching);
+std::optional<TimeOfImpact<D>> cast(const Mover& mover, const std::array<T, D>& delta, const Target& target,
+                                    bool touching);
 
 /// A box that contains all of the shape, and meets whatever overlaps the shape by an OverlapRule.
 template <std::size_t D, class T>

@@ -106,9 +106,9 @@ template <class Shape>
 auto Queries<D, T>::hit_on(Slot slot, const Box<D, T>& search_box, const Shape& shape, const Vec& delta)
     -> std::optional<Hit> {
   ++tests_;
-  const std::optional<Impact<D>> impact = objects().with_shape(slot, search_box, [&](const auto& target) {
-    return cast(shape, delta, target, objects().rule.touching);
-  });
+  const std::optional<TimeOfImpact<D>> impact = objects().with_shape(
+      slot, search_box,
+      [&](const auto& target) { return cast(shape, delta, target, objects().rule.touching); });
   if (!impact) return std::nullopt;
   Hit hit{objects().ids.id(slot), objects().users[slot], static_cast<T>(impact->t), {}};
   for (std::size_t d = 0; d < D; ++d) hit.normal[d] = static_cast<T>(impact->normal[d]);
