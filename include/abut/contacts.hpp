@@ -13,7 +13,7 @@
 
 namespace abut {
 
-/// Two objects of a World, with their user values. `a < b`, unless categories were asked for.
+/// Two objects of a World, with their user values. `a < b`, unless categories or one object were asked for.
 struct Contact {
   Id a, b;
   std::uint64_t user_a, user_b;
@@ -24,16 +24,20 @@ struct Contact {
 namespace detail {
 
 struct ContactStore;
+struct PairSet;
 
 /// A place in one of a World's lists. Only the library can make sense of it.
 struct ContactCursor {
   enum class List : std::uint8_t { pairs, began, ended };
 
   const ContactStore* store = nullptr;
+  const PairSet* both_ways = nullptr;  ///< Set for the contacts of one object.
   List list = List::pairs;
   bool by_category = false;
   std::array<std::uint64_t, 2> categories{};
-  std::array<std::size_t, 2> position{};
+  std::array<std::size_t, 2> position{}, end{~std::size_t{0}, ~std::size_t{0}};
+
+  [[nodiscard]] bool is_whole_list() const { return !by_category && !both_ways; }
 };
 
 /// A Contact that costs nothing to construct.
@@ -119,13 +123,13 @@ public:
 
   [[nodiscard]] Iterator begin() const { return Iterator(start_); }
   [[nodiscard]] Iterator end() const { return {}; }
-  [[nodiscard]] bool empty() const { return start_.by_category ? begin() == end() : size_ == 0; }
+  [[nodiscard]] bool empty() const { return start_.is_whole_list() ? size_ == 0 : begin() == end(); }
   /// The view must not be empty.
   [[nodiscard]] Contact front() const { return *begin(); }
 
-  /// Immediate for a whole list. With categories, it walks the list.
+  /// Immediate for a whole list. With categories, or for one object, it counts.
   [[nodiscard]] std::size_t size() const {
-    return start_.by_category ? static_cast<std::size_t>(std::ranges::distance(begin(), end())) : size_;
+    return start_.is_whole_list() ? size_ : static_cast<std::size_t>(std::ranges::distance(begin(), end()));
   }
 
 private:

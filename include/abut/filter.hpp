@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include <abut/id.hpp>
 
@@ -15,10 +16,15 @@ struct Filter {
   friend bool operator==(const Filter&, const Filter&) = default;
 };
 
-/// Which objects a query sees. The objects' own masks and groups play no part.
+/// Which objects a query sees. The objects' own masks play no part.
 struct QueryFilter {
-  std::uint64_t mask = ~0ULL;  ///< An object's category must share a bit with this.
-  Id ignore{};                 ///< One object to pass over, such as the one that asks. It may be stale.
+  std::uint64_t mask = ~0ULL;      ///< An object's category must share a bit with this.
+  Id ignore{};                     ///< One object to pass over, such as the one that asks. It may be stale.
+  std::uint32_t ignore_group = 0;  ///< Unless 0, the objects of this group are passed over.
+  /// Whether a shape that only touches counts, in this query. By default, as the world's option says.
+  std::optional<bool> touching{};  // NOLINT(*-redundant-member-init): callers may then leave it out unwarned
+  /// For casts: a hit at t = 0 is dropped unless the cast goes into it, with `dot(normal, delta) < 0`.
+  bool skip_leaving = false;
 };
 
 }  // namespace abut

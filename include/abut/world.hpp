@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include <abut/detail/export.h>
@@ -88,6 +89,11 @@ public:
   [[nodiscard]] std::size_t size() const noexcept;
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
+  /// Calls `visitor(Id, user)` for every object, in ascending Id. The rules for it are those of `query`.
+  void for_each(auto&& visitor) const { visit_all(detail::until_false(visitor)); }
+
+  /// As it was given, without the margin.
+  [[nodiscard]] std::variant<Box<D, T>, Sphere<D, T>> shape(Id id) const;
   /// The object's box, or the box around its sphere, without the margin.
   [[nodiscard]] Box<D, T> bounds(Id id) const;
   [[nodiscard]] Filter filter(Id id) const;
@@ -118,6 +124,10 @@ public:
   [[nodiscard]] Contacts ended(std::uint64_t category_a, std::uint64_t category_b) const noexcept {
     return ended().between(category_a, category_b);
   }
+
+  /// One object's part of `pairs()`, turned so that `a` is this Id, in ascending `b`. The object may have
+  /// been removed since the last step. The first call indexes all the pairs, and later ones keep that up.
+  [[nodiscard]] Contacts pairs(Id id) const;
 
   // Queries. They honour `touching` and ignore `margin`. Ties go to the lowest Id.
 
@@ -151,6 +161,39 @@ public:
   [[nodiscard]] std::vector<Neighbor> nearest(const Vec& point, std::size_t k,
                                               const QueryFilter& filter = {}) const;
 
+  // The `_each` forms call back as they find things. They gather, sort and allocate nothing, so they cost
+  // only what is visited, and their order is not promised. The rules for a callback are those of `query`.
+
+  void query_each(const Box<D, T>& box, auto&& visitor, const QueryFilter& filter = {}) const {
+    visit_each(box, detail::until_false(visitor), filter);
+  }
+  void query_each(const Sphere<D, T>& sphere, auto&& visitor, const QueryFilter& filter = {}) const {
+    visit_each(sphere, detail::until_false(visitor), filter);
+  }
+
+  /// `T on_hit(const Hit&)` returns the greatest t that is still of interest, or a negative number to stop.
+  /// Every hit at or below the least value returned is visited once, roughly from near to far.
+  void raycast_each(const Vec& origin, const Vec& delta, auto&& on_hit,
+                    const QueryFilter& filter = {}) const {
+    visit_hits(origin, delta, detail::returning_limit<T>(on_hit), filter);
+  }
+  void cast_each(const Box<D, T>& box, const Vec& delta, auto&& on_hit,
+                 const QueryFilter& filter = {}) const {
+    visit_hits(box, delta, detail::returning_limit<T>(on_hit), filter);
+  }
+  void cast_each(const Sphere<D, T>& sphere, const Vec& delta, auto&& on_hit,
+                 const QueryFilter& filter = {}) const {
+    visit_hits(sphere, delta, detail::returning_limit<T>(on_hit), filter);
+  }
+
+  // Saving
+
+  /// All that a copy would have, but `threads` and `executor`. The same calls give the same bytes everywhere.
+  [[nodiscard]] std::vector<std::byte> save() const;
+  /// Makes this world behave as a copy of the saved one would, with its `touching` and `margin`. Bytes that
+  /// are damaged, cut short, newer, or of another dimension or scalar throw an Error that says which.
+  void load(std::span<const std::byte> bytes);
+
   // Memory and work
 
   /// Makes room for that many objects, so that adding them does not allocate.
@@ -165,10 +208,18 @@ private:
 
   using Core = detail::WorldCore<D, T>;
   using Visitor = detail::FunctionRef<bool(Id, std::uint64_t)>;
+  using OnHit = detail::FunctionRef<T(const Hit&)>;
 
   void move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T>& shapes);
   void visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const;
   void visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const;
+  void visit_all(Visitor visitor) const;
+  void visit_each(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const;
+  void visit_each(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const;
+  void visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const;
+  void visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const;
+  void visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit,
+                  const QueryFilter& filter) const;
   Core& core();
   [[nodiscard]] Contacts contacts(detail::ContactCursor::List list) const noexcept;
   [[nodiscard]] std::uint32_t slot_of(Id id) const;

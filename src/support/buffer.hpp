@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -68,7 +67,7 @@ public:
   }
   ~Buffer() {
     set_usable(capacity_);  // the program's allocator may hand this memory out again
-    if (items_) ::operator delete(items_, cache_line);
+    if (items_) ::operator delete(static_cast<void*>(items_), cache_line);
   }
 
   /// Makes room for `count` items, or `keep` if that is more. The first `keep` are unchanged.
@@ -104,7 +103,7 @@ private:
 
   void grow(std::size_t count, std::size_t keep) {
     Buffer larger(std::max(with_headroom<T>(count), keep + keep / 2));
-    if (keep > 0) std::memcpy(larger.items_, items_, keep * sizeof(T));
+    std::copy_n(items_, keep, larger.items_);
     swap(larger);
   }
 

@@ -9,6 +9,7 @@
 #include <abut/options.hpp>
 #include <abut/world.hpp>
 
+#include "world/index/contact_index.hpp"
 #include "world/index/index.hpp"
 #include "world/index/slot_batch.hpp"
 #include "world/state/state.hpp"
@@ -16,12 +17,12 @@
 
 namespace abut::detail {
 
-/// A world's state and its two caches, which it keeps in step: every change to the one goes through here, and
+/// A world's state and its caches, which it keeps in step: every change to the one goes through here, and
 /// is told to the others. Its arguments are already checked. A member that throws changes no state.
 template <std::size_t D, class T>
 class WorldCore {
 public:
-  explicit WorldCore(const Options& options) : state_({options.touching, options.margin}) {}
+  explicit WorldCore(const Options& options) : state_(options) {}
 
   [[nodiscard]] const State<D, T>& state() const { return state_; }
   [[nodiscard]] const Objects<D, T>& objects() const { return state_.objects; }
@@ -85,21 +86,23 @@ public:
   void step(const Workers& workers) {
     edit();
     stepper_.step(state_, index_, workers);
+    contact_index_.note_step(state_.contacts);
     if (assertions_are_on && objects().extent() <= max_validated_extent) validate();
   }
 
-  /// Others may be querying `other`, since only its state is read.
-  void assign(const WorldCore& other) {
+  /// Others may be querying the world that has `other`.
+  void assign(const State<D, T>& other) {
     edit();
-    state_.prepare_assign(other.state_);
+    state_.prepare_assign(other);
     index_.grow(state_.capacity);
-    if (index_.has_tree() && state_.stamps.is_related_to(other.state_.stamps)) {
-      state_.for_each_difference(other.state_, [&](Slot slot, Change change) { index_.note(slot, change); });
+    if (index_.has_tree() && state_.stamps.is_related_to(other.stamps)) {
+      state_.for_each_difference(other, [&](Slot slot, Change change) { index_.note(slot, change); });
     } else {
       index_.drop_tree();
     }
-    state_.assign(other.state_);
+    state_.assign(other);
     stepper_.forget();
+    contact_index_.forget();
   }
 
   void reserve(std::size_t objects) {
@@ -115,24 +118,30 @@ public:
     stepper_ = {};
     stepper_.force(forced);
     spare_batch_.release_memory();
+    contact_index_.release_memory();
     state_.shrink_to_fit();
   }
 
   [[nodiscard]] WorldStats stats() const {
     WorldStats stats = state_.last_step;
-    stats.bytes = sizeof *this + state_.bytes() + index_.bytes() + stepper_.bytes() + spare_batch_.bytes();
+    stats.bytes = sizeof *this + state_.bytes() + index_.bytes() + contact_index_.bytes() + stepper_.bytes() +
+                  spare_batch_.bytes();
     return stats;
   }
 
   // For queries, on any number of threads.
   [[nodiscard]] Index<D, T>& index() { return index_; }
   [[nodiscard]] SlotBatch::Spare& spare_batch() { return spare_batch_; }
+  [[nodiscard]] ContactCursor contacts_of(Slot slot) {
+    return state_.contacts.cursor(contact_index_.current(state_.contacts), slot);
+  }
 
   // For tests.
   void force(std::optional<StepStrategy> strategy) { stepper_.force(strategy); }
   void validate() const {
     state_.validate();
     index_.validate(objects());
+    contact_index_.validate(state_.contacts);
     stepper_.validate(state_);
   }
 
@@ -151,6 +160,7 @@ private:
   Revision revision_ = 1;
 
   Index<D, T> index_;
+  ContactIndex contact_index_;
   Stepper<D, T> stepper_;
   SlotBatch::Spare spare_batch_;
 };

@@ -119,6 +119,9 @@ inline constexpr std::size_t objects_per_side_object = 4;
 /// often in one frame.
 inline constexpr std::size_t min_movers = 32, max_mover_trees = 4;
 
+/// The log of events behind `pairs(Id)` has room for as many as there are pairs, and this many more.
+inline constexpr std::size_t min_contact_log = 64;
+
 // The state
 
 /// The short list of a PairSet is folded once the long one is only this many times as long.

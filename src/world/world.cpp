@@ -13,6 +13,7 @@
 #include "support/instantiate.hpp"
 #include "world/core.hpp"
 #include "world/index/queries.hpp"
+#include "world/saving/format.hpp"
 
 namespace abut {
 namespace {
@@ -81,8 +82,10 @@ World<D, T>::World(World&& other) noexcept = default;
 template <std::size_t D, class T>
 World<D, T>& World<D, T>::operator=(const World& other) {
   if (this == &other) return *this;
-  if (other.core_ || core_) {
-    core().assign(other.core_ ? *other.core_ : *std::make_shared<Core>(other.options_));
+  if (other.core_) {
+    core().assign(other.core_->state());
+  } else if (core_) {
+    core_->assign(detail::State<D, T>(other.options_));
   }
   options_ = other.options_;
   return *this;
@@ -160,13 +163,20 @@ std::size_t World<D, T>::size() const noexcept {
 }
 
 template <std::size_t D, class T>
+std::variant<Box<D, T>, Sphere<D, T>> World<D, T>::shape(Id id) const {
+  const Slot slot = slot_of(id);
+  return core_->objects().with_shape(
+      slot, [](const auto& own) { return std::variant<Box<D, T>, Sphere<D, T>>(own); });
+}
+
+template <std::size_t D, class T>
 Box<D, T> World<D, T>::bounds(Id id) const {
   const Slot slot = slot_of(id);
-  return core_->objects().with_shape(slot, []<class Shape>(const Shape& shape) {
+  return core_->objects().with_shape(slot, []<class Shape>(const Shape& own) {
     if constexpr (std::is_same_v<Shape, Box<D, T>>) {
-      return shape;
+      return own;
     } else {
-      return abut::bounds(shape);
+      return abut::bounds(own);
     }
   });
 }
@@ -216,10 +226,30 @@ Contacts World<D, T>::ended() const noexcept {
 }
 
 template <std::size_t D, class T>
+Contacts World<D, T>::pairs(Id id) const {
+  if (core_ && core_->state().was_at_last_step(id)) return {core_->contacts_of(id.index()), 0};
+  if (!contains(id)) reject_id(id, Error::no_index);
+  return {};
+}
+
+template <std::size_t D, class T>
 Contacts World<D, T>::contacts(detail::ContactCursor::List list) const noexcept {
   if (!core_) return {};
   const detail::ContactStore& store = core_->state().contacts;
   return {store.cursor(list), store.size(list)};
+}
+
+template <std::size_t D, class T>
+std::vector<std::byte> World<D, T>::save() const {
+  return core_ ? detail::saving::save(core_->state()) : detail::saving::save(detail::State<D, T>(options_));
+}
+
+template <std::size_t D, class T>
+void World<D, T>::load(std::span<const std::byte> bytes) {
+  const detail::State<D, T> loaded = detail::saving::load<D, T>(bytes);
+  core().assign(loaded);
+  options_.touching = loaded.objects.rule.touching;
+  options_.margin = loaded.objects.rule.margin;
 }
 
 template <std::size_t D, class T>
@@ -257,6 +287,39 @@ void World<D, T>::visit(const Box<D, T>& box, Visitor visitor, const QueryFilter
 template <std::size_t D, class T>
 void World<D, T>::visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
   Queries<D, T>(core_, options_, filter).visit(sphere, visitor);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_all(Visitor visitor) const {
+  Queries<D, T>(core_, options_, {}).visit_all(visitor);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_each(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
+  Queries<D, T>(core_, options_, filter).visit_each(box, visitor);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_each(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
+  Queries<D, T>(core_, options_, filter).visit_each(sphere, visitor);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit,
+                             const QueryFilter& filter) const {
+  visit_hits(detail::point_box(origin, "origin"), delta, on_hit, filter);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit,
+                             const QueryFilter& filter) const {
+  Queries<D, T>(core_, options_, filter).visit_hits(box, delta, on_hit);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit,
+                             const QueryFilter& filter) const {
+  Queries<D, T>(core_, options_, filter).visit_hits(sphere, delta, on_hit);
 }
 
 template <std::size_t D, class T>

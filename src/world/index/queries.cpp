@@ -26,6 +26,18 @@ constexpr auto nearer = [](const auto& a, const auto& b) {
   return a.distance < b.distance || (a.distance == b.distance && a.id < b.id);
 };
 
+template <std::size_t D, class T>
+bool is_against(const std::array<T, D>& normal, const std::array<T, D>& delta) {
+  double dot = 0;
+  for (std::size_t d = 0; d < D; ++d) dot += double{normal[d]} * double{delta[d]};
+  return dot < 0;
+}
+
+[[noreturn]] void reject_change() {
+  throw Error(Error::Cause::bad_argument, Error::no_index,
+              "a query's visitor changed the world; collect the Ids, and change it after the query");
+}
+
 }  // namespace
 
 void reject_coordinate(const char* name, std::size_t axis, double value) {
@@ -37,9 +49,14 @@ void reject_coordinate(const char* name, std::size_t axis, double value) {
 template <std::size_t D, class T>
 Queries<D, T>::Queries(const std::shared_ptr<WorldCore<D, T>>& core, const Options& options,
                        const QueryFilter& filter)
-    : core_(core), options_(options) {
+    : worlds_core_(core),
+      options_(options),
+      core_(core.get()),
+      touching_(filter.touching.value_or(options.touching)),
+      skip_leaving_(filter.skip_leaving),
+      ignored_group_(filter.ignore_group) {
   if (!core_) return;
-  // Where no filter is selective, every category has its lowest bit.
+  // Where no filter is selective, every category has its lowest bit, and no object has a group.
   if (objects().now.selective_filters() || filter.mask % 2 == 0) mask_ = filter.mask;
   if (objects().ids.contains(filter.ignore)) ignored_ = filter.ignore.index();
 }
@@ -57,46 +74,80 @@ void Queries<D, T>::walk_or_scan(const std::optional<QueryTrees<D, T>>& trees, a
   walk(trees->main);
 }
 
-// Overlap
+/// If the callback has changed the world, nothing that the query holds may be read again, so this throws.
+template <std::size_t D, class T>
+auto Queries<D, T>::call_back(auto callback, const auto&... arguments) {
+  if (!kept_core_) kept_core_ = worlds_core_;
+  const Revision revision = core_->revision();
+  const auto result = callback(arguments...);
+  if (core_->revision() != revision) reject_change();
+  return result;
+}
 
 template <std::size_t D, class T>
-template <class Shape>
-void Queries<D, T>::visit(const Shape& shape, FunctionRef<bool(Id, std::uint64_t)> visitor) {
-  require_valid(shape);
+void Queries<D, T>::visit_all(Visitor visitor) {
   if (!core_) return;
-  const std::shared_ptr<WorldCore<D, T>> core = core_;  // from the first call on, the World may be gone
-  SlotBatch batch(core->spare_batch());
-  gather(shape, batch);
+  const Objects<D, T>& all = objects();
+  for (std::size_t word = 0; word < words_for(all.extent()); ++word)
+    for (std::uint64_t rest = all.now.occupied.word(word); rest != 0; rest &= rest - 1) {
+      const auto slot = static_cast<Slot>(word * word_bits + lowest_bit(rest));
+      if (!call_back(visitor, all.ids.id(slot), all.users[slot])) return;
+    }
+}
 
-  const Objects<D, T>& all = core->objects();
-  const Revision revision = core->revision();
-  for (const Slot slot : batch.sorted(static_cast<Slot>(all.extent()))) {
-    const bool go_on = visitor(all.ids.id(slot), all.users[slot]);
-    if (core->revision() != revision)
-      throw Error(Error::Cause::bad_argument, Error::no_index,
-                  "a query's visitor changed the world; collect the Ids, and change it after the query");
-    if (!go_on) return;
-  }
+// Overlap
+
+/// Calls `take_leaf(leaf, lanes, is_wanted)` until it returns false. `is_wanted(lane)` has the last word.
+template <std::size_t D, class T>
+template <class Shape>
+void Queries<D, T>::walk_overlaps(const Shape& shape, auto take_leaf) {
+  const Objects<D, T>& all = objects();
+  const OverlapRule rule{touching_, 0};
+  const bool meeting_is_enough =
+      std::is_same_v<Shape, Box<D, T>> && rule.touching && all.now.census.spheres == 0 && !all.has_margin();
+  const auto overlaps = [&](const auto& other) { return rule(shape, other); };
+  const auto take = [&](const WideNode<D, T>& leaf, Lanes lanes) {
+    return take_leaf(leaf, lanes, [&](std::size_t lane) {
+      const Slot slot = leaf.child[lane];
+      return sees(slot) && (meeting_is_enough || all.with_shape(slot, leaf.box(lane), overlaps));
+    });
+  };
+  walk_or_scan(trees(),
+               [&](const Tree& part) { return walk_box<D, T>(part, enclosure(shape), mask_, take); });
 }
 
 template <std::size_t D, class T>
 template <class Shape>
-void Queries<D, T>::gather(const Shape& shape, SlotBatch& batch) {
-  const Objects<D, T>& all = objects();
-  const OverlapRule rule{all.rule.touching, 0};
-  const bool meeting_is_enough =
-      std::is_same_v<Shape, Box<D, T>> && rule.touching && all.now.census.spheres == 0 && !all.has_margin();
-  const auto take = [&](const WideNode<D, T>& leaf, Lanes lanes) {
+void Queries<D, T>::visit(const Shape& shape, Visitor visitor) {
+  require_valid(shape);
+  if (!core_) return;
+  SlotBatch batch(core_->spare_batch());
+  walk_overlaps(shape, [&](const WideNode<D, T>& leaf, Lanes lanes, auto is_wanted) {
     batch.reserve_more(node_width);
-    for_each_bit(lanes, [&](std::size_t lane) {
-      const Slot slot = leaf.child[lane];
-      const auto overlaps = [&](const auto& other) { return rule(shape, other); };
-      batch.add_if(sees(slot) && (meeting_is_enough || all.with_shape(slot, leaf.box(lane), overlaps)), slot);
-    });
+    for_each_bit(lanes, [&](std::size_t lane) { batch.add_if(is_wanted(lane), leaf.child[lane]); });
     return true;
-  };
-  walk_or_scan(trees(),
-               [&](const Tree& part) { return walk_box<D, T>(part, enclosure(shape), mask_, take); });
+  });
+
+  const Objects<D, T>& all = objects();
+  for (const Slot slot : batch.sorted(static_cast<Slot>(all.extent())))
+    if (!call_back(visitor, all.ids.id(slot), all.users[slot])) return;
+}
+
+template <std::size_t D, class T>
+template <class Shape>
+void Queries<D, T>::visit_each(const Shape& shape, Visitor visitor) {
+  require_valid(shape);
+  if (!core_) return;
+  const Objects<D, T>& all = objects();
+  const Shape region = shape;  // the visitor may change the caller's
+  walk_overlaps(region, [&](const WideNode<D, T>& leaf, Lanes lanes, auto is_wanted) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const std::size_t lane = lowest_bit(lanes);
+      const Slot slot = leaf.child[lane];
+      if (is_wanted(lane) && !call_back(visitor, all.ids.id(slot), all.users[slot])) return false;
+    }
+    return true;
+  });
 }
 
 // Casts
@@ -107,11 +158,11 @@ auto Queries<D, T>::hit_on(Slot slot, const Box<D, T>& search_box, const Shape& 
     -> std::optional<Hit> {
   ++tests_;
   const std::optional<TimeOfImpact<D>> impact = objects().with_shape(
-      slot, search_box,
-      [&](const auto& target) { return cast(shape, delta, target, objects().rule.touching); });
+      slot, search_box, [&](const auto& target) { return cast(shape, delta, target, touching_); });
   if (!impact) return std::nullopt;
   Hit hit{objects().ids.id(slot), objects().users[slot], static_cast<T>(impact->t), {}};
   for (std::size_t d = 0; d < D; ++d) hit.normal[d] = static_cast<T>(impact->normal[d]);
+  if (skip_leaving_ && hit.t == 0 && !is_against(hit.normal, delta)) return std::nullopt;
   return hit;
 }
 
@@ -168,6 +219,26 @@ auto Queries<D, T>::all_hits(const Shape& shape, const Vec& delta) -> std::vecto
   return hits;
 }
 
+template <std::size_t D, class T>
+template <class Shape>
+void Queries<D, T>::visit_hits(const Shape& shape, const Vec& delta, FunctionRef<T(const Hit&)> on_hit) {
+  const FlushMode callers = flush_mode();
+  const auto in_callers_mode = [&](const Hit& hit) {
+    if (callers == FlushMode{}) return on_hit(hit);
+    set_flush_mode(callers);
+    const T wanted = on_hit(hit);
+    set_flush_mode({});
+    return wanted;
+  };
+  T limit = 1;
+  const auto pass_on = [&](const Hit& hit) {
+    // In this order, `min` passes over a NaN, so that no hit is lost to one.
+    if (hit.t <= limit) limit = std::min(limit, call_back(in_callers_mode, hit));
+    return limit;
+  };
+  cast_through(Shape(shape), Vec(delta), pass_on, {});  // copies, since the callback may change the caller's
+}
+
 // Nearest
 
 template <std::size_t D, class T>
@@ -222,9 +293,11 @@ auto Queries<D, T>::nearest(const Vec& point, std::size_t k) -> std::vector<Neig
   return best;
 }
 
-#define ABUT_INSTANTIATE_FOR_SHAPE(D, T, SHAPE)                                                 \
-  template void Queries<D, T>::visit(const SHAPE<D, T>&, FunctionRef<bool(Id, std::uint64_t)>); \
-  template auto Queries<D, T>::first_hit(const SHAPE<D, T>&, const Vec&) -> std::optional<Hit>; \
+#define ABUT_INSTANTIATE_FOR_SHAPE(D, T, SHAPE)                                                        \
+  template void Queries<D, T>::visit(const SHAPE<D, T>&, Visitor);                                     \
+  template void Queries<D, T>::visit_each(const SHAPE<D, T>&, Visitor);                                \
+  template void Queries<D, T>::visit_hits(const SHAPE<D, T>&, const Vec&, FunctionRef<T(const Hit&)>); \
+  template auto Queries<D, T>::first_hit(const SHAPE<D, T>&, const Vec&) -> std::optional<Hit>;        \
   template auto Queries<D, T>::all_hits(const SHAPE<D, T>&, const Vec&) -> std::vector<Hit>;
 #define ABUT_INSTANTIATE(D, T)          \
   template class Queries<D, T>;         \

@@ -38,12 +38,18 @@ public:
   using Vec = std::array<T, D>;
   using Hit = typename World<D, T>::Hit;
   using Neighbor = typename World<D, T>::Neighbor;
+  using Visitor = FunctionRef<bool(Id, std::uint64_t)>;
 
   /// A null `core` is an empty world. The arguments must outlast the query.
   Queries(const std::shared_ptr<WorldCore<D, T>>& core, const Options& options, const QueryFilter& filter);
 
+  void visit_all(Visitor visitor);
   template <class Shape>
-  void visit(const Shape& shape, FunctionRef<bool(Id, std::uint64_t)> visitor);
+  void visit(const Shape& shape, Visitor visitor);
+  template <class Shape>
+  void visit_each(const Shape& shape, Visitor visitor);
+  template <class Shape>
+  void visit_hits(const Shape& shape, const Vec& delta, FunctionRef<T(const Hit&)> on_hit);
   template <class Shape>
   [[nodiscard]] std::optional<Hit> first_hit(const Shape& shape, const Vec& delta);
   template <class Shape>
@@ -58,8 +64,9 @@ private:
 
   [[nodiscard]] std::optional<QueryTrees<D, T>> trees() const;
   void walk_or_scan(const std::optional<QueryTrees<D, T>>& trees, auto walk);
+  auto call_back(auto callback, const auto&... arguments);
   template <class Shape>
-  void gather(const Shape& shape, SlotBatch& batch);
+  void walk_overlaps(const Shape& shape, auto take_leaf);
   template <class Shape>
   [[nodiscard]] std::optional<Hit> hit_on(Slot slot, const Box<D, T>& search_box, const Shape& shape,
                                           const Vec& delta);
@@ -71,13 +78,21 @@ private:
   [[nodiscard]] const Objects<D, T>& objects() const { return core_->objects(); }
   [[nodiscard]] bool is_stale(Slot slot) const { return stale_ && stale_->contains(slot); }
   [[nodiscard]] bool sees(Slot slot) const {
-    return slot != ignored_ && !is_stale(slot) &&
-           (!mask_ || (objects().now.filters[slot].category & *mask_) != 0);
+    if (slot == ignored_ || is_stale(slot)) return false;
+    if (!mask_) return true;
+    const PairFilter& filter = objects().now.filters[slot];
+    return (filter.category & *mask_) != 0 && (ignored_group_ == 0 || filter.group != ignored_group_);
   }
 
-  const std::shared_ptr<WorldCore<D, T>>& core_;
+  // From the first callback on, the World may be gone, and these two with it.
+  const std::shared_ptr<WorldCore<D, T>>& worlds_core_;
   const Options& options_;
-  CategoryMask mask_;
+  std::shared_ptr<WorldCore<D, T>> kept_core_;
+
+  WorldCore<D, T>* core_;
+  bool touching_, skip_leaving_;
+  CategoryMask mask_;  // unset if no filter need be looked at
+  std::uint32_t ignored_group_;
   Slot ignored_ = ~Slot{0};
   const SlotSet* stale_ = nullptr;  // in the tree that is being walked
   std::size_t tests_ = 0;

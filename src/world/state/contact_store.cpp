@@ -24,10 +24,13 @@ class Rest {
 public:
   explicit Rest(ContactCursor& cursor) : cursor_(cursor) {
     const ContactStore& store = *cursor.store;
-    base_ = cursor.list == Which::pairs   ? store.pairs.base
-            : cursor.list == Which::began ? store.began
-                                          : store.ended;
-    if (cursor.list == Which::pairs) toggled_ = store.pairs.toggled;
+    if (cursor.list == Which::pairs) {
+      const PairSet& pairs = cursor.both_ways ? *cursor.both_ways : store.pairs;
+      base_ = std::span(pairs.base).first(std::min(pairs.base.size(), cursor.end[0]));
+      toggled_ = std::span(pairs.toggled).first(std::min(pairs.toggled.size(), cursor.end[1]));
+    } else {
+      base_ = cursor.list == Which::began ? store.began : store.ended;
+    }
   }
 
   /// Takes up to `count` pairs that lie side by side. There are none only at the end.
@@ -146,6 +149,19 @@ void ContactStore::publish_lists(Events& events, Stamp stamp, PairSet::Scratch& 
   pairs.toggle({events.data(), next_change}, began.size(), stamp, scratch);
 }
 
+ContactCursor ContactStore::cursor(const PairSet& both_ways, Slot slot) const {
+  ContactCursor result{.store = this, .both_ways = &both_ways};
+  const std::array lists{&both_ways.base, &both_ways.toggled};
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    const List<Pair>& list = *lists[i];
+    const Pair* const first = std::ranges::lower_bound(list, slot, {}, &Pair::a);
+    const Pair* const last = std::find_if(first, list.end(), [=](Pair pair) { return pair.a != slot; });
+    result.position[i] = static_cast<std::size_t>(first - list.begin());
+    result.end[i] = static_cast<std::size_t>(last - list.begin());
+  }
+  return result;
+}
+
 std::size_t ContactStore::size(Which list) const {
   return list == Which::pairs ? pairs.size : (list == Which::began ? began : ended).size();
 }
@@ -154,13 +170,10 @@ void ContactStore::validate() const {
   pairs.validate();
   ABUT_CHECK(labels.size() == categories.size());
   ABUT_CHECK(std::ranges::is_sorted(former_categories, {}, &FormerCategory::slot));
-  const auto is_paired = [&](Pair pair) {
-    return std::ranges::binary_search(pairs.base, pair) != std::ranges::binary_search(pairs.toggled, pair);
-  };
   for (const List<Pair>* list : {&began, &ended}) {
     ABUT_CHECK(std::ranges::adjacent_find(*list, std::greater_equal()) == list->end());
     for (const Pair pair : *list) {
-      ABUT_CHECK(is_paired(pair) == (list == &began));
+      ABUT_CHECK(pairs.contains(pair) == (list == &began));
       ABUT_CHECK(labels[pair.a].id.index() == pair.a && labels[pair.b].id.index() == pair.b);
     }
   }

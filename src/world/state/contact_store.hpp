@@ -46,6 +46,12 @@ struct ContactStore {
   void publish(Events& events, const Objects<D, T>& objects, Stamp stamp,
                PairSet::Scratch& scratch) noexcept {
     publish_lists(events, stamp, scratch);
+    relabel(objects);
+  }
+
+  /// The part of `publish` that takes the Ids, user values and categories that have been set.
+  template <std::size_t D, class T>
+  void relabel(const Objects<D, T>& objects) noexcept {
     labels.resize(objects.extent());
     categories.resize(objects.extent());
     former_categories.clear();
@@ -59,6 +65,8 @@ struct ContactStore {
   }
 
   [[nodiscard]] ContactCursor cursor(ContactCursor::List list) const { return {.store = this, .list = list}; }
+  /// For the pairs of `both_ways` whose `a` is the slot.
+  [[nodiscard]] ContactCursor cursor(const PairSet& both_ways, Slot slot) const;
   [[nodiscard]] std::size_t size(ContactCursor::List list) const;
 
   void validate() const;
@@ -68,9 +76,9 @@ private:
   void publish_lists(Events& events, Stamp stamp, PairSet::Scratch& scratch) noexcept;
 
   template <std::size_t D, class T>
-  static bool has_new_category(Slot slot, const Objects<D, T>& objects) {
+  [[nodiscard]] bool has_new_category(Slot slot, const Objects<D, T>& objects) const {
     return objects.now.occupied.contains(slot) && objects.before.occupied.contains(slot) &&
-           objects.now.filters[slot].category != objects.before.filters[slot].category;
+           objects.now.filters[slot].category != categories[slot];
   }
 };
 

@@ -53,9 +53,14 @@ struct IdPool {
 
   void release(Slot slot) noexcept {
     ABUT_ASSERT(!in_use(slot));
-    if (generations[slot] == 0) return;
+    if (is_worn_out(slot)) return;
     next_free[slot] = first_free;
     first_free = slot;
+  }
+
+  /// Calls `visit(slot)` in the order in which they will be used.
+  void for_each_free(auto visit) const {
+    for (Slot slot = first_free; slot != no_slot; slot = next_free[slot]) visit(slot);
   }
 
   [[nodiscard]] bool contains(Id id) const {
@@ -82,6 +87,7 @@ struct IdPool {
     return std::ranges::all_of(ids, [this](Id id) { return contains(id); });
   }
   [[nodiscard]] bool in_use(Slot slot) const { return generations[slot] % 2 == 1; }
+  [[nodiscard]] bool is_worn_out(Slot slot) const { return generations[slot] == 0; }
   [[nodiscard]] Id id(Slot slot) const { return {std::uint64_t{slot} << 32 | generations[slot]}; }
 };
 

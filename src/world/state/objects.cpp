@@ -236,12 +236,18 @@ template <std::size_t D, class T>
 void Objects<D, T>::remove(Slot slot) noexcept {
   ids.revoke(slot);
   if (!before.occupied.contains(slot)) ids.release(slot);
-  now.occupied.erase(slot);
-  now.boxes[slot] = no_box<D, T>;
-  if (!now.spheres.empty()) now.spheres[slot] = no_sphere<D, T>;
-  now.set_kind(slot, ShapeKind::box);
-  now.set_filter(slot, {});
+  now.vacate(slot);
   note_relabelled(slot);
+  note(slot, Change::filter);
+}
+
+template <std::size_t D, class T>
+void Objects<D, T>::forget_past(Slot slot, bool was_occupied) noexcept {
+  before.vacate(slot);
+  if (was_occupied) {
+    before.occupied.insert(slot);
+    before.boxes[slot] = {};
+  }
   note(slot, Change::filter);
 }
 
@@ -295,11 +301,11 @@ void Objects<D, T>::validate() const {
   }
 
   std::size_t free_slots = 0;
-  for (Slot slot = ids.first_free; slot != ids.no_slot; slot = ids.next_free[slot]) {
+  ids.for_each_free([&](Slot slot) {
     ABUT_CHECK(!ids.in_use(slot) && !before.occupied.contains(slot));
     ++free_slots;
     ABUT_CHECK(free_slots + size() <= ids.generations.size());
-  }
+  });
 }
 
 #define ABUT_INSTANTIATE(D, T) template struct Objects<D, T>;

@@ -71,12 +71,17 @@ struct Objects {
 
   Id add(const auto& shape, const Filter& filter, std::uint64_t user) noexcept {
     const Id id = ids.issue();
-    now.occupied.insert(id.index());
-    note(id.index(), Change::filter);
-    set_user(id.index(), user);
-    set_filter(id.index(), filter);
-    move(id.index(), shape);
+    place(id.index(), shape, filter, user);
     return id;
+  }
+
+  /// Puts an object in a vacant slot, whose Id has been issued.
+  void place(Slot slot, const auto& shape, const Filter& filter, std::uint64_t user) noexcept {
+    now.occupied.insert(slot);
+    note(slot, Change::filter);
+    set_user(slot, user);
+    set_filter(slot, filter);
+    move(slot, shape);
   }
 
   Change move(Slot slot, const Box<D, T>& box) noexcept;
@@ -94,11 +99,16 @@ struct Objects {
   /// Makes `before` the same as `now`.
   void finish_step() noexcept;
 
+  // For loading.
+
+  /// Marks a slot as changed in a way that is not known. If it `was_occupied`, `before` gets a stand-in.
+  void forget_past(Slot slot, bool was_occupied) noexcept;
+  void note_relabelled(Slot slot) noexcept;
+
   void validate() const;
 
 private:
   Change note(Slot slot, Change change) noexcept;
-  void note_relabelled(Slot slot) noexcept;
   Change finish_move(Slot slot, bool new_kind, std::uint32_t flat_axes) noexcept;
   template <class Shape>
   std::uint64_t move_run_of(Slot first, std::span<const Shape> shapes, List<Shape>& own,

@@ -39,6 +39,30 @@ struct PairSet {
   /// `added`.
   void toggle(std::span<const Pair> changes, std::size_t added, Stamp stamp, Scratch& scratch) noexcept;
 
+  void clear() noexcept {
+    base.clear();
+    toggled.clear();
+    size = rewritten = 0;
+  }
+
+  [[nodiscard]] bool contains(Pair pair) const {
+    return std::ranges::binary_search(base, pair) != std::ranges::binary_search(toggled, pair);
+  }
+
+  /// Calls `visit(pair)` in ascending order.
+  void for_each(auto visit) const {
+    const Pair* next = toggled.begin();
+    for (const Pair pair : base) {
+      for (; next != toggled.end() && *next < pair; ++next) visit(*next);
+      if (next != toggled.end() && *next == pair) {
+        ++next;
+      } else {
+        visit(pair);
+      }
+    }
+    std::for_each(next, toggled.end(), visit);
+  }
+
   void validate() const;
 };
 

@@ -65,6 +65,14 @@ struct Snapshot {
     return (verdict & 1) != 0;
   }
 
+  void vacate(Slot slot) noexcept {
+    occupied.erase(slot);
+    boxes[slot] = no_box<D, T>;
+    if (!spheres.empty()) spheres[slot] = no_sphere<D, T>;
+    set_kind(slot, ShapeKind::box);
+    set_filter(slot, {});
+  }
+
   void set_kind(Slot slot, ShapeKind kind) noexcept {
     census.spheres = census.spheres - (kinds[slot] == ShapeKind::sphere) + (kind == ShapeKind::sphere);
     kinds[slot] = kind;

@@ -109,8 +109,8 @@ void State<D, T>::reserve_lists(std::size_t slots, bool with_spheres, bool with_
 }
 
 template <std::size_t D, class T>
-void State<D, T>::extend_to_next_slot() {
-  const std::size_t slots = objects.ids.next_slot() + 1, old_extent = objects.extent();
+void State<D, T>::extend_to(std::size_t slots) {
+  const std::size_t old_extent = objects.extent();
   require_room_for(slots);
   if (slots > capacity)
     reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), has_sphere_lists,
@@ -119,6 +119,15 @@ void State<D, T>::extend_to_next_slot() {
   objects.set_extent(whole_words(slots), has_sphere_lists);
   // These pages may have been used before and dropped, so their old stamps no longer describe them.
   stamps.stamp_range(old_extent, objects.extent(), stamps.draw());
+}
+
+template <std::size_t D, class T>
+void State<D, T>::prepare_ids(std::size_t slots) {
+  objects.ids.reserve(whole_words(slots));
+  objects.ids.generations.resize(slots);
+  objects.ids.next_free.resize(slots, objects.ids.no_slot);
+  stamps.reserve(slots);
+  stamps.stamp_range(0, whole_words(slots), stamps.draw());
 }
 
 template <std::size_t D, class T>
@@ -257,12 +266,11 @@ void State<D, T>::validate() const {
 
   // Every pair overlapped at the last step, and was allowed to.
   const Snapshot<D, T>& before = objects.before;
-  ContactCursor cursor = contacts.cursor(ContactCursor::List::pairs);
-  for (ContactRow row{}; read_contacts(cursor, {&row, 1}) > 0;) {
-    const Pair pair{Id{row.a}.index(), Id{row.b}.index()};
-    ABUT_CHECK(may_pair(before.filters[pair.a], before.filters[pair.b]));
+  contacts.pairs.for_each([&](Pair pair) {
+    ABUT_CHECK(before.occupied.contains(pair.a) && before.occupied.contains(pair.b));
+    ABUT_CHECK(!last_flush_mode || may_pair(before.filters[pair.a], before.filters[pair.b]));
     ABUT_CHECK(flush_mode() != last_flush_mode || before.overlap(pair, objects.rule));
-  }
+  });
 }
 
 #define ABUT_INSTANTIATE(D, T) template struct State<D, T>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include <abut/detail/function_ref.hpp>
 #include <abut/stats.hpp>
@@ -23,21 +24,33 @@ struct State {
   Objects<D, T> objects;
   ContactStore contacts;
   WorldStats last_step;
-  FlushMode
-      last_flush_mode{};     ///< In another mode, the exact test may not say what it said at the last step.
+  /// In another mode, the exact test may not say what it said at the last step. There is none after a load,
+  /// which has the last step's pairs without the shapes that made them.
+  std::optional<FlushMode> last_flush_mode;
   std::size_t removals = 0;  ///< At most this many, since the extent last fell.
   bool has_sphere_lists = false;
   PageStamps stamps;
   std::size_t capacity = 0;  ///< There is room for an extent of this many slots.
 
   explicit State(OverlapRule rule) { objects.rule = rule; }
+  explicit State(const Options& options) : State(OverlapRule{options.touching, options.margin}) {}
+
+  /// Even if it has been removed since.
+  [[nodiscard]] bool was_at_last_step(Id id) const {
+    return objects.before.occupied.contains(id.index()) && contacts.labels[id.index()].id == id;
+  }
 
   /// For objects of either kind.
   void reserve(std::size_t slots);
   /// Makes room for `objects.add`.
   void prepare_add() {
-    if (objects.ids.next_slot() >= std::min(objects.extent(), max_shapes)) extend_to_next_slot();
+    if (objects.ids.next_slot() >= std::min(objects.extent(), max_shapes))
+      extend_to(objects.ids.next_slot() + 1);
   }
+  /// Makes the extent at least that.
+  void extend_to(std::size_t slots);
+  /// Gives a new state that many slots that have been used, for loading.
+  void prepare_ids(std::size_t slots);
   /// Makes room for any object to be a sphere.
   void prepare_spheres() {
     if (!has_sphere_lists) add_sphere_lists();
@@ -58,7 +71,6 @@ struct State {
 
 private:
   void reserve_lists(std::size_t slots, bool with_spheres, bool with_margin);
-  void extend_to_next_slot();
   void add_sphere_lists();
   [[nodiscard]] std::size_t slots_in_use() const;
   void for_each_differing_run(const State& other, auto visit) const;

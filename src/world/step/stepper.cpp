@@ -18,13 +18,13 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   workspace_.tests = 0;
 
   const FlushMode mode = flush_mode();
-  const bool mode_changed = mode != state.last_flush_mode && !objects.before.occupied.empty();
-  const StepChoice choice = mode_changed ? StepChoice{StepStrategy::everything}
+  const bool from_scratch = mode != state.last_flush_mode && !objects.before.occupied.empty();
+  const StepChoice choice = from_scratch ? StepChoice{StepStrategy::everything}
                                          : choose(objects, state.contacts.pairs.size, history_);
 
   workspace_.start(objects, state.contacts.pairs.size, workers);
   bool finished = true;
-  if (mode_changed) {
+  if (from_scratch) {
     step_from_scratch(state.contacts.pairs, workspace_, candidates_);
   } else {
     finished = find_events(choice, state, index);
