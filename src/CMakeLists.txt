@@ -58,9 +58,14 @@ target_sources(abut PRIVATE
   finder/finder.cpp
   finder/pair_finder.cpp
 
+  world/index/contact_index.cpp
   world/index/index.cpp
   world/index/queries.cpp
   world/index/slot_batch.cpp
+  world/saving/checksum.cpp
+  world/saving/load.cpp
+  world/saving/reader.cpp
+  world/saving/save.cpp
   world/state/contact_store.cpp
   world/state/objects.cpp
   world/state/overwrite.cpp
@@ -80,6 +85,7 @@ target_sources(abut PRIVATE
   c_api/finder.cpp
   c_api/options.cpp
   c_api/world.cpp
+  c_api/world_queries.cpp
 )
 
 # Highway includes a kernel's file again for each instruction set, so it cannot share a unit with others.

@@ -163,6 +163,9 @@ ABUT_API abut_status abut_world_create(int dimensions, const abut_options* optio
                                        abut_error* error);
 /* The copy behaves as the original would, future ids included. */
 ABUT_API abut_status abut_world_copy(const abut_world* world, abut_world** copy, abut_error* error);
+/* Makes `world` such a copy of `source`, which has as many dimensions. It reuses the world's memory, and
+ * between a world and its copies it costs only what differs. */
+ABUT_API abut_status abut_world_assign(abut_world* world, const abut_world* source, abut_error* error);
 ABUT_API void abut_world_destroy(abut_world* world);
 
 /* `user` is any number of yours, and comes back with the id. `id` may be NULL. */
@@ -178,6 +181,9 @@ ABUT_API abut_status abut_world_set_filter(abut_world* world, abut_id id, const 
 ABUT_API abut_status abut_world_set_user(abut_world* world, abut_id id, uint64_t user, abut_error* error);
 ABUT_API abut_status abut_world_get(const abut_world* world, abut_id id, abut_object* object,
                                     abut_error* error);
+/* The shape as it was given. `shape` has room for a box: 4 floats in 2D, and 6 in 3D. */
+ABUT_API abut_status abut_world_shape(const abut_world* world, abut_id id, abut_kind* kind, float* shape,
+                                      abut_error* error);
 ABUT_API bool abut_world_contains(const abut_world* world, abut_id id);
 ABUT_API size_t abut_world_size(const abut_world* world);
 
@@ -190,6 +196,19 @@ ABUT_API abut_status abut_world_step(abut_world* world, abut_error* error);
 ABUT_API abut_status abut_world_contacts(const abut_world* world, abut_contact_list list,
                                          const uint64_t* categories, abut_contact* contacts, size_t capacity,
                                          size_t* count, abut_error* error);
+
+/* Likewise, one object's part of ABUT_PAIRS, turned so that `a` is that id. */
+ABUT_API abut_status abut_world_contacts_of(const abut_world* world, abut_id id, abut_contact* contacts,
+                                            size_t capacity, size_t* count, abut_error* error);
+
+/* ---- Saving ---- */
+
+/* Sets `size` to the length of the saved world, and writes it to `bytes` if all of it fits in `capacity`. */
+ABUT_API abut_status abut_world_save(const abut_world* world, void* bytes, size_t capacity, size_t* size,
+                                     abut_error* error);
+/* The world then behaves as a copy of the saved one would, and keeps its own `threads` and `jobs`. Bytes that
+ * are damaged, cut short, newer or of another dimension give ABUT_BAD_ARGUMENT, and leave it as it was. */
+ABUT_API abut_status abut_world_load(abut_world* world, const void* bytes, size_t size, abut_error* error);
 
 /* ---- The world's memory and work ---- */
 
@@ -241,7 +260,11 @@ typedef struct abut_neighbor {
  * that called it ends with ABUT_BAD_ARGUMENT. */
 typedef bool (*abut_visitor)(void* context, abut_id id, uint64_t user);
 
-/* Visits the objects that overlap `shape`. */
+/* Visits every object, in ascending id. */
+ABUT_API abut_status abut_world_for_each(const abut_world* world, abut_visitor visitor, void* context,
+                                         abut_error* error);
+
+/* Visits the objects that overlap `shape`, in ascending id. */
 ABUT_API abut_status abut_world_query(const abut_world* world, abut_kind kind, const float* shape,
                                       const abut_query_filter* filter, abut_visitor visitor, void* context,
                                       abut_error* error);
@@ -266,6 +289,60 @@ ABUT_API abut_status abut_world_cast_all(const abut_world* world, abut_kind kind
 ABUT_API abut_status abut_world_nearest(const abut_world* world, const float* point,
                                         const abut_query_filter* filter, abut_neighbor* neighbors, size_t k,
                                         size_t* count, abut_error* error);
+
+/* ---- Queries with more options ---- */
+
+typedef int abut_touching;
+enum { ABUT_TOUCHING_AS_THE_WORLD = 0, ABUT_TOUCHING_COUNTS = 1, ABUT_TOUCHING_DOES_NOT_COUNT = 2 };
+
+/* NULL stands for {ABUT_ALL_CATEGORIES}, with the rest 0. */
+typedef struct abut_query_options {
+  uint64_t mask;          /* the categories to look for */
+  abut_id ignore;         /* an object to skip, or 0 */
+  uint32_t ignore_group;  /* a group to skip, or 0 */
+  abut_touching touching; /* in this query */
+  bool skip_leaving;      /* a cast drops a hit at t = 0 unless dot(normal, delta) < 0 */
+} abut_query_options;
+
+/* Each is the function above of the same name, with these options for its filter. */
+ABUT_API abut_status abut_world_query_with(const abut_world* world, abut_kind kind, const float* shape,
+                                           const abut_query_options* options, abut_visitor visitor,
+                                           void* context, abut_error* error);
+ABUT_API abut_status abut_world_raycast_with(const abut_world* world, const float* origin, const float* delta,
+                                             const abut_query_options* options, abut_hit* hit,
+                                             abut_error* error);
+ABUT_API abut_status abut_world_cast_with(const abut_world* world, abut_kind kind, const float* shape,
+                                          const float* delta, const abut_query_options* options,
+                                          abut_hit* hit, abut_error* error);
+ABUT_API abut_status abut_world_raycast_all_with(const abut_world* world, const float* origin,
+                                                 const float* delta, const abut_query_options* options,
+                                                 abut_hit* hits, size_t capacity, size_t* count,
+                                                 abut_error* error);
+ABUT_API abut_status abut_world_cast_all_with(const abut_world* world, abut_kind kind, const float* shape,
+                                              const float* delta, const abut_query_options* options,
+                                              abut_hit* hits, size_t capacity, size_t* count,
+                                              abut_error* error);
+ABUT_API abut_status abut_world_nearest_with(const abut_world* world, const float* point,
+                                             const abut_query_options* options, abut_neighbor* neighbors,
+                                             size_t k, size_t* count, abut_error* error);
+
+/* ---- Queries that call back as they find things: they cost only what is visited, in no promised order ----
+ */
+
+ABUT_API abut_status abut_world_query_each(const abut_world* world, abut_kind kind, const float* shape,
+                                           const abut_query_options* options, abut_visitor visitor,
+                                           void* context, abut_error* error);
+
+/* Returns the greatest t that is still of interest, or a negative number to stop. Every hit at or below the
+ * least value returned is visited once, roughly from near to far. The rules for it are an abut_visitor's. */
+typedef float (*abut_on_hit)(void* context, const abut_hit* hit);
+
+ABUT_API abut_status abut_world_raycast_each(const abut_world* world, const float* origin, const float* delta,
+                                             const abut_query_options* options, abut_on_hit on_hit,
+                                             void* context, abut_error* error);
+ABUT_API abut_status abut_world_cast_each(const abut_world* world, abut_kind kind, const float* shape,
+                                          const float* delta, const abut_query_options* options,
+                                          abut_on_hit on_hit, void* context, abut_error* error);
 
 #ifdef __cplusplus
 }

@@ -1,52 +1,20 @@
+#include "c_api/world.hpp"
+
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <optional>
+#include <cstring>
 #include <span>
 #include <string>
 #include <variant>
-
-#include <abut/abut.h>
-#include <abut/world.hpp>
-
-#include "c_api/boundary.hpp"
-#include "c_api/options.hpp"
-#include "c_api/shapes.hpp"
+#include <vector>
 
 using namespace abut;
 using namespace abut::c_api;
 
-struct abut_world {
-  using AnyWorld = std::variant<World<2>, World<3>>;
-
-  abut_world(int dimensions, const abut_options* options)
-      : owned(options),
-        world(is_2d(dimensions) ? AnyWorld(World<2>(owned.options)) : AnyWorld(World<3>(owned.options))) {}
-
-  OwnedOptions owned;
-  AnyWorld world;
-  ShapeReader reader;
-};
-
 namespace {
-
-/// Runs `action` on the World<2> or World<3> behind the handle, and reports whatever it throws.
-template <class Handle, class Action>
-abut_status with_world(Handle* handle, abut_error* error, Action action) {
-  return guarded(error, [&] { std::visit(action, required(handle, "world").world); });
-}
-
-template <std::size_t D>
-std::array<float, D> vector_from(const float* floats, std::string_view name) {
-  return read<std::array<float, D>>(floats, name);
-}
 
 Filter from_c(const abut_filter* filter) {
   return filter ? Filter{filter->category, filter->mask, filter->group} : Filter{};
-}
-
-QueryFilter from_c(const abut_query_filter* filter) {
-  return filter ? QueryFilter{filter->mask, Id{filter->ignore}} : QueryFilter{};
 }
 
 abut_step_strategy to_c(StepStrategy strategy) {
@@ -56,39 +24,9 @@ abut_step_strategy to_c(StepStrategy strategy) {
   return static_cast<abut_step_strategy>(strategy);
 }
 
-void assign(abut_contact& out, const Contact& contact) {
-  out = {contact.a.bits, contact.b.bits, contact.user_a, contact.user_b};
+abut_contact contact_to_c(const Contact& contact) {
+  return {contact.a.bits, contact.b.bits, contact.user_a, contact.user_b};
 }
-
-void assign(abut_hit& out, const auto& hit) {
-  out = {hit.id.bits, hit.user, hit.t, {}};
-  std::ranges::copy(hit.normal, out.normal);
-}
-
-void assign(abut_neighbor& out, const auto& neighbor) {
-  out = {neighbor.id.bits, neighbor.user, neighbor.distance};
-}
-
-/// Where a list goes: as much of it as fits, and its whole length. The count is 0 until it is written.
-template <class Item>
-class Output {
-public:
-  Output(Item* items, std::size_t capacity, std::size_t* count, std::string_view name)
-      : count_(required(count, "count") = 0), items_(required(items, capacity, name)) {}
-
-  void write(const auto& list) const {
-    count_ = list.size();
-    auto item = list.begin();
-    for (Item& out : items_.first(std::min(count_, items_.size()))) {
-      assign(out, *item);
-      ++item;
-    }
-  }
-
-private:
-  std::size_t& count_;
-  std::span<Item> items_;
-};
 
 template <std::size_t D>
 auto contacts_of(const World<D>& world, abut_contact_list list, auto... categories) {
@@ -112,6 +50,17 @@ abut_status abut_world_copy(const abut_world* world, abut_world** copy, abut_err
   return guarded(error, [&] {
     required(copy, "copy") = nullptr;
     *copy = new abut_world(required(world, "world"));
+  });
+}
+
+abut_status abut_world_assign(abut_world* world, const abut_world* source, abut_error* error) {
+  return with_world(world, error, [&]<std::size_t D>(World<D>& any) {
+    const auto* const other = std::get_if<World<D>>(&required(source, "source").world);
+    if (!other)
+      reject_argument("source has " + std::to_string(D == 2 ? 3 : 2) + " dimensions, and world has " +
+                      std::to_string(D));
+    any = *other;
+    world->owned = source->owned;
   });
 }
 
@@ -163,6 +112,16 @@ abut_status abut_world_get(const abut_world* world, abut_id id, abut_object* obj
   });
 }
 
+abut_status abut_world_shape(const abut_world* world, abut_id id, abut_kind* kind, float* shape,
+                             abut_error* error) {
+  return with_world(world, error, [&](const auto& any) {
+    const auto own = any.shape(Id{id});
+    float* const floats = &required(shape, "shape");
+    required(kind, "kind") = own.index() == 0 ? ABUT_BOX : ABUT_SPHERE;
+    std::visit([&](const auto& one) { std::memcpy(floats, &one, sizeof one); }, own);
+  });
+}
+
 bool abut_world_contains(const abut_world* world, abut_id id) {
   return world && std::visit([&](const auto& any) { return any.contains(Id{id}); }, world->world);
 }
@@ -179,7 +138,33 @@ abut_status abut_world_contacts(const abut_world* world, abut_contact_list list,
                                 abut_contact* contacts, size_t capacity, size_t* count, abut_error* error) {
   return with_world(world, error, [&](const auto& any) {
     const Output output(contacts, capacity, count, "contacts");
-    output.write(categories ? contacts_of(any, list, categories[0], categories[1]) : contacts_of(any, list));
+    output.write(categories ? contacts_of(any, list, categories[0], categories[1]) : contacts_of(any, list),
+                 contact_to_c);
+  });
+}
+
+abut_status abut_world_contacts_of(const abut_world* world, abut_id id, abut_contact* contacts,
+                                   size_t capacity, size_t* count, abut_error* error) {
+  return with_world(world, error, [&](const auto& any) {
+    const Output output(contacts, capacity, count, "contacts");
+    output.write(any.pairs(Id{id}), contact_to_c);
+  });
+}
+
+abut_status abut_world_save(const abut_world* world, void* bytes, size_t capacity, size_t* size,
+                            abut_error* error) {
+  return with_world(world, error, [&](const auto& any) {
+    required(size, "size") = 0;
+    const std::span room = required(static_cast<std::byte*>(bytes), capacity, "bytes");
+    const std::vector<std::byte> saved = any.save();
+    *size = saved.size();
+    if (saved.size() <= room.size()) std::ranges::copy(saved, room.begin());
+  });
+}
+
+abut_status abut_world_load(abut_world* world, const void* bytes, size_t size, abut_error* error) {
+  return with_world(world, error, [&](auto& any) {
+    any.load(required(static_cast<const std::byte*>(bytes), size, "bytes"));
   });
 }
 
@@ -201,64 +186,5 @@ abut_status abut_world_stats(const abut_world* world, abut_world_statistics* sta
                                 .strategy = to_c(found.strategy),
                                 .changed = found.changed,
                                 .tests = found.tests};
-  });
-}
-
-abut_status abut_world_query(const abut_world* world, abut_kind kind, const float* shape,
-                             const abut_query_filter* filter, abut_visitor visitor, void* context,
-                             abut_error* error) {
-  return with_world(world, error, [&]<std::size_t D>(const World<D>& any) {
-    required(visitor, "visitor");
-    const auto pass_on = [&](Id id, std::uint64_t user) { return visitor(context, id.bits, user); };
-    with_shape<D>(kind, shape, [&](auto one) { any.query(one, pass_on, from_c(filter)); });
-  });
-}
-
-abut_status abut_world_raycast(const abut_world* world, const float* origin, const float* delta,
-                               const abut_query_filter* filter, abut_hit* hit, abut_error* error) {
-  return with_world(world, error, [&]<std::size_t D>(const World<D>& any) {
-    required(hit, "hit") = {};
-    const auto first =
-        any.raycast(vector_from<D>(origin, "origin"), vector_from<D>(delta, "delta"), from_c(filter));
-    if (first) assign(*hit, *first);
-  });
-}
-
-abut_status abut_world_cast(const abut_world* world, abut_kind kind, const float* shape, const float* delta,
-                            const abut_query_filter* filter, abut_hit* hit, abut_error* error) {
-  return with_world(world, error, [&]<std::size_t D>(const World<D>& any) {
-    required(hit, "hit") = {};
-    const auto first = with_shape<D>(
-        kind, shape, [&](auto one) { return any.cast(one, vector_from<D>(delta, "delta"), from_c(filter)); });
-    if (first) assign(*hit, *first);
-  });
-}
-
-abut_status abut_world_raycast_all(const abut_world* world, const float* origin, const float* delta,
-                                   const abut_query_filter* filter, abut_hit* hits, size_t capacity,
-                                   size_t* count, abut_error* error) {
-  return with_world(world, error, [&]<std::size_t D>(const World<D>& any) {
-    const Output output(hits, capacity, count, "hits");
-    output.write(
-        any.raycast_all(vector_from<D>(origin, "origin"), vector_from<D>(delta, "delta"), from_c(filter)));
-  });
-}
-
-abut_status abut_world_cast_all(const abut_world* world, abut_kind kind, const float* shape,
-                                const float* delta, const abut_query_filter* filter, abut_hit* hits,
-                                size_t capacity, size_t* count, abut_error* error) {
-  return with_world(world, error, [&]<std::size_t D>(const World<D>& any) {
-    const Output output(hits, capacity, count, "hits");
-    with_shape<D>(kind, shape, [&](auto one) {
-      output.write(any.cast_all(one, vector_from<D>(delta, "delta"), from_c(filter)));
-    });
-  });
-}
-
-abut_status abut_world_nearest(const abut_world* world, const float* point, const abut_query_filter* filter,
-                               abut_neighbor* neighbors, size_t k, size_t* count, abut_error* error) {
-  return with_world(world, error, [&]<std::size_t D>(const World<D>& any) {
-    const Output output(neighbors, k, count, "neighbors");
-    output.write(any.nearest(vector_from<D>(point, "point"), k, from_c(filter)));
   });
 }

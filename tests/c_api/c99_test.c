@@ -282,6 +282,99 @@ static void a_world_reserves_shrinks_and_reports(void) {
   abut_world_destroy(world);
 }
 
+static bool add_users(void* total, abut_id id, uint64_t user) {
+  *(uint64_t*)total += user;
+  return id != 0;
+}
+
+static float note_nearest(void* nearest, const abut_hit* hit) {
+  *(abut_hit*)nearest = *hit;
+  return hit->t;
+}
+
+static void a_world_takes_query_options_and_callbacks(void) {
+  const float part[] = {0, 0, 2, 2}, wall[] = {9, 0, 10, 2}, eye[] = {1, 0.5F}, ahead[] = {16, 0};
+  const float on_top[] = {0, 2, 1, 3}, everywhere[] = {-99, -99, 99, 99};
+  const abut_filter own = {1, ABUT_ALL_CATEGORIES, 7};
+  abut_query_options options = {ABUT_ALL_CATEGORIES, 0, 7, ABUT_TOUCHING_AS_THE_WORLD, false};
+  abut_world* world;
+  abut_hit hit;
+  abut_neighbor neighbor;
+  size_t count;
+  uint64_t total = 0;
+  CHECK_OK(abut_world_create(2, NULL, &world, &error));
+  CHECK_OK(abut_world_add(world, ABUT_BOX, part, &own, 1, NULL, &error));
+  CHECK_OK(abut_world_add(world, ABUT_BOX, wall, NULL, 10, NULL, &error));
+
+  CHECK_OK(abut_world_for_each(world, add_users, &total, &error));
+  CHECK_OK(abut_world_query_with(world, ABUT_BOX, everywhere, &options, add_users, &total, &error));
+  CHECK_OK(abut_world_query_each(world, ABUT_BOX, on_top, NULL, add_users, &total, &error));
+  CHECK(total == 11 + 10 + 1);
+  CHECK_OK(abut_world_raycast_with(world, eye, ahead, &options, &hit, &error));
+  CHECK(hit.t == 0.5F);
+  CHECK_OK(abut_world_raycast_all_with(world, eye, ahead, &options, NULL, 0, &count, &error));
+  CHECK(count == 1);
+  CHECK_OK(abut_world_nearest_with(world, eye, &options, &neighbor, 1, &count, &error));
+  CHECK(neighbor.distance == 8);
+  CHECK_OK(abut_world_raycast_each(world, eye, ahead, NULL, note_nearest, &hit, &error));
+  CHECK(hit.user == 1 && hit.t == 0);
+
+  options.ignore_group = 0;
+  options.skip_leaving = true;
+  CHECK_OK(abut_world_cast_each(world, ABUT_BOX, on_top, ahead, &options, note_nearest, &hit, &error));
+  CHECK(hit.user == 10 && hit.t == 0.5F && hit.normal[0] == -1);
+  CHECK_OK(abut_world_cast_all_with(world, ABUT_BOX, on_top, ahead, &options, NULL, 0, &count, &error));
+  CHECK(count == 1);
+  options.touching = ABUT_TOUCHING_DOES_NOT_COUNT;
+  CHECK_OK(abut_world_cast_with(world, ABUT_BOX, on_top, ahead, &options, &hit, &error));
+  CHECK(hit.id == 0);
+
+  options.touching = 3;
+  CHECK_FAILS(abut_world_raycast_with(world, eye, ahead, &options, &hit, &error), ABUT_BAD_ARGUMENT,
+              "touching (3)");
+  CHECK_FAILS(abut_world_raycast_each(world, eye, ahead, NULL, NULL, NULL, &error), ABUT_BAD_ARGUMENT,
+              "on_hit");
+  abut_world_destroy(world);
+}
+
+static void a_world_is_saved_loaded_and_assigned(void) {
+  const float ball[] = {1, 1, 0.5F};
+  abut_world *world, *other, *deep;
+  abut_id round;
+  unsigned char bytes[999] = {0};
+  size_t size, count;
+  CHECK_OK(abut_world_create(2, NULL, &world, &error));
+  CHECK_OK(abut_world_create(2, NULL, &other, &error));
+  CHECK_OK(abut_world_create(3, NULL, &deep, &error));
+  const abut_id square = add_box(world, 0, 0, 1, 1, 1);
+  CHECK_OK(abut_world_add(world, ABUT_SPHERE, ball, NULL, 0, &round, &error));
+  CHECK_OK(abut_world_step(world, &error));
+
+  CHECK_OK(abut_world_save(world, bytes, 9, &size, &error));
+  CHECK(size > 9 && size <= sizeof bytes && bytes[0] == 0);
+  CHECK_OK(abut_world_save(world, bytes, sizeof bytes, &size, &error));
+  CHECK_FAILS(abut_world_load(other, bytes, size - 1, &error), ABUT_BAD_ARGUMENT, "cut short");
+  CHECK_FAILS(abut_world_load(deep, bytes, size, &error), ABUT_BAD_ARGUMENT, "another dimension");
+  CHECK_OK(abut_world_load(other, bytes, size, &error));
+
+  abut_contact contact;
+  abut_kind kind;
+  float shape[4];
+  CHECK_OK(abut_world_contacts_of(other, round, &contact, 1, &count, &error));
+  CHECK(count == 1 && is_contact(contact, round, square));
+  CHECK_OK(abut_world_shape(other, round, &kind, shape, &error));
+  CHECK(kind == ABUT_SPHERE && shape[0] == 1 && shape[2] == 0.5F);
+  CHECK_FAILS(abut_world_contacts_of(other, 0, NULL, 0, &count, &error), ABUT_STALE_ID, "null");
+
+  CHECK_OK(abut_world_clear(world, &error));
+  CHECK_OK(abut_world_assign(world, other, &error));
+  abut_world_destroy(other);
+  CHECK(abut_world_contains(world, round));
+  CHECK_FAILS(abut_world_assign(world, deep, &error), ABUT_BAD_ARGUMENT, "source has 3 dimensions");
+  abut_world_destroy(deep);
+  abut_world_destroy(world);
+}
+
 int main(void) {
   CHECK(strcmp(abut_version(), ABUT_VERSION) == 0);
   finds_counts_and_streams();
@@ -295,5 +388,7 @@ int main(void) {
   a_visitor_that_destroys_its_world_ends_the_query(1);
   a_visitor_that_destroys_its_world_ends_the_query(500);
   a_world_reserves_shrinks_and_reports();
+  a_world_takes_query_options_and_callbacks();
+  a_world_is_saved_loaded_and_assigned();
   return failures != 0;
 }
