@@ -1,6 +1,7 @@
 #include "game.hpp"
 
 #include <algorithm>
+#include <variant>
 
 namespace shooter {
 namespace {
@@ -156,11 +157,12 @@ void Game::move_all_but_bullets() {
 void Game::cast_bullets() {
   for (auto& [id, bullet] : scene_.nodes) {
     if (bullet.kind != Kind::player_bullet) continue;
-    const auto hit = with_shape(bullet.kind, bullet.offset, [&](const auto& shape) {
-      return world_.cast(shape, {bullet.velocity.x, bullet.velocity.y}, {.mask = world_.filter(id).mask});
-    });
+    abut::Sphere<2> shot = std::get<abut::Sphere<2>>(world_.shape(id));
+    const auto hit =
+        world_.cast(shot, {bullet.velocity.x, bullet.velocity.y}, {.mask = world_.filter(id).mask});
     bullet.offset = bullet.offset + bullet.velocity * (hit ? hit->t : 1);
-    with_shape(bullet.kind, bullet.offset, [&](const auto& shape) { world_.move(id, shape); });
+    shot.center = {bullet.offset.x, bullet.offset.y};
+    world_.move(id, shot);
     if (hit) strike(id, hit->id, world_.user(id));
   }
 }

@@ -1,4 +1,4 @@
-# A libFuzzer target for each file reader. docs/cli.md says how to run them.
+# A libFuzzer target for each file reader, and for World::load. docs/cli.md and docs/saving.md say how to run them.
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   message(FATAL_ERROR "ABUT_BUILD_FUZZERS needs Clang")
 endif()
@@ -13,3 +13,12 @@ foreach(format table obj geojson)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
   abut_set_warnings(fuzz_${format})
 endforeach()
+
+target_compile_options(abut PRIVATE -fsanitize=fuzzer-no-link)
+target_link_options(abut INTERFACE $<BUILD_INTERFACE:-fsanitize=fuzzer-no-link>)
+add_executable(fuzz_load fuzz_load.cpp)
+target_include_directories(fuzz_load PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(fuzz_load PRIVATE $<TARGET_PROPERTY:abut,COMPILE_DEFINITIONS>)
+target_link_libraries(fuzz_load PRIVATE abut::abut)
+target_link_options(fuzz_load PRIVATE -fsanitize=fuzzer)
+abut_set_warnings(fuzz_load)

@@ -52,6 +52,7 @@ public:
         if (chance(0.3)) check_queries();
         if (chance(0.1)) saved_[random_.below(saved_.size())].save(*this);
         if (chance(0.03)) roll_back();
+        if (chance(0.04)) pass_through_bytes();
         if (chance(0.01)) world_.shrink_to_fit();
         if (chance(0.3)) check_lists();  // as the last step left them
         step();
@@ -70,20 +71,28 @@ private:
   /// A world that is assigned to again and again, and so gets only what differs.
   struct Saved {
     World<D, T> world;
-    std::optional<std::tuple<Model, std::vector<Id>, std::set<Id>>> rest;
+    std::optional<std::tuple<Model, std::vector<Id>, std::set<Id>, bool>> rest;
 
     void save(const History& history) {
       world = history.world_;
-      rest = {history.model_, history.ids_, history.issued_};
+      rest = {history.model_, history.ids_, history.issued_, history.is_loaded_};
     }
   };
 
   void step() {
+    std::optional<World<D, T>> late_joiner;
+    if (chance(0.1)) late_joiner.emplace().load(world_.save());
     world_.step();
     model_.step();
+    if (late_joiner) {
+      late_joiner->step();
+      EXPECT_TRUE(late_joiner->save() == world_.save());
+    }
     if (!detail::assertions_are_on || setting_.size > 400)
       detail::WorldAccess::core(world_).validate();  // else the step has
-    if (world_.stats().changed > 0) strategies_.insert(world_.stats().strategy);
+    // The step after a load searches everything, whatever is forced.
+    if (!std::exchange(is_loaded_, false) && world_.stats().changed > 0)
+      strategies_.insert(world_.stats().strategy);
     check_lists();
   }
 
@@ -252,8 +261,26 @@ private:
     const Saved& saved = saved_[random_.below(saved_.size())];
     if (!saved.rest) return;
     world_ = saved.world;
-    std::tie(model_, ids_, issued_) = *saved.rest;
+    std::tie(model_, ids_, issued_, is_loaded_) = *saved.rest;
     detail::WorldAccess::core(world_).validate();
+  }
+
+  /// The world goes on from its own saved bytes, and must issue the Ids that it would have.
+  void pass_through_bytes() {
+    const std::vector<std::byte> bytes = world_.save();
+    World<D, T> copy = world_;
+    if (chance(0.5)) world_.clear();
+    world_.load(bytes);
+    is_loaded_ = true;
+    detail::WorldAccess::core(world_).validate();
+    EXPECT_TRUE(world_.save() == bytes);
+
+    World<D, T> loaded = world_;
+    for (int frame = 0; frame < 2; ++frame) {
+      for (int i = 0; i < 3; ++i) EXPECT_EQ(loaded.add(Box<D, T>{}), copy.add(Box<D, T>{}));
+      loaded.step();
+      copy.step();
+    }
   }
 
   // Checks
@@ -274,14 +301,35 @@ private:
     EXPECT_EQ(world_.size(), ids_.size());
     EXPECT_EQ(world_.filter(id), model_.objects.at(id).filter);
     EXPECT_EQ(world_.user(id), model_.objects.at(id).user);
+    EXPECT_TRUE(world_.shape(id) == model_.objects.at(id).shape);
+    if (chance(0.6)) check_pairs_of(id);
+    if (chance(0.2) && !model_.pairs.empty())
+      check_pairs_of(model_.pairs[random_.below(model_.pairs.size())].contact.b);
+
+    auto next = model_.objects.begin();
+    world_.for_each([&](Id own, std::uint64_t user) {
+      const bool is_next = next != model_.objects.end() && next->first == own && next->second.user == user;
+      if (is_next) ++next;
+      return is_next;
+    });
+    EXPECT_TRUE(next == model_.objects.end());
+  }
+
+  void check_pairs_of(Id id) {
+    const std::vector<Contact> expected = model_.pairs_of(id);
+    EXPECT_EQ(reference::listed(world_.pairs(id)), expected);
+    EXPECT_EQ(world_.pairs(id).size(), expected.size());
+    EXPECT_EQ(world_.pairs(id).empty(), expected.empty());
   }
 
   /// Sometimes there are enough of them for the world to stop scanning and bring its tree up to date.
   void check_queries() {
-    const QueryFilter filter = chance(0.5) ? QueryFilter{} : QueryFilter{random_.below(16), any_id()};
+    QueryFilter filter = chance(0.5) ? QueryFilter{} : QueryFilter{random_.below(16), any_id()};
+    if (chance(0.3)) filter.ignore_group = static_cast<std::uint32_t>(1 + random_.below(2));
+    if (chance(0.4)) filter.touching = chance(0.5);
     for (std::size_t count = chance(0.5) ? 5 : 0; count > 0; --count)
       (void)world_.raycast(point(), {}, filter);
-    QueryChecks<D, T> checks(world_, model_, setting_.options.touching);
+    QueryChecks<D, T> checks(world_, model_, filter.touching.value_or(setting_.options.touching));
     checks.check_query(chance(0.1) ? Shape(Sphere<D, T>{point(), 30}) : shape(true), filter);
     const Vec origin = point();
     checks.check_cast(chance(0.3) ? Shape(Box<D, T>{origin, origin}) : shape(true), vector(6), filter);
@@ -349,6 +397,7 @@ private:
   std::array<Shape, 3> spots_;
   std::array<Saved, 2> saved_;
   std::set<StepStrategy> strategies_;
+  bool is_loaded_ = false;  // and not stepped since
 };
 
 }  // namespace abut::testing

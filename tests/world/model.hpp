@@ -125,10 +125,21 @@ public:
     return contacts;
   }
 
+  [[nodiscard]] std::vector<Contact> pairs_of(Id id) const {
+    std::vector<Contact> contacts;
+    for (const Contact& contact : all(pairs)) {
+      if (contact.a == id) contacts.push_back(contact);
+      if (contact.b == id) contacts.push_back({contact.b, contact.a, contact.user_b, contact.user_a});
+    }
+    return contacts;
+  }
+
   [[nodiscard]] std::vector<std::pair<Id, Object>> seen_by(const QueryFilter& filter) const {
     std::vector<std::pair<Id, Object>> seen;
     for (const auto& [id, object] : objects)
-      if (id != filter.ignore && (object.filter.category & filter.mask) != 0) seen.emplace_back(id, object);
+      if (id != filter.ignore && (object.filter.category & filter.mask) != 0 &&
+          (filter.ignore_group == 0 || object.filter.group != filter.ignore_group))
+        seen.emplace_back(id, object);
     return seen;
   }
 

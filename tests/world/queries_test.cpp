@@ -1,6 +1,7 @@
 // Queries whose answers can be worked out by hand: the edge cases that random input does not decide.
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <memory>
@@ -42,6 +43,66 @@ TEST(WorldQueries, SeeEveryChangeAtOnce) {
   EXPECT_EQ(found_in(world, point(10.5, 10.5), {.mask = 1}), Ids{});
   world.remove(id);
   EXPECT_EQ(found_in(world, square(-inf, inf)), Ids{});
+}
+
+TEST(WorldQueries, ACastCallsBackUntilItIsToldToStop) {
+  World<2> world;
+  for (int i = 0; i < 500; ++i) world.add(square(static_cast<float>(i), static_cast<float>(i) + 0.5F));
+  const auto visits_if_told = [&](float limit) {
+    std::size_t visits = 0;
+    world.raycast_each({-12, -12}, {512, 512}, [&](const World<2>::Hit&) {
+      ++visits;
+      return limit;
+    });
+    return visits;
+  };
+  for (int i = 0; i < 3; ++i) {  // by a scan at first, and then by the tree
+    EXPECT_EQ(visits_if_told(-1), 1);
+    EXPECT_EQ(visits_if_told(0.25F), 117);
+    EXPECT_EQ(visits_if_told(7), 500);
+    EXPECT_EQ(visits_if_told(nan), 500);
+  }
+}
+
+TEST(WorldQueries, ACallbackThatChangesOrDoesAwayWithTheWorldGetsAnError) {
+  using Deed = std::function<void(std::unique_ptr<World<2>>&)>;
+  const std::array<Deed, 4> deeds = {
+      [](auto& world) { world->add(square(0, 1)); }, [](auto& world) { world->shrink_to_fit(); },
+      [](auto& world) { world->load(World<2>().save()); }, [](auto& world) { world.reset(); }};
+  for (const Deed& deed : deeds)
+    for (int call = 0; call < 3; ++call) {
+      auto world = std::make_unique<World<2>>();
+      add_all(*world, std::vector(1100, square(0, 1)));
+      for (int i = 0; i < 6; ++i) (void)world->raycast({}, {});
+      const auto callback = [&](const auto&...) {
+        deed(world);
+        return 1.0F;
+      };
+      expect_error(Cause::bad_argument,
+                   "a query's visitor changed the world; collect the Ids, and change it after the query",
+                   [&] {
+                     if (call == 0) return world->for_each(callback);
+                     if (call == 1) return world->query_each(square(0, 1), callback);
+                     world->raycast_each({-1, -1}, {3, 3}, callback);
+                   });
+    }
+}
+
+TEST(WorldQueries, ACastsCallbackRunsInTheCallersFlushMode) {
+  World<2> world;
+  add_all(world, {square(1, 2), square(3, 4)});
+  with_flush_to_zero([&] {
+    const auto half_of_the_least = [] {
+      const volatile float least = std::numeric_limits<float>::min();
+      return std::bit_cast<std::uint32_t>(least / 2);
+    };
+    std::vector<std::uint32_t> seen;
+    world.raycast_each({}, {9, 9}, [&](const World<2>::Hit&) {
+      seen.push_back(half_of_the_least());
+      return 1;
+    });
+    EXPECT_EQ(seen, std::vector(2, half_of_the_least()));
+  });
 }
 
 TEST(WorldQueries, VisitorsMayStopAndQueryButNotChange) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include "world/model.hpp"
@@ -29,6 +30,16 @@ public:
     for (const auto& [id, object] : model_.seen_by(filter))
       if (reference::overlap(region, object.shape, rule_)) expected.emplace_back(id, object.user);
     EXPECT_EQ(found, expected);
+
+    found.clear();
+    std::visit([&](const auto& x) { world_.query_each(x, note, filter); }, region);
+    std::ranges::sort(found);
+    EXPECT_EQ(found, expected);
+    std::size_t visits = 0;
+    std::visit(
+        [&](const auto& x) { world_.query_each(x, [&](Id, std::uint64_t) { return ++visits < 2; }, filter); },
+        region);
+    EXPECT_EQ(visits, std::min<std::size_t>(2, expected.size()));
   }
 
   void check_cast(const Shape& mover, const Vec& delta, const QueryFilter& filter) {
@@ -52,6 +63,19 @@ public:
       }
     }
     EXPECT_EQ(matched, hits.size());
+    check_cast_each(mover, delta, filter, hits);
+
+    QueryFilter leaving = filter;
+    leaving.skip_leaving = true;
+    std::vector<Hit> kept = hits;
+    std::erase_if(kept, [&](const Hit& hit) {
+      return hit.t == 0 && std::inner_product(delta.begin(), delta.end(), hit.normal.begin(), 0.0,
+                                              std::plus(), std::multiplies<double>()) >= 0;
+    });
+    EXPECT_EQ(std::visit([&](const auto& x) { return world_.cast_all(x, delta, leaving); }, mover), kept);
+    EXPECT_EQ(std::visit([&](const auto& x) { return world_.cast(x, delta, leaving); }, mover),
+              kept.empty() ? std::nullopt : std::optional(kept[0]));
+    check_cast_each(mover, delta, leaving, kept);
   }
 
   void check_nearest(const Vec& from, std::size_t k, const QueryFilter& filter) {
@@ -80,6 +104,25 @@ private:
   bool can_overlap(const Shape& shape, const Shape& other) const {
     const auto* const sphere = std::get_if<Sphere<D, T>>(&shape);
     return rule_.touching || !sphere || sphere->radius > 0 || other.index() == shape.index();
+  }
+
+  /// Stands in for a narrow phase, in which a third of the objects are truly hit, some way into their shapes.
+  void check_cast_each(const Shape& mover, const Vec& delta, const QueryFilter& filter,
+                       std::vector<Hit> hits) {
+    std::vector<Hit> visited;
+    T least = 1;
+    const auto on_hit = [&](const Hit& hit) {
+      EXPECT_LE(hit.t, least);
+      visited.push_back(hit);
+      const T wanted = hit.user % 3 == 0 ? hit.t + static_cast<T>(hit.user % 4) / 8 : 2;
+      least = std::min(least, wanted);
+      return wanted;
+    };
+    std::visit([&](const auto& x) { world_.cast_each(x, delta, on_hit, filter); }, mover);
+    std::erase_if(hits,
+                  [&](const Hit& hit) { return hit.t > least && std::ranges::count(visited, hit) == 0; });
+    std::ranges::sort(visited, {}, [](const Hit& hit) { return std::pair(hit.t, hit.id); });
+    EXPECT_EQ(visited, hits);
   }
 
   void check_hit(const Shape& mover, const Vec& delta, const Shape& target, const Hit& hit) {

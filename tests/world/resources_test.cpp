@@ -154,6 +154,41 @@ TEST(WorldMemory, ASmallLevelDoesNotPayForALargeOne) {
   EXPECT_EQ(all_lists(game.world), lists);
 }
 
+TEST(WorldMemory, TheEachFormsAllocateNothing) {
+  Game game("uniform", 5000);
+  game.play(2);
+  std::size_t visits = 0;
+  const auto ask = [&] {
+    game.world.query_each(square(-inf, inf), [&](Id, std::uint64_t) { ++visits; });
+    game.world.cast_each(square(-9, 9), {999, 999},
+                         [&](const auto&) { return static_cast<float>(++visits); });
+  };
+  for (int i = 0; i < 4; ++i) ask();
+  visits = 0;
+  EXPECT_EQ(allocations_in(ask), 0);
+  EXPECT_GT(visits, 5100);
+}
+
+TEST(WorldMemory, OnlyThoseWhoAskForOneObjectsPairsPay) {
+  Game game("pile", 3000);
+  game.play(2);
+  const std::size_t unasked = game.world.stats().bytes;
+  const Contacts own = game.world.pairs(game.ids[9]);
+  const std::vector<Contact> expected = listed(own);
+  EXPECT_FALSE(expected.empty());
+  EXPECT_GT(game.world.stats().bytes, unasked);
+  EXPECT_EQ(allocations_in([&] { EXPECT_FALSE(game.world.pairs(expected[0].b).empty()); }), 0);
+
+  game.world.remove(game.ids[9]);
+  game.world.shrink_to_fit();
+  EXPECT_EQ(listed(own), expected);
+  EXPECT_EQ(listed(game.world.pairs(game.ids[9])), expected);
+  EXPECT_TRUE(game.world.pairs(game.world.add(square(0, 99))).empty());
+  game.world.step();
+  EXPECT_THROW((void)game.world.pairs(game.ids[9]), Error);
+  EXPECT_THROW((void)World<2>().pairs(Id{}), Error);
+}
+
 /// Fails each allocation of `action` in turn, on a fresh world from `start`. The world must be as it was, and
 /// a second try must give what an undisturbed one does.
 void check_every_failure(const std::function<World<2>()>& start,
@@ -216,6 +251,11 @@ TEST(WorldFailure, AFailedEditCopyOrQueryChangesNothing) {
   larger.play(2);
   larger.world.move(larger.ids[0], square(1, 2));
   check_every_failure(start, [&](World<2>& world) { world = larger.world; });
+  check_every_failure(start, [bytes = larger.world.save()](World<2>& world) { world.load(bytes); });
+  check_every_failure(start, [](World<2>& world) {
+    const Contact first = world.pairs().front();
+    EXPECT_EQ(world.pairs(first.a).front(), first);
+  });
   check_every_failure(start, [](World<2>& world) { world.reserve(2000); });
   check_every_failure(start, [](World<2>& world) { world.shrink_to_fit(); });
   check_every_failure(start, [](World<2>& world) {
@@ -238,8 +278,12 @@ TEST(WorldFailure, AFailedEditCopyOrQueryChangesNothing) {
 TEST(WorldThreads, ConstMembersRunConcurrently) {
   Game game("level", 2000);
   const auto read = [](const World<2>& world) {
-    return std::tuple(found_in(world, square(0, 30)), world.raycast_all({}, {40, 40}),
-                      world.nearest({9, 9}, 5), all_lists(world));
+    std::size_t hits = 0;
+    world.raycast_each({}, {40, 40}, [&](const auto&) { return static_cast<float>(++hits); });
+    const auto one_objects =
+        world.pairs().empty() ? std::vector<Contact>() : listed(world.pairs(world.pairs().front().b));
+    return std::tuple(hits, one_objects, world.save(), found_in(world, square(0, 30)),
+                      world.raycast_all({}, {40, 40}), world.nearest({9, 9}, 5), all_lists(world));
   };
   for (int frame = 0; frame < 12; ++frame) {
     game.play(frame % 2);

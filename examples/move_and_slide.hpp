@@ -1,0 +1,52 @@
+// Moves a character through a level: as far as it can go, and then along whatever is in the way.
+#pragma once
+
+#include <algorithm>
+
+#include <abut/abut.hpp>
+
+namespace character {
+
+struct Vec {
+  float x, y;
+
+  Vec operator+(Vec other) const { return {x + other.x, y + other.y}; }
+  Vec operator*(float scale) const { return {x * scale, y * scale}; }
+  [[nodiscard]] float dot(Vec other) const { return x * other.x + y * other.y; }
+};
+
+/// The gap kept to every surface. It must be well above the rounding error of the level's coordinates.
+inline constexpr float skin = 1.0F / 256;
+
+struct Moved {
+  Vec position;
+  bool on_ground = false;
+};
+
+/// shape_at(position) gives the character's box or circle.
+Moved move_and_slide(const abut::World<2>& level, auto shape_at, Vec position, Vec wish,
+                     abut::QueryFilter filter = {}) {
+  filter.touching = false;  // so that sliding along a surface is no hit
+  if (const auto inside = level.cast(shape_at(position), {0, 0}, filter))  // by a rounding error
+    position = position + Vec{inside->normal[0], inside->normal[1]} * skin;
+
+  filter.skip_leaving = true;
+  bool on_ground = false;
+  Vec delta = wish;
+  for (int surfaces = 0; surfaces < 4; ++surfaces) {
+    const auto hit = level.cast(shape_at(position), {delta.x, delta.y}, filter);
+    if (!hit) return {position + delta, on_ground};
+
+    const Vec normal{hit->normal[0], hit->normal[1]};
+    on_ground = on_ground || normal.y > 0.7F;
+    const float approach = -normal.dot(delta), gap = hit->t * approach;
+    const float t = gap > skin ? (gap - skin) / approach : 0;  // stop short
+    position = position + delta * t;
+    wish = wish * (1 - t);
+    // The rest of the wish, less what goes into this surface, and enough away from it to restore the gap.
+    delta = wish + normal * (std::max(0.0F, -normal.dot(wish)) + std::max(0.0F, skin - gap));
+  }
+  return {position, on_ground};
+}
+
+}  // namespace character
