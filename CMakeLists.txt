@@ -57,6 +57,10 @@ if(ABUT_BUILD_LAB)
   add_subdirectory(examples/shooter)
 endif()
 
+if(ABUT_BUILD_BENCH OR ABUT_BUILD_EXAMPLES OR (PROJECT_IS_TOP_LEVEL AND BUILD_TESTING))
+  include(cmake/Bullet.cmake)
+endif()
+
 if(ABUT_BUILD_BENCH)
   add_subdirectory(bench)
 endif()

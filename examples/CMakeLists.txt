@@ -10,3 +10,8 @@ endfunction()
 
 abut_add_example(first_use "^rug overlaps table\nrug overlaps sofa\n$")
 abut_add_example(particles "^frame 0: [1-9][0-9][0-9][0-9]+ pairs touch\n.*all apart after [0-9]+ frames\n$")
+
+if(TARGET Bullet::float)
+  abut_add_example(bullet "^4 crates fell through the trigger\nthe stack is 4 high\n$")
+  target_link_libraries(example-bullet PRIVATE Bullet::float)
+endif()

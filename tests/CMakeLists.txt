@@ -14,9 +14,10 @@ target_compile_definitions(abut_test_support
 # Only the programs that count allocations are to link its operator new.
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# abut_add_test(<name> SOURCES <file>... [LIBRARIES <target>...]) builds <name>_tests, labelled <name>.
+# abut_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [PREFIX <text>]) builds <name>_tests, labelled
+# <name>. The prefix tells apart the tests of two programs that are built from the same files.
 function(abut_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX" "SOURCES;LIBRARIES")
   add_executable(${name}_tests ${arg_SOURCES})
   target_link_libraries(${name}_tests PRIVATE abut_test_support ${arg_LIBRARIES})
   abut_set_warnings(${name}_tests)
@@ -26,9 +27,10 @@ function(abut_add_test name)
     target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
   endif()
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${name} TIMEOUT ${ABUT_TEST_TIMEOUT})
+                       TEST_PREFIX "${arg_PREFIX}" PROPERTIES LABELS ${name} TIMEOUT ${ABUT_TEST_TIMEOUT})
 endfunction()
 
+add_subdirectory(bullet)
 add_subdirectory(c_api)
 add_subdirectory(core)
 add_subdirectory(docs)
