@@ -28,6 +28,7 @@ add_executable(abut-bench
   contestants/world.cpp
 
   suites/awkward.cpp
+  suites/casts.cpp
   suites/command_line.cpp
   suites/growth.cpp
   suites/heat.cpp
@@ -52,6 +53,13 @@ target_compile_definitions(abut-bench PRIVATE
   ABUT_BENCH_OUTPUT="${PROJECT_SOURCE_DIR}/build/bench-results"
   ABUT_COMMAND="${command}")
 abut_set_warnings(abut-bench)
+
+if(TARGET Bullet::float)
+  target_sources(abut-bench PRIVATE suites/inside_bullet.cpp)
+  set_source_files_properties(suites/inside_bullet.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(abut-bench PRIVATE Bullet::float)
+  target_compile_definitions(abut-bench PRIVATE ABUT_HAVE_BULLET_DYNAMICS)
+endif()
 
 # Adds contestants/<name>.cpp if one of the HEADERS is found, and each of the LIBRARIES, whose other names
 # follow a comma.

@@ -22,7 +22,7 @@ struct Suite {
   std::string_view name, summary;
 };
 
-constexpr std::array<Suite, 10> suites = {{
+constexpr std::array<Suite, 12> suites = {{
     {"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick"},
     {"step", "World::step on the same cases, and with objects coming and going"},
     {"peers", "both against CGAL, Box2D, Bullet, Boost and Embree; the files in ABUT_DATA_DIR too"},
@@ -32,6 +32,8 @@ constexpr std::array<Suite, 10> suites = {{
     {"small-game", "10 to 5,000 sprites: when a broad phase begins to pay"},
     {"growth", "up to ten million boxes: time, memory, threads, shapes and instruction sets"},
     {"queries", "World's box queries, rays and nearest neighbours, against other trees"},
+    {"casts", "the closest true hit among segments, against Box2D; a query that stops at once"},
+    {"bullet", "Bullet's simulations with abut's broad phase and with its own, where Bullet is found"},
     {"cli", "abut pairs --count on a million-box CSV, against wc -w"},
 }};
 
@@ -146,6 +148,10 @@ bool run_suites(const Settings& settings) {
   run({"growth"}, run_growth);
   run({"growth"}, run_variants);
   run({"queries"}, run_queries);
+  run({"casts"}, run_casts);
+#ifdef ABUT_HAVE_BULLET_DYNAMICS
+  run({"bullet"}, run_inside_bullet);
+#endif
   run({"cli"}, run_command_line);
   if (passed && !report.has_tables() && !settings.filters.empty())
     throw std::invalid_argument("no case in those suites matches --case");

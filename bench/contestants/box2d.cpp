@@ -160,6 +160,29 @@ private:
   b2DynamicTree tree_;
 };
 
+class Box2dSegments final : public SegmentIndex {
+public:
+  explicit Box2dSegments(std::span<const Segment> segments) : segments_(segments) {
+    std::vector<Box<2>> boxes(segments.size());
+    std::ranges::transform(segments, boxes.begin(), &Segment::box);
+    for (const std::uint32_t i : curve_order<2>(boxes)) tree_.CreateProxy(metres_(boxes[i]), to_user_data(i));
+  }
+
+  float closest_hit(const Ray<2>& ray) override {
+    float closest = missed;
+    cast_through(tree_, metres_(ray.origin), metres_(ray.end()), [&](std::uint32_t i) {
+      closest = std::min(closest, crossing(ray, segments_[i]));
+      return double{closest};
+    });
+    return closest;
+  }
+
+private:
+  std::span<const Segment> segments_;
+  Metres metres_{no_margin};
+  b2DynamicTree tree_;
+};
+
 /// The Tree of frames/tree_objects.hpp.
 class Box2dTree {
 public:
@@ -200,6 +223,10 @@ void add_box2d(PeerSettings<2>& settings) {
 }
 
 std::unique_ptr<Index<2>> make_box2d_index(Boxes boxes) { return std::make_unique<Box2dIndex>(boxes); }
+
+std::unique_ptr<SegmentIndex> make_box2d_segments(std::span<const Segment> segments) {
+  return std::make_unique<Box2dSegments>(segments);
+}
 
 EngineSettings<2> box2d_engines(const Script<2>& script) {
   return tree_settings<2, Box2dTree>("Box2D", script);

@@ -6,6 +6,7 @@
 
 #include "contestants/index.hpp"
 #include "contestants/peer.hpp"
+#include "contestants/segments.hpp"
 #include "frames/engine.hpp"
 
 namespace abut::bench {
@@ -15,6 +16,7 @@ BoxContestant<D> make_cgal(std::ptrdiff_t cutoff);
 
 void add_box2d(PeerSettings<2>& settings);
 std::unique_ptr<Index<2>> make_box2d_index(std::span<const Box<2>> boxes);
+std::unique_ptr<SegmentIndex> make_box2d_segments(std::span<const Segment> segments);
 EngineSettings<2> box2d_engines(const Script<2>& script);
 
 template <std::size_t D>

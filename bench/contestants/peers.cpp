@@ -52,6 +52,14 @@ std::unique_ptr<Index<D>> make_peer_index([[maybe_unused]] std::string_view peer
   return nullptr;
 }
 
+std::unique_ptr<SegmentIndex> make_peer_segments([[maybe_unused]] std::span<const Segment> segments) {
+#ifdef ABUT_HAVE_BOX2D
+  return make_box2d_segments(segments);
+#else
+  return nullptr;
+#endif
+}
+
 template <std::size_t D>
 EngineSettings<D> peer_engines([[maybe_unused]] std::string_view peer,
                                [[maybe_unused]] const Script<D>& script) {

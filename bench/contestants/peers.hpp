@@ -9,6 +9,7 @@
 
 #include "contestants/index.hpp"
 #include "contestants/peer.hpp"
+#include "contestants/segments.hpp"
 #include "frames/engine.hpp"
 #include "harness/settings.hpp"
 
@@ -30,6 +31,9 @@ PeerSettings<D> peer_settings();
 /// Null if that peer is not there. The boxes must outlive the index.
 template <std::size_t D>
 std::unique_ptr<Index<D>> make_peer_index(std::string_view peer, std::span<const Box<D>> boxes);
+
+/// Box2D's tree, or null. The segments must outlive it.
+std::unique_ptr<SegmentIndex> make_peer_segments(std::span<const Segment> segments);
 
 /// Every way to use that peer that suits the script. None if it is not there.
 template <std::size_t D>

@@ -18,6 +18,9 @@ void run_small_game(const Settings& settings, Report& report);
 void run_growth(const Settings& settings, Report& report);
 void run_variants(const Settings& settings, Report& report);
 void run_queries(const Settings& settings, Report& report);
+void run_casts(const Settings& settings, Report& report);
+/// Defined only where Bullet is found.
+void run_inside_bullet(const Settings& settings, Report& report);
 void run_command_line(const Settings& settings, Report& report);
 
 }  // namespace abut::bench
