@@ -10,6 +10,7 @@ endfunction()
 
 abut_add_example(first_use "^rug overlaps table\nrug overlaps sofa\n$")
 abut_add_example(particles "^frame 0: [1-9][0-9][0-9][0-9]+ pairs touch\n.*all apart after [0-9]+ frames\n$")
+abut_add_example(move_and_slide "^the box arrives [^\n]* 3 jumps\nthe disc arrives [^\n]* 3 jumps\n$")
 
 if(TARGET Bullet::float)
   abut_add_example(bullet "^4 crates fell through the trigger\nthe stack is 4 high\n$")
