@@ -8,14 +8,18 @@ target_sources(abut PRIVATE
   support/workers.cpp
 
   geometry/bounds.cpp
+  geometry/cast_pair.cpp
   geometry/casts.cpp
   geometry/exact_test.cpp
+  geometry/impacts.cpp
+  geometry/lattice.cpp
   geometry/overlaps.cpp
   geometry/search_boxes.cpp
   geometry/validation.cpp
 
   search/all_pairs.cpp
   search/brute_force.cpp
+  search/images.cpp
   search/ordered_jobs.cpp
   search/pair_output.cpp
   search/sort_pairs.cpp
@@ -55,8 +59,15 @@ target_sources(abut PRIVATE
   methods/spatial_hash.cpp
   methods/sweep_and_prune.cpp
 
+  finder/check_shapes.cpp
   finder/finder.cpp
+  finder/group_search.cpp
+  finder/impact_search.cpp
+  finder/neighbors/neighbor_finder.cpp
+  finder/neighbors/point_grid.cpp
+  finder/neighbors/scan.cpp
   finder/pair_finder.cpp
+  finder/periodic_search.cpp
 
   world/index/contact_index.cpp
   world/index/index.cpp
@@ -83,6 +94,7 @@ target_sources(abut PRIVATE
 
   c_api/boundary.cpp
   c_api/finder.cpp
+  c_api/neighbors.cpp
   c_api/options.cpp
   c_api/world.cpp
   c_api/world_queries.cpp

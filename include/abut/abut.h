@@ -124,6 +124,87 @@ ABUT_API abut_status abut_finder_stream(abut_finder* finder, const abut_shapes* 
                                         const abut_shapes* second, abut_pair_sink sink, void* context,
                                         abut_error* error);
 
+/* As abut_finder_find, but only shapes with equal labels pair. There is a label for each shape, and
+ * `second_labels` is read only with a second list. A shape labelled ABUT_NO_GROUP is not even checked. */
+#define ABUT_NO_GROUP UINT32_MAX
+ABUT_API abut_status abut_finder_find_in_groups(abut_finder* finder, const abut_shapes* first,
+                                                const uint32_t* first_labels, const abut_shapes* second,
+                                                const uint32_t* second_labels, const abut_pair** pairs,
+                                                size_t* count, abut_error* error);
+
+/* ---- Two movers: each shape travels by its delta as t goes from 0 to 1 ---- */
+
+typedef struct abut_impact {
+  uint32_t a, b;
+  float t;         /* 0 for shapes that start overlapped */
+  float normal[3]; /* of unit length, out of b; z is 0 in 2D */
+} abut_impact;
+
+/* Sets `met`, and if that is true `impact`, with a = 0 and b = 1. It reads `touching` and `margin`. */
+ABUT_API abut_status abut_impact_between(int dimensions, abut_kind kind, const float* shape,
+                                         const float* delta, abut_kind other_kind, const float* other,
+                                         const float* other_delta, const abut_options* options, bool* met,
+                                         abut_impact* impact, abut_error* error);
+
+/* In ascending (t, a, b). Deltas are 2 or 3 floats for each shape, back to back; `second_deltas` is read
+ * only with a second list. The impacts belong to the finder, and last until its next search. */
+ABUT_API abut_status abut_finder_find_impacts(abut_finder* finder, const abut_shapes* first,
+                                              const float* first_deltas, const abut_shapes* second,
+                                              const float* second_deltas, const abut_impact** impacts,
+                                              size_t* count, abut_error* error);
+
+/* ---- Space that wraps around ---- */
+
+/* In 2D the third row and column are not read. Nor is the vector of an open axis. */
+typedef struct abut_periodic_cell {
+  double vectors[3][3]; /* a row for each lattice vector, at any skew */
+  bool periodic[3];
+} abut_periodic_cell;
+
+/* b, moved by the sum of shift[k] * vectors[k], overlaps a. Within one list a < b, or a == b and the first
+ * shift that is not 0 is positive. */
+typedef struct abut_image_pair {
+  uint32_t a, b;
+  int32_t shift[3]; /* the last is 0 in 2D */
+} abut_image_pair;
+
+/* Every image counts. The pairs belong to the finder, and last until its next search. */
+ABUT_API abut_status abut_finder_find_periodic_pairs(abut_finder* finder, const abut_shapes* first,
+                                                     const abut_shapes* second,
+                                                     const abut_periodic_cell* cell,
+                                                     const abut_image_pair** pairs, size_t* count,
+                                                     abut_error* error);
+
+/* ---- Neighbour lists of points, in double ---- */
+
+typedef struct abut_neighbor_finder abut_neighbor_finder;
+
+/* It reads `threads` and `jobs`. */
+ABUT_API abut_status abut_neighbor_finder_create(int dimensions, const abut_options* options,
+                                                 abut_neighbor_finder** finder, abut_error* error);
+ABUT_API void abut_neighbor_finder_destroy(abut_neighbor_finder* finder);
+
+/* Sets `size` to the number of pairs with distance < cutoff; or, unless `cutoffs` is NULL, with distance <
+ * cutoffs[i] + cutoffs[j]. `points` has 2 or 3 numbers for each, back to back. A NULL `cell` is open space.
+ * A half list has each pair once, turned as an abut_image_pair is; a full one also has (j, i, -shift). */
+ABUT_API abut_status abut_neighbor_finder_search(abut_neighbor_finder* finder, const double* points,
+                                                 size_t count, double cutoff, const double* cutoffs,
+                                                 const abut_periodic_cell* cell, bool full, size_t* size,
+                                                 abut_error* error);
+
+/* Your memory for a list. Each array is NULL if it is not wanted, or has room for `capacity` entries. */
+typedef struct abut_neighbor_arrays {
+  size_t capacity;
+  uint32_t *i, *j;
+  int32_t* shifts; /* 2 or 3 numbers an entry */
+  double* vectors; /* likewise: from point i to that image of point j */
+  double* distances;
+} abut_neighbor_arrays;
+
+/* Writes the list of the last search, grouped by ascending i. It fails if `capacity` is below the size. */
+ABUT_API abut_status abut_neighbor_finder_write(abut_neighbor_finder* finder,
+                                                const abut_neighbor_arrays* arrays, abut_error* error);
+
 /* ---- The world: objects that persist, and their contacts ---- */
 
 typedef struct abut_world abut_world;

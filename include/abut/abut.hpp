@@ -8,12 +8,16 @@
 #include <abut/executor.hpp>
 #include <abut/filter.hpp>
 #include <abut/find_pairs.hpp>
+#include <abut/groups.hpp>
 #include <abut/id.hpp>
+#include <abut/impact.hpp>
 #include <abut/method.hpp>
+#include <abut/neighbors.hpp>
 #include <abut/options.hpp>
 #include <abut/overlaps.hpp>
 #include <abut/pair.hpp>
 #include <abut/pair_finder.hpp>
+#include <abut/periodic.hpp>
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
 #include <abut/world.hpp>

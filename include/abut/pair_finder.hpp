@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -13,8 +14,11 @@
 #include <abut/detail/export.h>
 #include <abut/detail/function_ref.hpp>
 #include <abut/detail/shape_span.hpp>
+#include <abut/groups.hpp>
+#include <abut/impact.hpp>
 #include <abut/options.hpp>
 #include <abut/pair.hpp>
+#include <abut/periodic.hpp>
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
 
@@ -36,6 +40,8 @@ class ABUT_API PairFinder {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "abut works on float or double");
 
 public:
+  using Deltas = std::span<const std::array<T, D>>;
+
   explicit PairFinder(const Options& options = {});
   /// A copy has the same options, and no memory of earlier searches.
   PairFinder(const PairFinder& other) : PairFinder(other.options_) {}
@@ -83,6 +89,53 @@ public:
     stream_in({first, second, true}, detail::until_false(sink));
   }
 
+  /// The same three calls, for the pairs within groups. The time follows each group's own shapes and pairs.
+  std::span<const Pair> find(const detail::ShapesOf<D, T> auto& shapes, const Groups& groups) {
+    return find_in({shapes, {}, false, &groups});
+  }
+  std::span<const Pair> find(const detail::ShapesOf<D, T> auto& first,
+                             const detail::ShapesOf<D, T> auto& second, const Groups& groups) {
+    return find_in({first, second, true, &groups});
+  }
+  std::uint64_t count(const detail::ShapesOf<D, T> auto& shapes, const Groups& groups) {
+    return count_in({shapes, {}, false, &groups});
+  }
+  std::uint64_t count(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
+                      const Groups& groups) {
+    return count_in({first, second, true, &groups});
+  }
+  void stream(const detail::ShapesOf<D, T> auto& shapes, const Groups& groups, auto&& sink) {
+    stream_in({shapes, {}, false, &groups}, detail::until_false(sink));
+  }
+  void stream(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
+              const Groups& groups, auto&& sink) {
+    stream_in({first, second, true, &groups}, detail::until_false(sink));
+  }
+
+  /// Each pair for which `impact` has an answer, in ascending (t, a, b). There is a delta for each shape.
+  /// The result is valid until the next search by this finder.
+  std::span<const Impact<D, T>> find_impacts(const detail::ShapesOf<D, T> auto& shapes, Deltas deltas) {
+    return impacts_in({shapes}, deltas, {});
+  }
+  std::span<const Impact<D, T>> find_impacts(const detail::ShapesOf<D, T> auto& first, Deltas first_deltas,
+                                             const detail::ShapesOf<D, T> auto& second,
+                                             Deltas second_deltas) {
+    return impacts_in({first, second, true}, first_deltas, second_deltas);
+  }
+
+  /// The pairs in a space that wraps around; with `sorted`, in ascending (a, b, shift). The result is valid
+  /// until the next search by this finder. Throws Error for a cell that is flat or not finite, a shape that
+  /// is infinite in a periodic direction or 2^30 cells from the others, and more than `max_images` images.
+  std::span<const ImagePair<D>> find_periodic_pairs(const detail::ShapesOf<D, T> auto& shapes,
+                                                    const PeriodicCell<D>& cell) {
+    return periodic_pairs_in({shapes}, cell);
+  }
+  std::span<const ImagePair<D>> find_periodic_pairs(const detail::ShapesOf<D, T> auto& first,
+                                                    const detail::ShapesOf<D, T> auto& second,
+                                                    const PeriodicCell<D>& cell) {
+    return periodic_pairs_in({first, second, true}, cell);
+  }
+
   /// Like `stream`, but passes every pair that the method tests, once each and in no set order.
   void candidates(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
     candidates_in({shapes}, detail::until_false(sink));
@@ -106,6 +159,8 @@ private:
   std::uint64_t count_in(const Sets& sets);
   void stream_in(const Sets& sets, Sink sink);
   void candidates_in(const Sets& sets, Sink sink);
+  std::span<const Impact<D, T>> impacts_in(const Sets& sets, Deltas first, Deltas second);
+  std::span<const ImagePair<D>> periodic_pairs_in(const Sets& sets, const PeriodicCell<D>& cell);
   detail::Finder<D, T>& finder();
 
   Options options_;

@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include <abut/abut.h>
 #include <abut/pair_finder.hpp>
@@ -10,6 +11,7 @@
 #include "c_api/boundary.hpp"
 #include "c_api/options.hpp"
 #include "c_api/shapes.hpp"
+#include "support/buffer.hpp"
 
 using namespace abut;
 using namespace abut::c_api;
@@ -25,6 +27,9 @@ struct abut_finder {
   OwnedOptions owned;
   AnyFinder finder;
   std::array<ShapeReader, 2> readers;  // for each set
+  // Results in 2D, each with a third coordinate.
+  std::vector<abut_impact> impacts;
+  std::vector<abut_image_pair> image_pairs;
 };
 
 namespace {
@@ -48,6 +53,35 @@ void search(abut_finder* handle, const abut_shapes* first, const abut_shapes* se
 const abut_pair* to_c(std::span<const Pair> pairs) {
   static_assert(sizeof(abut_pair) == sizeof(Pair) && offsetof(abut_pair, b) == offsetof(Pair, b));
   return reinterpret_cast<const abut_pair*>(pairs.data());
+}
+
+abut_impact to_c(const Impact<2>& impact) {
+  return {impact.a, impact.b, impact.t, {impact.normal[0], impact.normal[1], 0}};
+}
+
+abut_impact to_c(const Impact<3>& impact) {
+  return {impact.a, impact.b, impact.t, {impact.normal[0], impact.normal[1], impact.normal[2]}};
+}
+
+abut_image_pair to_c(const ImagePair<2>& pair) { return {pair.a, pair.b, {pair.shift[0], pair.shift[1], 0}}; }
+
+/// Results in 3D are laid out as C has them. Those in 2D are copied to `widened`.
+template <class Item, class CItem>
+const CItem* to_c(std::span<const Item> items, std::vector<CItem>& widened) {
+  if constexpr (sizeof(Item) == sizeof(CItem)) {
+    return reinterpret_cast<const CItem*>(items.data());
+  } else {
+    detail::reserve_with_headroom(widened, items.size());
+    widened.clear();
+    for (const Item& item : items) widened.push_back(to_c(item));
+    return widened.data();
+  }
+}
+
+template <std::size_t D>
+std::span<const std::array<float, D>> deltas_from(const float* deltas, std::size_t count,
+                                                  std::string_view name) {
+  return required(reinterpret_cast<const std::array<float, D>*>(deltas), count, name);
 }
 
 }  // namespace
@@ -91,5 +125,83 @@ abut_status abut_finder_stream(abut_finder* finder, const abut_shapes* first, co
       return sink(context, to_c(pairs), pairs.size());
     };
     search(finder, first, second, [&](auto& any, auto... sets) { any.stream(sets..., pass_on); });
+  });
+}
+
+abut_status abut_finder_find_in_groups(abut_finder* finder, const abut_shapes* first,
+                                       const uint32_t* first_labels, const abut_shapes* second,
+                                       const uint32_t* second_labels, const abut_pair** pairs, size_t* count,
+                                       abut_error* error) {
+  static_assert(ABUT_NO_GROUP == no_group);
+  return guarded(error, [&] {
+    required(count, "count") = 0;
+    required(pairs, "pairs") = nullptr;
+    const Groups groups{required(first_labels, required(first, "first").count, "first_labels"),
+                        required(second_labels, second ? second->count : 0, "second_labels")};
+    search(finder, first, second, [&](auto& any, auto... sets) {
+      const std::span<const Pair> found = any.find(sets..., groups);
+      *pairs = to_c(found);
+      *count = found.size();
+    });
+  });
+}
+
+abut_status abut_impact_between(int dimensions, abut_kind kind, const float* shape, const float* delta,
+                                abut_kind other_kind, const float* other, const float* other_delta,
+                                const abut_options* options, bool* met, abut_impact* impact,
+                                abut_error* error) {
+  const Options rule =
+      options ? Options{.touching = options->touching, .margin = options->margin} : Options();
+  const auto meet = [&]<std::size_t D>(const std::array<float, D>& a_delta) {
+    const auto b_delta = read<std::array<float, D>>(other_delta, "other_delta");
+    required(other, "other");
+    const auto found = with_shape<D>(kind, shape, [&](const auto& a) {
+      return with_shape<D>(other_kind, other,
+                           [&](const auto& b) { return abut::impact(a, a_delta, b, b_delta, rule); });
+    });
+    *met = found.has_value();
+    if (found) *impact = to_c(*found);
+  };
+  return guarded(error, [&] {
+    required(met, "met") = false;
+    required(impact, "impact");
+    is_2d(dimensions) ? meet(read<std::array<float, 2>>(delta, "delta"))
+                      : meet(read<std::array<float, 3>>(delta, "delta"));
+  });
+}
+
+abut_status abut_finder_find_impacts(abut_finder* finder, const abut_shapes* first, const float* first_deltas,
+                                     const abut_shapes* second, const float* second_deltas,
+                                     const abut_impact** impacts, size_t* count, abut_error* error) {
+  const auto find = [&]<std::size_t D>(PairFinder<D>& any, auto shapes, auto... others) {
+    const auto deltas = deltas_from<D>(first_deltas, shapes.size(), "first_deltas");
+    std::span<const Impact<D>> found;
+    if constexpr (sizeof...(others) == 0) {
+      found = any.find_impacts(shapes, deltas);
+    } else {
+      found = any.find_impacts(shapes, deltas, others...,
+                               deltas_from<D>(second_deltas, second->count, "second_deltas"));
+    }
+    *impacts = to_c(found, finder->impacts);
+    *count = found.size();
+  };
+  return guarded(error, [&] {
+    required(count, "count") = 0;
+    required(impacts, "impacts") = nullptr;
+    search(finder, first, second, find);
+  });
+}
+
+abut_status abut_finder_find_periodic_pairs(abut_finder* finder, const abut_shapes* first,
+                                            const abut_shapes* second, const abut_periodic_cell* cell,
+                                            const abut_image_pair** pairs, size_t* count, abut_error* error) {
+  return guarded(error, [&] {
+    required(count, "count") = 0;
+    required(pairs, "pairs") = nullptr;
+    search(finder, first, second, [&]<std::size_t D>(PairFinder<D>& any, auto... sets) {
+      const auto found = any.find_periodic_pairs(sets..., cell_from<D>(required(cell, "cell")));
+      *pairs = to_c(found, finder->image_pairs);
+      *count = found.size();
+    });
   });
 }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <memory>
 
 #include <abut/abut.h>
 #include <abut/executor.hpp>
 #include <abut/options.hpp>
+#include <abut/periodic.hpp>
 
 namespace abut::c_api {
 
@@ -18,5 +21,15 @@ struct OwnedOptions {
 
 /// True for 2 and false for 3; anything else throws.
 bool is_2d(int dimensions);
+
+template <std::size_t D>
+PeriodicCell<D> cell_from(const abut_periodic_cell& given) {
+  PeriodicCell<D> cell{};
+  for (std::size_t k = 0; k < D; ++k) {
+    cell.periodic[k] = given.periodic[k];
+    if (cell.periodic[k]) std::copy_n(given.vectors[k], D, cell.vectors[k].begin());
+  }
+  return cell;
+}
 
 }  // namespace abut::c_api

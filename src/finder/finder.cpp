@@ -1,10 +1,9 @@
 #include "finder/finder.hpp"
 
 #include <algorithm>
-#include <string>
 
+#include "finder/check_shapes.hpp"
 #include "geometry/exact_test.hpp"
-#include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
 #include "support/assert.hpp"
 #include "support/instantiate.hpp"
@@ -12,23 +11,7 @@
 namespace abut::detail {
 namespace {
 
-using namespace std::string_view_literals;
 using Mode = PairOutput::Mode;
-
-/// Fewer are checked before another thread has woken.
-constexpr std::size_t shapes_per_worker = 16384;
-
-/// Calls `visit` with the boxes or the spheres, whichever `shapes` holds.
-template <std::size_t D, class T, class Visitor>
-auto with_shapes(const ShapeSpan<D, T>& shapes, Visitor visit) {
-  return shapes.spheres ? visit(shapes.spheres) : visit(shapes.boxes);
-}
-
-/// Whether two shapes may be apart though their search boxes meet.
-template <std::size_t D, class T>
-bool needs_refining(const ShapeSets<D, T>& sets, OverlapRule rule) {
-  return !rule.touching || sets.first.spheres || sets.second.spheres;
-}
 
 /// Whether the pairs are of the form that a method must give.
 template <std::size_t D, class T>
@@ -115,6 +98,34 @@ void Finder<D, T>::candidates(const Sets& sets, PairOutput::Sink sink) {
 }
 
 template <std::size_t D, class T>
+std::span<const Impact<D, T>> Finder<D, T>::find_impacts(const Sets& sets,
+                                                         std::span<const std::array<T, D>> first_deltas,
+                                                         std::span<const std::array<T, D>> second_deltas) {
+  return run_stage(
+      [&](Stage<D, T>& stage) { return impacts_.find(sets, {first_deltas, second_deltas}, stage); });
+}
+
+template <std::size_t D, class T>
+std::span<const ImagePair<D>> Finder<D, T>::find_periodic_pairs(const Sets& sets,
+                                                                const PeriodicCell<D>& cell) {
+  return run_stage([&](Stage<D, T>& stage) { return periodic_.find(sets, cell, stage); });
+}
+
+template <std::size_t D, class T>
+template <class Action>
+auto Finder<D, T>::run_stage(Action action) {
+  require_idle();
+  stats_ = {};
+  method_finished_ = false;
+  Stage<D, T> stage{options_, rule_, Workers(options_), *method_, output_};
+  const auto found = action(stage);
+  stats_ = stage.stats;
+  stats_.pairs = found.size();
+  method_finished_ = stage.searched;
+  return found;
+}
+
+template <std::size_t D, class T>
 std::vector<Cell<D, T>> Finder<D, T>::cells() const {
   return method_finished_ ? method_->cells() : std::vector<Cell<D, T>>();
 }
@@ -138,22 +149,35 @@ void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
                                        : Lookup();
   };
   const auto flat = [&](std::size_t side, std::size_t index) { return flat_axes(sets, rule_, side, index); };
-  const Search<D, T> search{
-      .first = search_boxes(sets.first, boxes_[0], sets.two_sets ? " of the first set"sv : ""sv, workers),
-      .second = search_boxes(sets.second, boxes_[1], " of the second set", workers),
-      .two_sets = sets.two_sets,
-      .candidates = candidates,
-      .cell_size = options_.cell_size,
-      .workers = workers,
-      .lookups = {lookup(sets.first), lookup(sets.two_sets ? sets.second : sets.first)},
-      .near_misses_allowed = needs_refining(sets, rule_),
-      .flat_axes = rule_.touching || candidates ? FlatAxes() : flat};
-  if (sets.two_sets ? search.first.empty() || search.second.empty() : search.first.size() < 2) return;
+  const Groups groups = sets.groups ? *sets.groups : Groups();
+  if (sets.groups) {
+    require_one_each(groups.first.size(), "labels", sets.first.size, "shapes",
+                     place_of_set(0, sets.two_sets));
+    require_one_each(groups.second.size(), "labels", sets.second.size, "shapes", place_of_set(1, true));
+  }
+  const auto boxes_of = [&](std::size_t side, const ShapeSpan<D, T>& shapes,
+                            std::span<const std::uint32_t> labels) {
+    require_indexable(shapes.size);
+    Box<D, T>* const made = shapes.spheres || rule_.margin != 0 ? boxes_[side].reserve(shapes.size) : nullptr;
+    check_shapes(shapes, rule_, made, place_of_set(side, sets.two_sets), workers, labels);
+    return std::span<const Box<D, T>>(made ? made : shapes.boxes, shapes.size);
+  };
+  const Search<D, T> search{.first = boxes_of(0, sets.first, groups.first),
+                            .second = boxes_of(1, sets.second, groups.second),
+                            .two_sets = sets.two_sets,
+                            .candidates = candidates,
+                            .cell_size = options_.cell_size,
+                            .workers = workers,
+                            .lookups = {lookup(sets.first), lookup(sets.two_sets ? sets.second : sets.first)},
+                            .near_misses_allowed = needs_refining(sets, rule_),
+                            .flat_axes = rule_.touching || candidates ? FlatAxes() : flat};
+  if (!could_pair(search)) return;
 
-  const Stats stats = method_->search(search, output_);
+  const Stats stats =
+      sets.groups ? groups_.search(search, groups, *method_, output_) : method_->search(search, output_);
   if (output_.stopped()) return;
   stats_ = stats;
-  method_finished_ = true;
+  method_finished_ = !sets.groups;
   output_.flush();
 }
 
@@ -189,29 +213,6 @@ void Finder<D, T>::require_idle() const {
   if (disowned_)
     throw Error(Error::Cause::bad_argument, Error::no_index,
                 "a sink searched with the finder that called it; use a second finder");
-}
-
-template <std::size_t D, class T>
-std::span<const Box<D, T>> Finder<D, T>::search_boxes(const ShapeSpan<D, T>& shapes,
-                                                      Buffer<Box<D, T>>& storage, std::string_view place,
-                                                      const Workers& workers) const {
-  if (shapes.size == 0) return {};
-  if (shapes.size > max_shapes)
-    throw Error(
-        Error::Cause::too_many, Error::no_index,
-        "a set holds " + std::to_string(shapes.size) + " shapes; the most is " + std::to_string(max_shapes));
-
-  Box<D, T>* const made = shapes.spheres || rule_.margin != 0 ? storage.reserve(shapes.size) : nullptr;
-  workers.for_work(shapes.size, shapes_per_worker)
-      .split(shapes.size, [&](std::size_t begin, std::size_t end) {
-        with_shapes(shapes, [&](const auto* items) {
-          if (check_and_bound<D, T>({items + begin, end - begin}, rule_, made ? made + begin : nullptr))
-            return;
-          for (std::size_t i = begin; i < end; ++i) require_valid(items[i], i, place);
-          ABUT_ASSERT(false);  // the kernel refused shapes that are valid
-        });
-      });
-  return {made ? made : shapes.boxes, shapes.size};
 }
 
 #define ABUT_INSTANTIATE(D, T) template class Finder<D, T>;

@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include <abut/detail/shape_span.hpp>
 #include <abut/options.hpp>
 #include <abut/stats.hpp>
 
+#include "finder/group_search.hpp"
+#include "finder/impact_search.hpp"
+#include "finder/periodic_search.hpp"
 #include "geometry/predicates.hpp"
 #include "search/broad_phase.hpp"
 #include "search/pair_output.hpp"
@@ -37,6 +39,9 @@ public:
   std::uint64_t count(const Sets& sets);
   void stream(const Sets& sets, PairOutput::Sink sink);
   void candidates(const Sets& sets, PairOutput::Sink sink);
+  std::span<const Impact<D, T>> find_impacts(const Sets& sets, std::span<const std::array<T, D>> first_deltas,
+                                             std::span<const std::array<T, D>> second_deltas);
+  std::span<const ImagePair<D>> find_periodic_pairs(const Sets& sets, const PeriodicCell<D>& cell);
 
   [[nodiscard]] Stats stats() const { return stats_; }
   [[nodiscard]] std::vector<Cell<D, T>> cells() const;
@@ -44,11 +49,11 @@ public:
 private:
   void search_exactly(const Sets& sets, PairOutput::Mode mode, PairOutput::Sink sink = {});
   void run_method(const Sets& sets, bool candidates);
+  template <class Action>
+  auto run_stage(Action action);
   [[nodiscard]] std::size_t refine(const Sets& sets, std::span<Pair> pairs) const;
   bool call_sink(PairOutput::Sink sink, std::span<const Pair> pairs, std::unique_ptr<Finder>& disowned);
   void require_idle() const;
-  std::span<const Box<D, T>> search_boxes(const ShapeSpan<D, T>& shapes, Buffer<Box<D, T>>& storage,
-                                          std::string_view place, const Workers& workers) const;
 
   Options options_;
   OverlapRule rule_;
@@ -57,6 +62,9 @@ private:
   PairOutput output_;
   Buffer<Pair> candidates_;  // a batch of them, to count how many overlap
   PairSorter sorter_;
+  GroupSearch<D, T> groups_;
+  ImpactSearch<D, T> impacts_;
+  PeriodicSearch<D, T> periodic_;
   Stats stats_;
   bool method_finished_ = false;
   std::unique_ptr<Finder>* disowned_ =

@@ -65,6 +65,17 @@ void PairFinder<D, T>::candidates_in(const Sets& sets, Sink sink) {
 }
 
 template <std::size_t D, class T>
+std::span<const Impact<D, T>> PairFinder<D, T>::impacts_in(const Sets& sets, Deltas first, Deltas second) {
+  return finder().find_impacts(sets, first, second);
+}
+
+template <std::size_t D, class T>
+std::span<const ImagePair<D>> PairFinder<D, T>::periodic_pairs_in(const Sets& sets,
+                                                                  const PeriodicCell<D>& cell) {
+  return finder().find_periodic_pairs(sets, cell);
+}
+
+template <std::size_t D, class T>
 detail::Finder<D, T>& PairFinder<D, T>::finder() {
   if (!finder_) finder_ = std::make_unique<detail::Finder<D, T>>(options_);
   return *finder_;

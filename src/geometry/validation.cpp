@@ -101,12 +101,49 @@ void require_valid(const Options& options) {
                 "method (" + std::to_string(static_cast<int>(options.method)) + ") is not in all_methods");
 }
 
+template <std::size_t D, class T>
+void require_within(const std::array<T, D>& vector, T limit, std::string_view item, std::size_t index,
+                    std::string_view place) {
+  for (std::size_t d = 0; d < D; ++d) {
+    if (std::abs(vector[d]) <= limit) continue;
+    const std::string axis(1, "xyz"[d]);
+    if (std::isnan(vector[d]))
+      raise(std::string(item), index, place, {Cause::not_a_number, axis + " is NaN"});
+    const char* const range = limit < std::numeric_limits<T>::max() ? " and within 1e150" : "";
+    raise(std::string(item), index, place,
+          {Cause::out_of_range, axis + " (" + number(vector[d]) + ") must be finite" + range});
+  }
+}
+
+void require_length(double length, std::string_view item, std::size_t index) {
+  if (length >= 0 && length <= largest_sphere_value<double>) return;
+  const Cause cause = length < 0 ? Cause::negative_radius : Cause::out_of_range;
+  raise(std::string(item), index, {},
+        {std::isnan(length) ? Cause::not_a_number : cause, number(length) + " is not from 0 to 1e150"});
+}
+
+void require_one_each(std::size_t given, std::string_view items, std::size_t count, std::string_view owners,
+                      std::string_view place) {
+  if (given == count) return;
+  throw Error(Cause::bad_argument, Error::no_index,
+              std::to_string(given) + ' ' + std::string(items) + " were given for the " +
+                  std::to_string(count) + ' ' + std::string(owners).append(place));
+}
+
+void require_indexable(std::size_t shapes) {
+  if (shapes <= max_shapes) return;
+  throw Error(Cause::too_many, Error::no_index,
+              "a set holds " + std::to_string(shapes) + " shapes; the most is " + std::to_string(max_shapes));
+}
+
 }  // namespace detail
 
-#define ABUT_INSTANTIATE(D, T)                                                   \
-  template bool valid(const Box<D, T>&) noexcept;                                \
-  template bool valid(const Sphere<D, T>&) noexcept;                             \
-  template void detail::reject(const Box<D, T>&, std::size_t, std::string_view); \
+#define ABUT_INSTANTIATE(D, T)                                                                    \
+  template bool valid(const Box<D, T>&) noexcept;                                                 \
+  template bool valid(const Sphere<D, T>&) noexcept;                                              \
+  template void detail::require_within(const std::array<T, D>&, T, std::string_view, std::size_t, \
+                                       std::string_view);                                         \
+  template void detail::reject(const Box<D, T>&, std::size_t, std::string_view);                  \
   template void detail::reject(const Sphere<D, T>&, std::size_t, std::string_view);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
 #undef ABUT_INSTANTIATE

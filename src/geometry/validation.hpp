@@ -1,6 +1,7 @@
 // What counts as bad input, and the words for it.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -51,5 +52,27 @@ void require_valid(const Shape& shape, std::size_t index = Error::no_index, std:
 }
 
 void require_valid(const Options& options);
+
+/// Throws an Error such as "delta 7 of the second set: x is NaN", unless every coordinate is within `limit`,
+/// which is 1e150 or the largest finite value.
+template <std::size_t D, class T>
+void require_within(const std::array<T, D>& vector, T limit, std::string_view item, std::size_t index,
+                    std::string_view place = {});
+
+/// The same for a length, which must be from 0 to 1e150.
+void require_length(double length, std::string_view item, std::size_t index = Error::no_index);
+
+/// Throws unless a list of `items`, such as "deltas", has one for each of `count` `owners`.
+void require_one_each(std::size_t given, std::string_view items, std::size_t count, std::string_view owners,
+                      std::string_view place = {});
+
+/// Throws if a set has more than `max_shapes`.
+void require_indexable(std::size_t shapes);
+
+/// The text that follows an item's index in a message.
+inline std::string_view place_of_set(std::size_t side, bool two_sets) {
+  if (!two_sets) return {};
+  return side == 0 ? " of the first set" : " of the second set";
+}
 
 }  // namespace abut::detail

@@ -41,6 +41,20 @@ struct Search {
   FlatAxes flat_axes{};
 };
 
+/// Whether there is the one possible pair that a method may count on.
+template <std::size_t D, class T>
+bool could_pair(const Search<D, T>& search) {
+  return search.two_sets ? !search.first.empty() && !search.second.empty() : search.first.size() >= 2;
+}
+
+/// Adds the work of one more search to `total`.
+inline void add_work(Stats& total, const Stats& part) {
+  total.tests += part.tests;
+  total.swaps += part.swaps;
+  total.entries += part.entries;
+  total.cell_size = part.cell_size;
+}
+
 template <std::size_t D, class T>
 class BroadPhase {
 public:

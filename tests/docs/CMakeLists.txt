@@ -1,5 +1,5 @@
 # Each page's C++ is built as one program, which must print what the page shows.
-foreach(page README docs/finder docs/world)
+foreach(page README docs/finder docs/impacts docs/periodic docs/world)
   cmake_path(GET page FILENAME name)
   string(TOLOWER ${name} name)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})

@@ -51,4 +51,13 @@ void expect_same_pairs(std::span<const Pair> found, std::span<const Pair> wanted
   expect_same_order(sorted(found), wanted);
 }
 
+std::string refusal_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
+}
+
 }  // namespace abut::testing

@@ -52,6 +52,9 @@ void expect_same_order(std::span<const Pair> found, std::span<const Pair> wanted
 /// `wanted` is in ascending order; `found` may be in any.
 void expect_same_pairs(std::span<const Pair> found, std::span<const Pair> wanted);
 
+/// The message of the Error that `action` throws, or nothing.
+std::string refusal_of(const std::function<void()>& action);
+
 /// Checks that every method finds `wanted` in one set or between two.
 template <class... Sets>
 void expect_all_find(const Pairs& wanted, const Options& options, const Sets&... sets) {

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <type_traits>
 
+#include <abut/groups.hpp>
 #include <abut/shapes.hpp>
 
 namespace abut::detail {
@@ -60,6 +61,7 @@ struct ShapeSets {
   ShapeSpan<D, T> first;
   ShapeSpan<D, T> second{};
   bool two_sets = false;
+  const Groups* groups = nullptr;
 };
 
 }  // namespace abut::detail
