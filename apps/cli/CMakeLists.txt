@@ -9,6 +9,7 @@ add_library(abut_commands STATIC
   output.cpp
   pair_writer.cpp
   pairs.cpp
+  period.cpp
   platform.cpp
   progress.cpp
   scene_choice.cpp

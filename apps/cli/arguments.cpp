@@ -1,7 +1,9 @@
 // The only file that includes CLI11, which is slow to compile.
 #include "cli/arguments.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -86,6 +88,20 @@ public:
     });
   }
 
+  CLI::Option* period(const char* name, std::vector<double>& target, const char* help) {
+    const char* const wanted =
+        "1, 2 or 3 lengths, or the 4 or 9 numbers of a cell's vectors, with commas between";
+    return add(name, "X,Y", help, wanted, [&target](const std::string& value) {
+      std::istringstream list(value + ',');
+      for (std::string entry; std::getline(list, entry, ',');) {
+        const std::optional<double> number = io::parse_plain_number(io::trim(entry), '.');
+        if (!number || !std::isfinite(*number)) return false;
+        target.push_back(*number);
+      }
+      return target.size() <= 3 ? std::ranges::min(target) >= 0 : target.size() == 4 || target.size() == 9;
+    });
+  }
+
 private:
   CLI::Option* add(const char* name, const char* kind, const char* help, const std::string& wanted,
                    const std::function<bool(const std::string&)>& store) {
@@ -166,6 +182,9 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
   Flags what(pairs, "What counts as a pair");
   add_overlap_flags(what, command.search);
   what.text("--group-by", "NAME", command.read.group_by, "Pair only records that are equal in this column");
+  what.period("--period", command.period,
+              "Space wraps around at these lengths (0: not on that axis);\neach pair is then followed by b's "
+              "shift, in periods");
 
   Flags output(pairs, "Output");
   add_output_flag(output, command.output);

@@ -27,6 +27,7 @@ struct PairsCommand {
   std::string id2;
   std::vector<std::string> columns2;
   Options search{.threads = 0};
+  std::vector<double> period;  ///< empty in open space
   bool count = false;
   bool raw_ids = false;
   std::string output;

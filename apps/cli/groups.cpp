@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <functional>
-#include <numeric>
 #include <string_view>
 
 namespace abut::cli {
@@ -21,8 +20,6 @@ public:
     return numbers;
   }
 
-  [[nodiscard]] std::size_t size() const { return labels_.size(); }
-
 private:
   std::uint32_t find_or_add(std::string_view label) {
     const std::size_t mask = slots_.size() - 1;
@@ -40,21 +37,11 @@ private:
   std::vector<std::string_view> labels_;
 };
 
-Groups counting_sort(const std::vector<std::uint32_t>& group_of, std::size_t group_count) {
-  Groups groups{std::vector<std::uint32_t>(group_of.size()), std::vector<std::uint32_t>(group_count + 1)};
-  for (const std::uint32_t group : group_of) ++groups.starts[group];
-  std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
-  for (auto i = static_cast<std::uint32_t>(group_of.size()); i-- > 0;)
-    groups.members[--groups.starts[group_of[i]]] = i;
-  return groups;
-}
-
 }  // namespace
 
-std::array<Groups, 2> group_by_label(const io::TextColumn& first, const io::TextColumn& second) {
+Labels number_labels(const io::TextColumn& first, const io::TextColumn& second) {
   LabelNumbers labels(first.size() + second.size());
-  const std::vector<std::uint32_t> in_first = labels.number(first), in_second = labels.number(second);
-  return {counting_sort(in_first, labels.size()), counting_sort(in_second, labels.size())};
+  return {labels.number(first), labels.number(second)};
 }
 
 }  // namespace abut::cli

@@ -26,6 +26,7 @@ Examples:
   abut pairs boxes.csv --sorted -o pairs.csv
   abut pairs mesh.obj --no-touching --count
   abut pairs labels.csv --group-by filename
+  abut pairs grains.csv --period 20,20,0
   abut pairs zones.geojson shops.csv --id name --id2 address
   abut pairs no_header.txt --columns id,xmin,ymin,xmax,ymax
   abut pairs trees.csv --columns x=east,y=north,r=crown

@@ -1,6 +1,7 @@
 #include "cli/pair_writer.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace abut::cli {
 namespace {
 
 constexpr std::size_t bytes_per_write = std::size_t{1} << 16;
+constexpr std::size_t shift_bytes = 12;  // a comma, a sign and ten digits
 
 bool is_formula(std::string_view id) {
   if (id.starts_with('\t') || id.starts_with('\r')) return true;
@@ -56,12 +58,16 @@ char* Names::copy(std::uint32_t shape, char* to) const {
   return to + name.size();
 }
 
-PairWriter::PairWriter(Output& output, const Names& first, const Names& second)
+PairWriter::PairWriter(Output& output, const Names& first, const Names& second, std::size_t shifts)
     : output_(output),
       first_(first),
       second_(second),
-      buffer_(bytes_per_write + first.longest() + second.longest() + 2 + Names::overrun) {
-  output_.write("a,b\n");
+      shifts_(shifts),
+      buffer_(bytes_per_write + first.longest() + second.longest() + 2 + shifts * shift_bytes +
+              Names::overrun) {
+  std::string header = "a,b";
+  for (std::size_t k = 0; k < shifts; ++k) header += std::string(",shift_") + "xyz"[k];
+  output_.write(header + '\n');
 }
 
 void PairWriter::write(std::span<const Pair> pairs) {
@@ -71,6 +77,23 @@ void PairWriter::write(std::span<const Pair> pairs) {
     end = first_.copy(pair.a, end);
     *end++ = ',';
     end = second_.copy(pair.b, end);
+    *end++ = '\n';
+    if (end >= start + bytes_per_write) output_.write({start, std::exchange(end, start)});
+  }
+  used_ = static_cast<std::size_t>(end - start);
+}
+
+void PairWriter::write(std::span<const ImagePair<3>> pairs) {
+  char* const start = buffer_.data();
+  char* end = start + used_;
+  for (const ImagePair<3>& pair : pairs) {
+    end = first_.copy(pair.a, end);
+    *end++ = ',';
+    end = second_.copy(pair.b, end);
+    for (const std::int32_t shift : std::span(pair.shift).first(shifts_)) {
+      *end = ',';
+      end = std::to_chars(end + 1, end + shift_bytes, shift).ptr;
+    }
     *end++ = '\n';
     if (end >= start + bytes_per_write) output_.write({start, std::exchange(end, start)});
   }

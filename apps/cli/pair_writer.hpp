@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <abut/pair.hpp>
+#include <abut/periodic.hpp>
 
 #include "cli/output.hpp"
 #include "io/dataset.hpp"
@@ -38,14 +39,17 @@ private:
 
 class PairWriter {
 public:
-  PairWriter(Output& output, const Names& first, const Names& second);
+  /// `shifts` is how many of them follow each pair: 0, 2 or 3.
+  PairWriter(Output& output, const Names& first, const Names& second, std::size_t shifts = 0);
 
   void write(std::span<const Pair> pairs);
+  void write(std::span<const ImagePair<3>> pairs);
   void flush();
 
 private:
   Output& output_;
   const Names &first_, &second_;
+  std::size_t shifts_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
 };

@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/pair_writer.hpp"
+#include "cli/period.hpp"
 #include "cli/progress.hpp"
 #include "cli/search.hpp"
 
@@ -66,6 +67,19 @@ void write_pairs(const PairsCommand& command, Search& search, const io::Dataset&
   writer.flush();
 }
 
+void write_periodic_pairs(const PairsCommand& command, const io::Dataset& first, const io::Dataset* second,
+                          Output& output, Progress& progress) {
+  const std::vector<ImagePair<3>> pairs = find_in_period(first, second, command.period, command.search);
+  progress.stop();
+  if (command.count) return output.write(fmt::format("{}\n", pairs.size()));
+  const Names first_names(first, !command.raw_ids);
+  const Names second_names = second ? Names(*second, !command.raw_ids) : Names({}, false);
+  PairWriter writer(output, first_names, second ? second_names : first_names,
+                    dimensions_of_period(command.period, first));
+  writer.write(pairs);
+  writer.flush();
+}
+
 }  // namespace
 
 void run(const PairsCommand& command) {
@@ -80,13 +94,14 @@ void run(const PairsCommand& command) {
   if (second) require_same_dimensions(command, first, *second);
 
   progress.begin("Searching", "pairs");
-  const std::unique_ptr<Search> search = make_search(first, second, command.search);
-  if (command.count) {
-    const std::uint64_t count = search->count();
+  if (!command.period.empty()) {
+    write_periodic_pairs(command, first, second, output, progress);
+  } else if (command.count) {
+    const std::uint64_t count = make_search(first, second, command.search)->count();
     progress.stop();
     output.write(fmt::format("{}\n", count));
   } else {
-    write_pairs(command, *search, first, second, output, progress);
+    write_pairs(command, *make_search(first, second, command.search), first, second, output, progress);
   }
   output.commit();
 }

@@ -14,6 +14,11 @@
 
 namespace abut::cli {
 
+template <class Shape>
+inline constexpr std::size_t dimensions_in = 0;
+template <template <std::size_t, class> class Kind, std::size_t D>
+inline constexpr std::size_t dimensions_in<Kind<D, double>> = D;
+
 using PairSink = std::function<void(std::span<const Pair>)>;
 
 /// Its pairs are indices of the datasets' shapes.

@@ -156,6 +156,23 @@ TEST_F(Pairs, JoinTwoFiles) {
   EXPECT_EQ(out("echo x,y | abut pairs balls.csv - --sorted"), "a,b\n");
 }
 
+TEST_F(Pairs, WrapAroundWithAPeriod) {
+  EXPECT_EQ(out("printf 'x,y,r\\n1,30,2\\n98,31,3\\n' | abut pairs - --period 100,60"),
+            "a,b,shift_x,shift_y\n0,1,-1,0\n");
+  EXPECT_EQ(out("abut pairs boxes.csv --period 0,4 --sorted"), "a,b,shift_x,shift_y\nA,B,0,0\nB,C,0,0\n");
+  EXPECT_EQ(out("abut pairs boxes.csv --period 6,3,0,100 --sorted"),
+            "a,b,shift_x,shift_y\nA,B,0,0\nA,D,-1,0\nB,C,0,0\n");
+  EXPECT_EQ(out("abut pairs boxes.csv --period 2,0 --group-by ymax --no-touching --count"), "1\n");
+  write("ball.csv", "x,y,z,r\n0,0,0,0.625\n");
+  EXPECT_EQ(out("abut pairs ball.csv --period 1 --sorted"),
+            "a,b,shift_x,shift_y,shift_z\n0,0,0,0,1\n0,0,0,1,0\n0,0,1,0,0\n");
+  EXPECT_EQ(out("abut pairs ball.csv ball.csv --period 1 --count"), "7\n");
+  EXPECT_TRUE(fails("abut pairs ball.csv --period 1,1", 1, "--period is 2D but the shapes are 3D"));
+  EXPECT_TRUE(fails("abut pairs boxes.csv --period 1,1,2,2", 1, "with this --period, the cell is flat"));
+  for (const std::string value : {"-1", "1,", "inf", "1,2,3,4,5"})
+    EXPECT_TRUE(fails("abut pairs boxes.csv --period=" + value, 2, "--period needs 1, 2 or 3 lengths"));
+}
+
 TEST_F(Pairs, GuardAgainstFormulas) {
   write("ids.csv", "id,x,y\n=1+1,0,0\n-5,0,0\n");
   EXPECT_EQ(out("abut pairs ids.csv"), "a,b\n'=1+1,-5\n");
