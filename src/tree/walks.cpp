@@ -47,11 +47,14 @@ struct BoxWalk {
     const Lanes lanes = lanes_meeting(node, box);
     if (node.is_leaf()) return lanes == 0 || visit(node, lanes);
 
-    // All but the first are fetched while the first is walked.
-    for (Lanes rest = lanes & (lanes - 1); rest != 0; rest &= rest - 1)
-      prefetch_node(tree.nodes[node.child[lowest_bit(rest)]]);
-    for (Lanes rest = lanes; rest != 0; rest &= rest - 1)
-      if (!enter(node.child[lowest_bit(rest)])) return false;
+    // Each child is fetched while the one before is walked. To fetch them all at once is no faster, and would
+    // make a walk that stops early pay for the size of its box.
+    for (Lanes rest = lanes; rest != 0;) {
+      const std::uint32_t child = node.child[lowest_bit(rest)];
+      rest &= rest - 1;
+      if (rest != 0) prefetch_node(tree.nodes[node.child[lowest_bit(rest)]]);
+      if (!enter(child)) return false;
+    }
     return true;
   }
 };
