@@ -4,7 +4,7 @@
 environment=$PWD/build/python/env
 python=$environment/bin/python
 packages=(pip "nanobind>=2.5,<3" "scikit-build-core>=0.11" "numpy>=2" scipy "shapely>=2" pandas pytest ruff mypy
-  matplotlib)
+  matplotlib distributed matscipy ase)
 
 make_environment() {
   local conda

@@ -5,15 +5,14 @@ geometries; in the last row abut is too, so its time includes shapely.bounds. Sh
 set: there its result has each pair twice and each box with itself. With two sets, the outputs are equal.
 """
 
-import argparse
 import math
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import shapely
+from measure import least_times, parser_for, publish, require
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
@@ -75,22 +74,20 @@ def box_cases(n: int, rng: np.random.Generator) -> Iterator[Case]:
     )
 
 
-def best_of(runs: int, search: Callable[[], Array]) -> tuple[float, Array]:
-    """The least CPU time in milliseconds, and the result."""
-    best = math.inf
-    for _ in range(runs):
-        start = time.thread_time()
-        result = search()
-        best = min(best, time.thread_time() - start)
-    return 1000 * best, result
-
-
 def in_order(pairs: Array) -> Array:
     return pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))]
 
 
+def compared(case: Case, runs: int) -> list[str]:
+    found = case.ours()
+    require(np.array_equal(in_order(found), in_order(case.as_pairs(case.peer()))), case.name)
+    theirs, ours = least_times([case.peer, case.ours], runs)
+    times = [f"{1e3 * theirs:.1f}", f"{1e3 * ours:.1f}", f"{theirs / ours:.1f}x"]
+    return [case.name, f"{len(found):,}", f"`{case.peer_name}`", *times]
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("-n", type=int, default=200_000, help="items in a set (default: %(default)s)")
     parser.add_argument("--runs", type=int, default=5, help="the best of this many (default: %(default)s)")
     arguments = parser.parse_args()
@@ -98,15 +95,9 @@ def main() -> None:
         parser.error("-n and --runs must be 1 or more")
     n, rng = arguments.n, np.random.default_rng(1)
 
-    print(f"| {n:,} items, float64 | Pairs | Peer | Peer, ms | abut, ms | Lead |")
-    print("|---|--:|---|--:|--:|--:|")
-    for case in [points_case(n, 2, rng), points_case(n, 3, rng), *box_cases(n, rng)]:
-        peer_time, expected = best_of(arguments.runs, case.peer)
-        our_time, found = best_of(arguments.runs, case.ours)
-        if not np.array_equal(in_order(found), in_order(case.as_pairs(expected))):
-            raise SystemExit(f"{case.name}: abut and {case.peer_name} disagree")
-        figures = f"{peer_time:.1f} | {our_time:.1f} | {peer_time / our_time:.1f}x"
-        print(f"| {case.name} | {len(found):,} | `{case.peer_name}` | {figures} |")
+    cases = [points_case(n, 2, rng), points_case(n, 3, rng), *box_cases(n, rng)]
+    headings = [f"{n:,} items, float64", "Pairs", "Peer", "Peer, ms", "abut, ms", "Lead"]
+    publish(arguments.output, "python-compare", headings, (compared(case, arguments.runs) for case in cases))
 
 
 if __name__ == "__main__":

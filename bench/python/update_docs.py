@@ -12,15 +12,18 @@ IMAGE = re.compile(r"\]\(images/([\w-]+\.svg)\)")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="abut-bench's output, with its charts drawn")
+    parser.add_argument(
+        "folder", type=Path, help="abut-bench's output with its charts drawn, or the scripts' here"
+    )
     parser.add_argument(
         "--page", type=Path, default=PAGE, help="another page, with a folder images beside it"
     )
     arguments = parser.parse_args()
     folder, page = arguments.folder, arguments.page
-    if not (folder / "machine.md").exists():
+    machine = next(folder.glob("*machine.md"), None)
+    if machine is None:
         parser.error(f"{folder} has no results")
-    if "--quick" in (folder / "machine.md").read_text() and page.resolve() == PAGE:
+    if "--quick" in machine.read_text() and page.resolve() == PAGE:
         parser.error("the figures of --quick mean nothing")
 
     def refreshed(block: re.Match[str]) -> str:

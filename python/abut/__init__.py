@@ -5,10 +5,16 @@
 array([[0, 1]])
 
 `find_pairs` and `find_sphere_pairs` search once. A `World` keeps objects from step to step, reports the
-contacts that began and ended, and answers queries.
+contacts that began and ended, and answers queries. `neighbors` makes neighbour lists of atoms, and
+`abut.dask` searches arrays that are too large for one machine.
 """
 
+# NumPy goes first. Under conda it loads a newer C++ runtime than the system's, which SciPy then needs.
+import numpy  # noqa: F401
+
 from abut import _core
+from abut._impacts import find_impacts, find_sphere_impacts
+from abut._neighbors import neighbors
 from abut._pairs import (
     METHODS,
     count_pairs,
@@ -18,6 +24,7 @@ from abut._pairs import (
     iter_pairs,
     iter_sphere_pairs,
 )
+from abut._periodic import find_periodic_pairs, find_periodic_sphere_pairs
 from abut._world import World, WorldStats
 
 __all__ = [
@@ -26,9 +33,14 @@ __all__ = [
     "WorldStats",
     "count_pairs",
     "count_sphere_pairs",
+    "find_impacts",
     "find_pairs",
+    "find_periodic_pairs",
+    "find_periodic_sphere_pairs",
+    "find_sphere_impacts",
     "find_sphere_pairs",
     "iter_pairs",
     "iter_sphere_pairs",
+    "neighbors",
 ]
 __version__: str = _core.version

@@ -3,6 +3,7 @@
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Sized
 from typing import Any, NoReturn, TypeAlias
 
@@ -30,7 +31,7 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
     array = _as_array(values, name)
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind == "f" and size > 8:
-        return narrowed(array, np.dtype(np.float64), name)
+        return _narrowed(array, name)
     if kind == "f" and size <= 4:
         return array.astype(np.float32, copy=False)
     if kind in "fiu":
@@ -44,20 +45,15 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
     raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
 
 
-def narrowed(values: Floats, dtype: np.dtype[Any], name: str) -> Floats:
-    """The values in a narrower type, which must hold each of them exactly."""
-    result, changed = try_narrowing(values, dtype)
+def _narrowed(values: Floats, name: str) -> Floats:
+    """Long doubles as float64, which must hold each of them exactly."""
+    with np.errstate(all="ignore"):
+        result = values.astype(np.float64)
+    changed = (result != values) & ~np.isnan(values)
     if changed.any():
         index = first_index(changed)
-        reject(index, name, _inexact(values[index], dtype.name))
+        reject(index, name, _inexact(values[index]))
     return result
-
-
-def try_narrowing(values: Floats, dtype: np.dtype[Any]) -> tuple[Floats, NDArray[np.bool_]]:
-    """The values in a narrower type, and which of them that changed."""
-    with np.errstate(all="ignore"):
-        result = values.astype(dtype)
-    return result, (result != values) & ~np.isnan(values)
 
 
 def as_words(values: ArrayLike, name: str, *, bits: int = 64, signed: bool = False) -> Words:
@@ -84,7 +80,7 @@ def as_count(value: int, name: str, lowest: int) -> int:
     count = operator.index(value)
     if count < lowest:
         raise ValueError(f"{name} ({count}) must be {lowest} or more")
-    return min(count, np.iinfo(np.intp).max)
+    return min(count, sys.maxsize)
 
 
 def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -137,9 +133,9 @@ def _as_float(value: Any, index: tuple[int, ...], name: str) -> float:
     # A Decimal or a Fraction rounds as the literal 0.1 does, but the other types are meant exactly.
     exact = int(value) if isinstance(value, numbers.Integral) else value
     if isinstance(exact, int | np.floating) and rounded != exact and not math.isnan(rounded):
-        reject(index, name, _inexact(value, "float64"))
+        reject(index, name, _inexact(value))
     return rounded
 
 
-def _inexact(value: object, dtype: str) -> str:
-    return f"{value!s} is not exactly a {dtype}; to accept rounding, convert with astype('{dtype}') first"
+def _inexact(value: object) -> str:
+    return f"{value!s} is not exactly a float64; to accept rounding, convert with astype('float64') first"

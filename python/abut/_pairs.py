@@ -1,21 +1,26 @@
 """One-off searches: find the pairs, count them, or go through them in chunks."""
 
 from collections.abc import Generator
-from typing import TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from abut import _core
+from abut._groups import Labels, group_numbers
 from abut._numbers import as_count
-from abut._shapes import Shapes, as_boxes, as_spheres
+from abut._shapes import Sets, box_sets, sphere_sets
 from abut._threads import thread_count
 
 Pairs: TypeAlias = NDArray[np.intp]
+Missing: TypeAlias = Literal["raise", "skip"]
+
+PAIR: np.dtype[Any] = np.dtype((np.intp, 2))
 
 METHODS: tuple[str, ...] = _core.methods
 """The values of `method`. All find the same pairs; "auto" is the tuned one."""
 
+_METHOD_NUMBERS = {name: number for number, name in enumerate(METHODS)}
 _CHUNK_SIZE = 1 << 16
 
 
@@ -28,6 +33,9 @@ def find_pairs(
     margin: float = 0.0,
     sorted: bool = False,
     threads: int = 1,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> Pairs:
     """Finds the boxes that overlap, within one set or between two.
 
@@ -35,7 +43,7 @@ def find_pairs(
     ----------
     boxes : array_like, shape (n, 4) or (n, 6)
         A box a row, mins then maxes, as `shapely.bounds` gives them. Contiguous float32 and float64 arrays
-        are read in place.
+        are read in place. A data frame whose columns name the corners is read by name.
     other : array_like, shape (k, 4) or (k, 6), optional
         A second set. Each pair then has one box from each.
     method : str
@@ -48,6 +56,11 @@ def find_pairs(
         Whether to sort the rows. Otherwise their order is arbitrary, but the same on every run.
     threads : int
         The most threads to use; 0 or -1 for every core.
+    group_by, other_group_by : sequence, optional
+        A label for each row, of any hashable kind, such as the name of its image. Only rows with equal
+        labels pair. With two sets, both need labels.
+    missing : "raise" or "skip"
+        With "skip", a row that is all NaN, as an empty geometry's bounds are, pairs with nothing.
 
     Returns
     -------
@@ -65,7 +78,9 @@ def find_pairs(
     array([[0, 1],
            [1, 2]])
     """
-    return _as_pairs(_search(_box_sets(boxes, other), method, touching, margin, threads, sorted).find())
+    sets = box_sets(boxes, other)
+    search = new_search(sets, method, touching, margin, sorted, threads, group_by, other_group_by, missing)
+    return np.frombuffer(search.find(), PAIR)
 
 
 def count_pairs(
@@ -76,9 +91,14 @@ def count_pairs(
     touching: bool = True,
     margin: float = 0.0,
     threads: int = 1,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> int:
     """How many pairs `find_pairs` would give, without storing them."""
-    return _search(_box_sets(boxes, other), method, touching, margin, threads).count()
+    sets = box_sets(boxes, other)
+    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    return search.count()
 
 
 def iter_pairs(
@@ -90,14 +110,18 @@ def iter_pairs(
     touching: bool = True,
     margin: float = 0.0,
     threads: int = 1,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> Generator[Pairs, None, None]:
     """Yields the rows of `find_pairs` in order, `chunk_size` at a time, in memory that does not grow.
 
     The search goes only as far as you read, and ends when the generator is closed or dropped. It works on a
     copy of the boxes, so you may change them meanwhile. Bad input raises at once.
     """
-    sets = [shapes.copy() for shapes in _box_sets(boxes, other)]
-    return _chunks(_search(sets, method, touching, margin, threads), chunk_size)
+    sets = box_sets(boxes, other)
+    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    return _chunks(search, chunk_size)
 
 
 def find_sphere_pairs(
@@ -112,6 +136,9 @@ def find_sphere_pairs(
     margin: float = 0.0,
     sorted: bool = False,
     threads: int = 1,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> Pairs:
     """Finds the circles or spheres that overlap each other, a second set of them, or boxes.
 
@@ -125,8 +152,8 @@ def find_sphere_pairs(
         A second set of spheres.
     boxes : array_like, shape (k, 4) or (k, 6), optional
         A second set, of boxes.
-    method, touching, margin, sorted, threads
-        As for `find_pairs`.
+    method, touching, margin, sorted, threads, group_by, other_group_by, missing
+        As for `find_pairs`. A sphere is missing if its centre is all NaN.
 
     Returns
     -------
@@ -143,8 +170,9 @@ def find_sphere_pairs(
     >>> find_sphere_pairs([[0, 0], [3, 4], [9, 9]], 2.5)
     array([[0, 1]])
     """
-    sets = _sphere_sets(centers, radii, other_centers, other_radii, boxes)
-    return _as_pairs(_search(sets, method, touching, margin, threads, sorted).find())
+    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
+    search = new_search(sets, method, touching, margin, sorted, threads, group_by, other_group_by, missing)
+    return np.frombuffer(search.find(), PAIR)
 
 
 def count_sphere_pairs(
@@ -158,10 +186,14 @@ def count_sphere_pairs(
     touching: bool = True,
     margin: float = 0.0,
     threads: int = 1,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> int:
     """How many pairs `find_sphere_pairs` would give, without storing them."""
-    sets = _sphere_sets(centers, radii, other_centers, other_radii, boxes)
-    return _search(sets, method, touching, margin, threads).count()
+    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
+    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    return search.count()
 
 
 def iter_sphere_pairs(
@@ -176,65 +208,60 @@ def iter_sphere_pairs(
     touching: bool = True,
     margin: float = 0.0,
     threads: int = 1,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> Generator[Pairs, None, None]:
     """Yields the rows of `find_sphere_pairs` in chunks, as `iter_pairs` does."""
-    sets = [shapes.copy() for shapes in _sphere_sets(centers, radii, other_centers, other_radii, boxes)]
-    return _chunks(_search(sets, method, touching, margin, threads), chunk_size)
+    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
+    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    return _chunks(search, chunk_size)
 
 
-def _box_sets(boxes: ArrayLike, other: ArrayLike | None) -> list[Shapes]:
-    first = as_boxes(boxes, "boxes")
-    return [first] if other is None else [first, as_boxes(other, "other")]
-
-
-def _sphere_sets(
-    centers: ArrayLike,
-    radii: ArrayLike,
-    other_centers: ArrayLike | None,
-    other_radii: ArrayLike | None,
-    boxes: ArrayLike | None,
-) -> list[Shapes]:
-    first = as_spheres(centers, radii)
-    if other_centers is None and other_radii is None:
-        return [first] if boxes is None else [first, as_boxes(boxes, "boxes")]
-    if other_centers is None or other_radii is None or boxes is not None:
-        raise ValueError("a second set is either other_centers with other_radii, or boxes")
-    return [first, as_spheres(other_centers, other_radii, "other_")]
-
-
-def _search(
-    sets: list[Shapes], method: str, touching: bool, margin: float, threads: int, sorted: bool = False
+def new_search(
+    sets: Sets,
+    method: str,
+    touching: bool,
+    margin: float,
+    sorted: bool,
+    threads: int,
+    group_by: Labels | None = None,
+    other_group_by: Labels | None = None,
+    missing: Missing = "raise",
 ) -> _core.Search:
-    dimensions = sets[0].dimensions or sets[-1].dimensions or 2
-    widest = np.result_type(*(shapes.table for shapes in sets))
-    first, *second = (shapes.native(dimensions, widest) for shapes in sets)
-    return _core.Search(
+    first, second = sets
+    grouped = group_by is not None or other_group_by is not None
+    labels = group_numbers(sets, group_by, other_group_by) if grouped else None
+    search = _core.Search(
         first,
-        second[0] if second else None,
-        method=_method_number(method),
-        touching=bool(touching),
-        margin=float(margin),
-        sorted=bool(sorted),
-        threads=thread_count(threads),
+        second,
+        _method_number(method),
+        bool(touching),
+        float(margin),
+        bool(sorted),
+        thread_count(threads),
     )
+    if labels:
+        search.group(labels[0], labels[-1])
+    if missing == "skip":
+        search.skip_missing()
+    elif missing != "raise":
+        raise ValueError(f"missing must be 'raise' or 'skip', not {missing!r}")
+    return search
 
 
 def _method_number(method: str) -> int:
-    name = str(method).replace("_", "-")
-    if name not in METHODS:
+    number = _METHOD_NUMBERS.get(str(method).replace("_", "-"))
+    if number is None:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-    return METHODS.index(name)
-
-
-def _as_pairs(records: NDArray[np.uint8]) -> Pairs:
-    return records.view(np.intp).reshape(-1, 2)
+    return number
 
 
 def _chunks(search: _core.Search, chunk_size: int) -> Generator[Pairs, None, None]:
-    def generate(chunks: _core.Chunks, records: NDArray[np.uint8]) -> Generator[Pairs, None, None]:
-        while records.size:
-            yield _as_pairs(records)
-            records = chunks.next()
+    def generate(chunks: _core.Chunks, block: _core.Block) -> Generator[Pairs, None, None]:
+        while len(pairs := np.frombuffer(block, PAIR)):
+            yield pairs
+            block = chunks.next()
 
     chunks = search.chunks(as_count(chunk_size, "chunk_size", 1))
     return generate(chunks, chunks.next())  # the first chunk is read now, so that bad input raises now

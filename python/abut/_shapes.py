@@ -1,63 +1,93 @@
-"""Boxes and spheres as tables whose rows the compiled library can read in place."""
+"""Boxes, spheres and vectors as tables for the compiled library.
+
+The compiled module reads plain arrays and lists itself, in a fraction of a microsecond. It declines anything
+else, which is converted here, or refused with the reason.
+"""
 
 from collections.abc import Sized
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from abut import _core
-from abut._numbers import Floats, as_floats, narrowed, try_narrowing
+from abut._frames import box_columns, point_columns
+from abut._numbers import Floats, as_floats
+
+Sets: TypeAlias = tuple[_core.Table, _core.Table | None]
 
 
-@dataclass(frozen=True)
-class Shapes:
-    """A row is a box's mins and maxes, or a sphere's centre and radius."""
-
-    table: Floats
-    spheres: bool
-    name: str
-    dimensions: int | None  # None for a bare [], which fits any
-
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def copy(self) -> "Shapes":
-        return replace(self, table=self.table.copy())
-
-    def native(self, dimensions: int, dtype: np.dtype[Any]) -> _core.Shapes:
-        if self.dimensions not in (None, dimensions):
-            raise ValueError(f"{self.name} must be {dimensions}D here, not {self.dimensions}D")
-        columns = dimensions + 1 if self.spheres else 2 * dimensions
-        table = packed(self.table.reshape(len(self), columns), dtype, self.name)
-        return _core.Shapes(table, self.spheres, self.name)
+def as_boxes(boxes: ArrayLike, name: str) -> _core.Table:
+    table = _core.plain_boxes(boxes, name)
+    if table is None:
+        table = _core.plain_boxes(box_array(boxes, name), name)
+        assert table is not None
+    return table
 
 
-def as_boxes(boxes: ArrayLike, name: str) -> Shapes:
-    table = as_table(boxes, name, (4, 6), "mins then maxes")
-    return Shapes(table, False, name, table.shape[1] // 2 or None)
-
-
-def as_spheres(centers: ArrayLike, radii: ArrayLike, prefix: str = "") -> Shapes:
+def as_spheres(centers: ArrayLike, radii: ArrayLike, prefix: str = "") -> _core.Table:
     """`prefix` starts the names of both of the user's arguments."""
-    points = as_table(centers, f"{prefix}centers", (2, 3), "a point a row")
-    sizes = as_floats(radii, f"{prefix}radii")
-    count, dimensions = points.shape
-    if sizes.shape not in ((), (count,), (count, 1)):
-        raise ValueError(f"{prefix}radii must be one number or have shape ({count},), not {sizes.shape}")
-    if sizes.ndim == 0 and not sizes >= 0:
-        raise ValueError(f"{prefix}radii ({sizes}) must be zero or more")
-
-    # A radius such as 2 or 0.5 is no reason to widen float32 centres.
-    is_narrow = points.dtype == np.float32 and not try_narrowing(sizes, points.dtype)[1].any()
-    table = np.empty((count, dimensions + 1), np.float32 if is_narrow else np.float64)
-    table[:, :-1] = points
-    table[:, -1] = sizes.reshape(-1)
-    return Shapes(table, True, f"{prefix}centers and {prefix}radii", dimensions or None)
+    name = f"{prefix}centers and {prefix}radii" if prefix else "centers and radii"
+    table = _core.plain_spheres(centers, radii, name)
+    if table is None:
+        points = point_array(centers, f"{prefix}centers")
+        table = _core.plain_spheres(points, as_sizes(radii, f"{prefix}radii", len(points)), name)
+        assert table is not None
+    return table
 
 
-def as_table(values: ArrayLike, name: str, widths: tuple[int, ...], meaning: str) -> Floats:
+def as_vectors(vectors: ArrayLike, name: str, dimensions: int = 0) -> _core.Table:
+    """With no `dimensions`, either will do."""
+    table = _core.plain_vectors(vectors, dimensions, name)
+    if table is None:
+        table = _core.plain_vectors(point_array(vectors, name, dimensions), dimensions, name)
+        assert table is not None
+    return table
+
+
+def box_sets(boxes: ArrayLike, other: ArrayLike | None) -> Sets:
+    return as_boxes(boxes, "boxes"), None if other is None else as_boxes(other, "other")
+
+
+def sphere_sets(
+    centers: ArrayLike,
+    radii: ArrayLike,
+    other_centers: ArrayLike | None,
+    other_radii: ArrayLike | None,
+    boxes: ArrayLike | None,
+) -> Sets:
+    first = as_spheres(centers, radii)
+    if other_centers is None and other_radii is None:
+        return first, None if boxes is None else as_boxes(boxes, "boxes")
+    if other_centers is None or other_radii is None or boxes is not None:
+        raise ValueError(SECOND_SET_OF_SPHERES)
+    return first, as_spheres(other_centers, other_radii, "other_")
+
+
+SECOND_SET_OF_SPHERES = "a second set is either other_centers with other_radii, or boxes"
+
+
+def box_array(boxes: ArrayLike, name: str) -> Floats:
+    return _as_table(box_columns(boxes, name), name, (4, 6), "mins then maxes")
+
+
+def point_array(points: ArrayLike, name: str, dimensions: int = 0) -> Floats:
+    return _as_table(point_columns(points), name, (dimensions,) if dimensions else (2, 3), "a point a row")
+
+
+def as_sizes(values: ArrayLike, name: str, rows: int) -> float | Floats:
+    """Radii or cutoffs: one number, or one a row."""
+    sizes = as_floats(values, name)
+    if sizes.shape not in ((), (rows,), (rows, 1)):
+        raise ValueError(f"{name} must be one number or have shape ({rows},), not {sizes.shape}")
+    if sizes.ndim > 0:
+        return sizes.reshape(-1)
+    if not sizes >= 0:
+        raise ValueError(f"{name} ({sizes}) must be zero or more")
+    return float(sizes)
+
+
+def _as_table(values: Any, name: str, widths: tuple[int, ...], meaning: str) -> Floats:
     """A 2D array with one of the widths. One row may come without its brackets, and [] has width 0."""
     if isinstance(values, list | tuple) and len(values) in widths and not isinstance(values[0], Sized):
         values = [values]  # before converting, so that a bad value is in row 0
@@ -70,12 +100,3 @@ def as_table(values: ArrayLike, name: str, widths: tuple[int, ...], meaning: str
         wanted = " or ".join(f"(n, {width})" for width in widths)
         raise ValueError(f"{name} must have shape {wanted}, {meaning}, not {table.shape}")
     return np.atleast_2d(table)
-
-
-def packed(table: Floats, dtype: np.dtype[Any], name: str) -> Floats:
-    """The table with its rows back to back and in `dtype`; itself, if it is so already."""
-    if table.dtype.itemsize > dtype.itemsize:
-        table = narrowed(table, dtype, name)
-    if table.dtype == dtype and table.flags.c_contiguous and table.flags.aligned:
-        return table
-    return np.array(table, dtype, order="C")

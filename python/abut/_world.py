@@ -1,6 +1,8 @@
 """Objects that persist from step to step, with arrays in and out."""
 
-from dataclasses import dataclass, replace
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,24 +10,25 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from abut import _core
 from abut._numbers import Floats, Words, as_count, as_words
-from abut._shapes import Shapes, as_boxes, as_spheres, as_table, packed
+from abut._shapes import as_boxes, as_spheres, as_vectors
 from abut._threads import thread_count
 
 Records: TypeAlias = NDArray[np.void]
 
 _ALL = -1  # as a mask: every bit
-_NATIVE_WORLDS: dict[tuple[int, np.dtype[Any]], "type[_core._World]"] = {
-    (2, np.dtype(np.float32)): _core.World2f,
-    (3, np.dtype(np.float32)): _core.World3f,
-    (2, np.dtype(np.float64)): _core.World2d,
-    (3, np.dtype(np.float64)): _core.World3d,
-}
+_NONE = 0  # as an id or a group
+_NO_FILTERS = _core.QueryFilters(_ALL, _NONE, _NONE, None, False)
 
-# The records of native/locked_world.hpp.
-_FOUND = [("row", np.int64), ("id", np.uint64), ("user", np.uint64)]
-_NEIGHBOR = np.dtype([*_FOUND, ("distance", np.float64)])
-_HITS = {d: np.dtype([*_FOUND, ("t", np.float64), ("normal", np.float64, (d,))]) for d in (2, 3)}
+# The records of native/world.cpp.
+_OBJECT = [("row", np.int64), ("id", np.uint64), ("user", np.uint64)]
+_FOUND = np.dtype(_OBJECT)
+_NEIGHBOR = np.dtype([*_OBJECT, ("distance", np.float64)])
+_HITS = {d: np.dtype([*_OBJECT, ("t", np.float64), ("normal", np.float64, (d,))]) for d in (2, 3)}
 _ATTRIBUTES = np.dtype([(name, np.uint64) for name in ("category", "mask", "group", "user")])
+_CONTACT = np.dtype((np.uint64, 2))
+
+# The least and greatest value of each integer argument. A negative one stands for its bits, as ~4 does.
+_BITS, _WORD, _GROUP = (-(2**63), 2**64 - 1), (0, 2**64 - 1), (0, 2**32 - 1)
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,11 @@ class World:
     raises ValueError and leaves the world as it was. Threads may share a world; their calls take turns.
 
     Queries see every change at once, with no `step`, and ignore `margin`. Each takes `mask`, the categories
-    to look for, and `ignore`, an id to skip, either as one value or one a row. Each returns a structured
-    array with a record for each object found: `row` is the query's row, `id` and `user` are the object's.
+    to look for, `ignore`, an id to skip, and `ignore_group`, a group to skip unless it is 0, either as one
+    value or one a row. `touching` overrides the world's own for one call. Each returns a structured array
+    with a record for each object found: `row` is the query's row, `id` and `user` are the object's.
+
+    A world can be copied and pickled. The result behaves as the original would, future ids included.
 
     Parameters
     ----------
@@ -87,13 +93,13 @@ class World:
         threads: int = 1,
     ) -> None:
         self._dtype = np.dtype(dtype)
-        native = _NATIVE_WORLDS.get((dimensions, self._dtype))
-        if native is None:
+        if dimensions not in (2, 3) or self._dtype not in (np.float32, np.float64):
             raise ValueError(
                 f"a world is 2D or 3D, in float32 or float64, not {dimensions}D in {self._dtype}"
             )
         self._dimensions = int(dimensions)
-        self._native = native(bool(touching), float(margin), thread_count(threads))
+        self._threads = threads
+        self._native = self._new_native(bool(touching), float(margin))
 
     @property
     def dimensions(self) -> int:
@@ -111,6 +117,10 @@ class World:
     def __contains__(self, id: object) -> bool:
         return isinstance(id, int | np.integer) and 0 <= int(id) < 2**64 and bool(self.contains(int(id))[0])
 
+    def __iter__(self) -> Iterator[int]:
+        """The ids that are in the world now, in ascending order."""
+        return iter(self.ids().tolist())
+
     def __repr__(self) -> str:
         return f"<abut.World of {len(self)} objects, {self._dimensions}D, {self._dtype}>"
 
@@ -119,6 +129,31 @@ class World:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _native=self._native.copy())
         return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
+        twin = memo[id(self)] = copy.copy(self)
+        vars(twin).update({k: copy.deepcopy(v, memo) for k, v in vars(self).items() if k != "_native"})
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": self.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._native = self._new_native()
+        self.load(state["_native"])
+
+    def save(self) -> bytes:
+        """All that the world remembers. The same calls give the same bytes everywhere, in C and C++ too."""
+        return bytes(self._native.save())
+
+    def load(self, saved: bytes | bytearray | memoryview) -> None:
+        """Makes this world behave as a copy of the saved one would, with its `touching` and `margin`.
+
+        It keeps its own `threads`. Bytes that are damaged, cut short, newer, or of other dimensions or
+        another dtype raise a ValueError that says which, and change nothing.
+        """
+        self._native.load(saved if type(saved) is bytes else bytes(memoryview(saved)))
 
     def add_boxes(
         self,
@@ -152,11 +187,11 @@ class World:
 
     def move_boxes(self, ids: ArrayLike, boxes: ArrayLike) -> None:
         """Gives each object the box in its row."""
-        self._move(ids, as_boxes(boxes, "boxes"))
+        self._native.move(_as_ids(ids), as_boxes(boxes, "boxes"))
 
     def move_spheres(self, ids: ArrayLike, centers: ArrayLike, radii: ArrayLike) -> None:
         """Gives each object the sphere in its row."""
-        self._move(ids, as_spheres(centers, radii))
+        self._native.move(_as_ids(ids), as_spheres(centers, radii))
 
     def remove(self, ids: ArrayLike) -> None:
         """Removes objects; an id may be listed twice. The next step reports their contacts as ended."""
@@ -178,17 +213,27 @@ class World:
         """The memory that the world holds, and what its last step did."""
         return WorldStats(*self._native.stats())
 
+    def ids(self) -> Words:
+        """The id of every object, in ascending order."""
+        return np.frombuffer(self._native.ids(), np.uint64)
+
     def contains(self, ids: ArrayLike) -> NDArray[np.bool_]:
         """Whether each id names an object that is in the world now."""
-        return self._native.contains(_as_ids(ids)).view(np.bool_)
+        return np.frombuffer(self._native.contains(_as_ids(ids)), np.bool_)
 
     def bounds(self, ids: ArrayLike) -> Floats:
         """The box around each object, mins then maxes."""
-        return self._native.bounds(_as_ids(ids)).view(self._dtype).reshape(-1, 2 * self._dimensions)
+        return np.frombuffer(self._native.bounds(_as_ids(ids)), self._dtype).reshape(-1, 2 * self._dimensions)
+
+    def shapes(self, ids: ArrayLike) -> Records:
+        """A structured array of each object's `bounds`, `center` and `radius`. A box's last two are NaN."""
+        scalar, axes = self._dtype, self._dimensions
+        record = np.dtype([("bounds", scalar, (2 * axes,)), ("center", scalar, (axes,)), ("radius", scalar)])
+        return np.frombuffer(self._native.shapes(_as_ids(ids)), record)
 
     def attributes(self, ids: ArrayLike) -> Records:
         """A structured array of each object's `category`, `mask`, `group` and `user`."""
-        return self._native.attributes(_as_ids(ids)).view(_ATTRIBUTES)
+        return np.frombuffer(self._native.attributes(_as_ids(ids)), _ATTRIBUTES)
 
     def set_attributes(
         self,
@@ -200,10 +245,13 @@ class World:
         user: ArrayLike | None = None,
     ) -> None:
         """Changes the attributes that are given, and keeps the others."""
-        objects = _as_ids(ids)
-        given = {"category": category, "mask": mask, "group": group, "user": user}
-        columns = {name: _column(v, name, len(objects)) for name, v in given.items() if v is not None}
-        self._native.set_attributes(objects, **columns)
+        self._native.set_attributes(
+            _as_ids(ids),
+            None if category is None else _column(category, "category", _BITS),
+            None if mask is None else _column(mask, "mask", _BITS),
+            None if group is None else _column(group, "group", _GROUP),
+            None if user is None else _column(user, "user", _WORD),
+        )
 
     def step(self) -> None:
         """Finds the contacts. `pairs`, `began` and `ended` then stay as they are until the next step."""
@@ -219,6 +267,10 @@ class World:
         """
         return self._contacts(_core.ContactList.pairs, category_a, category_b, users)
 
+    def pairs_of(self, ids: ArrayLike, *, users: bool = False) -> Words:
+        """Each object's part of `pairs`, with that object in column 0, at the cost of its contacts alone."""
+        return np.frombuffer(self._native.pairs_of(_as_ids(ids), bool(users)), _CONTACT)
+
     def began(
         self, category_a: int | None = None, category_b: int | None = None, *, users: bool = False
     ) -> Words:
@@ -231,15 +283,32 @@ class World:
         """Like `pairs`, for the contacts that the last step lost, those of removed objects included."""
         return self._contacts(_core.ContactList.ended, category_a, category_b, users)
 
-    def query_boxes(self, boxes: ArrayLike, *, mask: ArrayLike = _ALL, ignore: ArrayLike = 0) -> Records:
+    def query_boxes(
+        self,
+        boxes: ArrayLike,
+        *,
+        mask: ArrayLike = _ALL,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        touching: bool | None = None,
+    ) -> Records:
         """The objects that overlap each box: `row`, `id` and `user`."""
-        return self._query(as_boxes(boxes, "boxes"), mask, ignore)
+        filters = _filters(mask, ignore, ignore_group, touching)
+        return np.frombuffer(self._native.query(as_boxes(boxes, "boxes"), filters), _FOUND)
 
     def query_spheres(
-        self, centers: ArrayLike, radii: ArrayLike, *, mask: ArrayLike = _ALL, ignore: ArrayLike = 0
+        self,
+        centers: ArrayLike,
+        radii: ArrayLike,
+        *,
+        mask: ArrayLike = _ALL,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each sphere: `row`, `id` and `user`. A radius of 0 makes it a point."""
-        return self._query(as_spheres(centers, radii), mask, ignore)
+        filters = _filters(mask, ignore, ignore_group, touching)
+        return np.frombuffer(self._native.query(as_spheres(centers, radii), filters), _FOUND)
 
     def raycast(
         self,
@@ -248,16 +317,21 @@ class World:
         *,
         all_hits: bool = False,
         mask: ArrayLike = _ALL,
-        ignore: ArrayLike = 0,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        touching: bool | None = None,
+        skip_leaving: bool = False,
     ) -> Records:
         """The first object on each segment from origin to origin + delta; with `all_hits`, all, in order.
 
         Beside `row`, `id` and `user`, a record has `t`, from 0 to 1 along the delta, and the `normal` there.
         A ray that hits nothing has no record. One origin may serve many deltas, or one delta many origins.
+        `skip_leaving` drops a hit at t = 0 unless the delta goes into the object, against the normal.
         """
-        starts, moves = _paired(self._vectors(origins, "origins"), self._vectors(deltas, "deltas"))
-        hits = self._native.raycast(starts, moves, bool(all_hits), *_query_filter(mask, ignore, len(moves)))
-        return hits.view(_HITS[self._dimensions])
+        axes = self._dimensions
+        starts, moves = as_vectors(origins, "origins", axes), as_vectors(deltas, "deltas", axes)
+        filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
+        return np.frombuffer(self._native.raycast(starts, moves, bool(all_hits), filters), _HITS[axes])
 
     def cast_boxes(
         self,
@@ -266,10 +340,14 @@ class World:
         *,
         all_hits: bool = False,
         mask: ArrayLike = _ALL,
-        ignore: ArrayLike = 0,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        touching: bool | None = None,
+        skip_leaving: bool = False,
     ) -> Records:
         """Like `raycast`, for boxes that move by their deltas."""
-        return self._cast(as_boxes(boxes, "boxes"), deltas, all_hits, mask, ignore)
+        filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
+        return self._cast(as_boxes(boxes, "boxes"), deltas, all_hits, filters)
 
     def cast_spheres(
         self,
@@ -279,83 +357,96 @@ class World:
         *,
         all_hits: bool = False,
         mask: ArrayLike = _ALL,
-        ignore: ArrayLike = 0,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        touching: bool | None = None,
+        skip_leaving: bool = False,
     ) -> Records:
         """Like `raycast`, for spheres that move by their deltas."""
-        return self._cast(as_spheres(centers, radii), deltas, all_hits, mask, ignore)
+        filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
+        return self._cast(as_spheres(centers, radii), deltas, all_hits, filters)
 
     def nearest(
-        self, points: ArrayLike, k: int = 1, *, mask: ArrayLike = _ALL, ignore: ArrayLike = 0
+        self,
+        points: ArrayLike,
+        k: int = 1,
+        *,
+        mask: ArrayLike = _ALL,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
     ) -> Records:
-        """Up to `k` objects for each point, nearest first: `row`, `id`, `user` and `distance` (0 inside)."""
-        vectors = self._vectors(points, "points")
-        query_filter = _query_filter(mask, ignore, len(vectors))
-        return self._native.nearest(vectors, as_count(k, "k", 0), *query_filter).view(_NEIGHBOR)
+        """Up to `k` objects for each point, nearest first: `row`, `id`, `user` and `distance` (0 inside).
+
+        The distance is to the box or sphere that the world holds, not to whatever that stands for.
+        """
+        vectors = as_vectors(points, "points", self._dimensions)
+        filters = _filters(mask, ignore, ignore_group, None)
+        return np.frombuffer(self._native.nearest(vectors, as_count(k, "k", 0), filters), _NEIGHBOR)
+
+    def _new_native(self, touching: bool = True, margin: float = 0.0) -> _core.World:
+        is_double = self._dtype == np.float64
+        return _core.World(self._dimensions, is_double, touching, margin, thread_count(self._threads))
 
     def _add(
-        self, shapes: Shapes, category: ArrayLike, mask: ArrayLike, group: ArrayLike, user: ArrayLike
+        self, shapes: _core.Table, category: ArrayLike, mask: ArrayLike, group: ArrayLike, user: ArrayLike
     ) -> Words:
-        given = {"category": category, "mask": mask, "group": group, "user": user}
-        columns = (_column(values, name, len(shapes)) for name, values in given.items())
-        return self._native.add(self._shapes(shapes), *columns).view(np.uint64)
-
-    def _move(self, ids: ArrayLike, shapes: Shapes) -> None:
-        objects = _as_ids(ids)
-        if len(objects) != len(shapes):
-            raise ValueError(f"there are {len(objects)} ids for {len(shapes)} rows of {shapes.name}")
-        self._native.move(objects, self._shapes(shapes))
+        added = self._native.add(
+            shapes,
+            _column(category, "category", _BITS),
+            _column(mask, "mask", _BITS),
+            _column(group, "group", _GROUP),
+            _column(user, "user", _WORD),
+        )
+        return np.frombuffer(added, np.uint64)
 
     def _contacts(self, which: _core.ContactList, a: int | None, b: int | None, users: bool) -> Words:
         def bits(category: int | None, name: str) -> int:
             return int(as_words(_ALL if category is None else category, name, signed=True))
 
         categories = None if a is None and b is None else (bits(a, "category_a"), bits(b, "category_b"))
-        return self._native.contacts(which, categories, bool(users)).view(np.uint64).reshape(-1, 2)
-
-    def _query(self, shapes: Shapes, mask: ArrayLike, ignore: ArrayLike) -> Records:
-        found = self._native.query(self._shapes(shapes), *_query_filter(mask, ignore, len(shapes)))
-        return found.view(np.dtype(_FOUND))
+        return np.frombuffer(self._native.contacts(which, categories, bool(users)), _CONTACT)
 
     def _cast(
-        self, shapes: Shapes, deltas: ArrayLike, all_hits: bool, mask: ArrayLike, ignore: ArrayLike
+        self, shapes: _core.Table, deltas: ArrayLike, all_hits: bool, filters: _core.QueryFilters
     ) -> Records:
-        table, moves = _paired(shapes.table, self._vectors(deltas, "deltas"))
-        starts = self._shapes(replace(shapes, table=table))
-        hits = self._native.cast(starts, moves, bool(all_hits), *_query_filter(mask, ignore, len(moves)))
-        return hits.view(_HITS[self._dimensions])
-
-    def _shapes(self, shapes: Shapes) -> _core.Shapes:
-        return shapes.native(self._dimensions, self._dtype)
-
-    def _vectors(self, values: ArrayLike, name: str) -> Floats:
-        table = as_table(values, name, (self._dimensions,), "a vector a row")
-        return packed(table.reshape(len(table), self._dimensions), self._dtype, name)
+        moves = as_vectors(deltas, "deltas", self._dimensions)
+        return np.frombuffer(
+            self._native.cast(shapes, moves, bool(all_hits), filters), _HITS[self._dimensions]
+        )
 
 
-def _as_ids(ids: ArrayLike) -> Words:
-    words = as_words(ids, "ids")
+def _column(values: ArrayLike, name: str, limits: tuple[int, int]) -> int | Words:
+    """One integer for every row, or one for each. The compiled module checks the length."""
+    lowest, highest = limits
+    if type(values) is int:
+        if lowest <= values <= highest:
+            return values
+    elif type(values) is np.uint64 and int(values) <= highest:  # such as an id out of an array
+        return int(values)
+    words = as_words(values, name, bits=highest.bit_length(), signed=lowest < 0)
     if words.ndim > 1:
-        raise ValueError(f"ids must be one id or a list of them, not an array of shape {words.shape}")
+        one = "id" if name == "ids" else "integer"
+        raise ValueError(f"{name} must be one {one} or a list of them, not an array of shape {words.shape}")
     return np.require(words.reshape(-1), requirements=["C", "A"])
 
 
-def _column(values: ArrayLike, name: str, rows: int) -> Words:
-    words = as_words(values, name, bits=32 if name == "group" else 64, signed=name in ("category", "mask"))
-    if words.shape not in ((), (1,), (rows,)):
-        raise ValueError(f"{name} must be one integer or have shape ({rows},), not {words.shape}")
-    return np.broadcast_to(np.require(words, requirements=["A"]), (rows,))
+def _as_ids(ids: ArrayLike) -> int | Words:
+    return _column(ids, "ids", _WORD)
 
 
-def _query_filter(mask: ArrayLike, ignore: ArrayLike, rows: int) -> tuple[Words, Words]:
-    return _column(mask, "mask", rows), _column(ignore, "ignore", rows)
-
-
-def _paired(starts: Floats, deltas: Floats) -> tuple[Floats, Floats]:
-    """A start and a delta for each query, where a single one of either serves them all."""
-    if len(starts) == len(deltas):
-        return starts, deltas
-    if len(starts) == 1:
-        return starts.repeat(len(deltas), axis=0), deltas
-    if len(deltas) == 1:
-        return starts, deltas.repeat(len(starts), axis=0)
-    raise ValueError(f"deltas must have 1 row or {len(starts)}, not {len(deltas)}")
+def _filters(
+    mask: ArrayLike,
+    ignore: ArrayLike,
+    ignore_group: ArrayLike,
+    touching: bool | None,
+    skip_leaving: bool = False,
+) -> _core.QueryFilters:
+    if mask is _ALL and ignore is _NONE and ignore_group is _NONE and touching is None and not skip_leaving:
+        return _NO_FILTERS  # which spares a single query a fifth of its time
+    return _core.QueryFilters(
+        _column(mask, "mask", _BITS),
+        _column(ignore, "ignore", _WORD),
+        _column(ignore_group, "ignore_group", _GROUP),
+        None if touching is None else bool(touching),
+        bool(skip_leaving),
+    )

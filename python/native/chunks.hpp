@@ -47,11 +47,11 @@ public:
   }
 
   /// Empty once the search is over. For one caller at a time, which a Python generator ensures.
-  Records<IndexPair> next() {
+  Block next() {
     hand_over(State::searching);
     wait_while(State::searching);
     if (failure_) std::rethrow_exception(failure_);
-    return std::exchange(chunk_, {});
+    return chunk_.release();
   }
 
 private:

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -11,69 +10,72 @@
 #include <type_traits>
 #include <utility>
 
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-
 namespace abut::python {
 
-namespace nb = nanobind;
+/// Memory that Python sees as a buffer, which `numpy.frombuffer` turns into an array without a copy.
+class Block {
+public:
+  using Owner = std::unique_ptr<void, void (*)(void*)>;
 
-/// A growing list that is filled without the GIL. Python receives its very memory, as an array of bytes to
-/// view with the matching dtype. Unlike a vector it grows by realloc, which remaps a large block in place
-/// of copying it.
+  Block(Owner owner, void* data, std::size_t bytes) : owner_(std::move(owner)), data_(data), bytes_(bytes) {}
+
+  /// Takes over a vector, or anything like one.
+  template <class List>
+  static Block of(List list) {
+    auto* const kept = new List(std::move(list));
+    return {Owner(kept, [](void* owned) { delete static_cast<List*>(owned); }), kept->data(),
+            kept->size() * sizeof(*kept->data())};
+  }
+
+  /// Never null, which NumPy would take for a request to allocate.
+  [[nodiscard]] void* data() const { return data_ ? data_ : &nothing_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+private:
+  Owner owner_;
+  void* data_;
+  std::size_t bytes_;
+  mutable std::size_t nothing_ = 0;
+};
+
+/// A growing list that is filled without the GIL. Unlike a vector it grows by realloc, which remaps a large
+/// block in place of copying it.
 template <class Record>
 class Records {
   static_assert(std::is_trivially_copyable_v<Record>);
 
 public:
-  using Bytes = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
-
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// Adds `count` records for the caller to fill in.
   std::span<Record> grow(std::size_t count) {
     if (size_ + count > capacity_) reallocate(std::max(size_ + count, 2 * capacity_));
-    return {data_.get() + std::exchange(size_, size_ + count), count};
+    return {data() + std::exchange(size_, size_ + count), count};
   }
 
   void push_back(const Record& record) { grow(1)[0] = record; }
 
-  /// Needs the GIL.
-  Bytes release() && {
-    reallocate(std::max<std::size_t>(size_, 1));
-    const nb::capsule owner(data_.get(), [](void* data) noexcept { std::free(data); });
-    return Bytes(data_.release(), {size_ * sizeof(Record)}, owner);
+  /// Leaves the list empty.
+  Block release() {
+    if (size_ < capacity_) reallocate(size_);
+    capacity_ = 0;
+    Record* const records = data();
+    return {std::move(memory_), records, std::exchange(size_, 0) * sizeof(Record)};
   }
 
 private:
-  struct Free {
-    void operator()(Record* data) const { std::free(data); }
-  };
+  [[nodiscard]] Record* data() const { return static_cast<Record*>(memory_.get()); }
 
   void reallocate(std::size_t capacity) {
-    void* const moved = std::realloc(data_.get(), capacity * sizeof(Record));
+    void* const moved = std::realloc(memory_.get(), capacity * sizeof(Record));
     if (!moved) throw std::bad_alloc();
-    [[maybe_unused]] const Record* const freed_by_realloc = data_.release();
-    data_.reset(static_cast<Record*>(moved));
+    [[maybe_unused]] const void* const freed_by_realloc = memory_.release();
+    memory_.reset(moved);
     capacity_ = capacity;
   }
 
-  std::unique_ptr<Record, Free> data_;
+  Block::Owner memory_{nullptr, [](void* memory) { std::free(memory); }};
   std::size_t size_ = 0, capacity_ = 0;
 };
 
 }  // namespace abut::python
-
-/// Lets a function that runs without the GIL return Records: nanobind converts once it has the GIL back.
-template <class Record>
-struct nanobind::detail::type_caster<abut::python::Records<Record>> {
-  NB_TYPE_CASTER(abut::python::Records<Record>, const_name("numpy.ndarray"))
-
-  static handle from_cpp(Value&& records, rv_policy policy, cleanup_list* cleanup) noexcept {
-    try {
-      return make_caster<typename Value::Bytes>::from_cpp(std::move(records).release(), policy, cleanup);
-    } catch (...) {
-      return PyErr_NoMemory();
-    }
-  }
-};

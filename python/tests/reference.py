@@ -1,5 +1,7 @@
 """Seeded input, and every-pair-with-every-pair answers that share no code with the library."""
 
+import itertools
+
 import numpy as np
 
 
@@ -32,3 +34,13 @@ def sphere_box_pairs(centers, radii, boxes):
 
 def _true_pairs(matrix, *, one_set):
     return np.argwhere(np.triu(matrix, 1) if one_set else matrix).tolist()
+
+
+def image_pairs(meet, cell, periodic, reach, *, one_set):
+    """Rows of (i, j, *shift), for shifts of up to `reach` cells. `meet(offset)` is a matrix of which pair."""
+    found = []
+    for shift in itertools.product(*(range(-reach, reach + 1) if each else [0] for each in periodic)):
+        for i, j in np.argwhere(meet(np.dot(shift, cell))).tolist():
+            if not one_set or i < j or (i == j and shift > (0,) * len(shift)):
+                found.append([i, j, *shift])
+    return sorted(found)

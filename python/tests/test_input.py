@@ -35,6 +35,9 @@ FORMS = {
     "column-major": np.asfortranarray(WHOLE),
     "strided": np.repeat(WHOLE, 2, axis=1)[:, ::2],
     "backwards": WHOLE[::-1].copy()[::-1],
+    "strided integers": np.asfortranarray(WHOLE, "i4"),
+    "unaligned and strided": unaligned(np.repeat(WHOLE, 2, axis=1))[:, ::2],
+    "rows that are arrays": list(WHOLE),
     "read-only": read_only(WHOLE),
     "unaligned": unaligned(WHOLE),
     "memoryview": memoryview(WHOLE),
@@ -78,6 +81,12 @@ def test_one_row_needs_no_brackets():
     assert abut.find_sphere_pairs([3, 4], 5, [[9, 9], [0, 0]], 0).tolist() == [[0, 1]]
 
 
+def test_a_result_may_be_written_to():
+    pairs = abut.find_pairs([UNIT, UNIT])
+    pairs += 5
+    assert pairs.tolist() == [[5, 6]]
+
+
 def test_float64_is_never_narrowed():
     narrow, just_apart = np.array([UNIT], np.float32), np.array([[1 + 1e-12, 0, 2, 1]])
     assert abut.count_pairs(narrow, just_apart.astype(np.float32)) == 1
@@ -116,10 +125,12 @@ BAD_BOXES = [
     ([UNIT, [0, 0, "1", 1]], "row 1 of boxes: '1' is not a real number"),
     (pd.DataFrame([UNIT, [0, 0, None, 1]]).convert_dtypes(), "row 1 of boxes: <NA> is not a real number"),
     (np.ma.masked_equal([UNIT, [0, 0, 9, 9]], 9), "row 1 of boxes: a value is masked"),
+    ([UNIT, 7], "row 1 of boxes: its length is 1"),
     ([UNIT, UNIT, [0, 0, 1]], "row 2 of boxes: its length is 3"),
     (np.zeros((3, 5)), "boxes must have shape (n, 4) or (n, 6), mins then maxes, not (3, 5)"),
     (np.zeros((3, 2, 4)), "not (3, 2, 4)"),
     (7, "not ()"),
+    (np.zeros((3, 4), bool), "boxes must hold real numbers, not bool"),
     (np.zeros((3, 4), complex), "boxes must hold real numbers, not complex128"),
     (np.zeros((3, 4), "datetime64[s]"), "boxes must hold real numbers"),
     ([shapely.Point(0, 0)], "row 0 of boxes: <POINT (0 0)> is not a real number"),

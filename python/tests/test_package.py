@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import abut
+import abut.dask
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = Path(abut.__file__).resolve().parent
@@ -54,11 +55,18 @@ def test_the_module_exports_its_entry_point_alone():
     assert output_of("nm", "-D", "--defined-only", abut._core.__file__).split()[2::3] == ["PyInit__core"]
 
 
+def test_only_numpy_is_needed():
+    program = "import sys, abut; print(*{'dask', 'pandas', 'scipy'} & set(sys.modules))"
+    assert output_of(sys.executable, "-c", program).strip() == ""
+    assert [each for each in metadata.requires("abut") if "extra" not in each] == ["numpy>=1.24"]
+
+
 def test_the_stub_lists_what_the_module_has():
     stub = (PACKAGE / "_core.pyi").read_text()
-    owners = [abut._core, abut._core.Search, abut._core.Chunks, abut._core.World2f]
+    classes = ["Chunks", "Neighbors", "Search", "Table", "World"]
+    owners = [abut._core, *(getattr(abut._core, name) for name in classes)]
     compiled = {name for owner in owners for name in vars(owner) if not name.startswith("_")}
-    assert set(re.findall(r"^(?:class |    def |)([A-Za-z]\w*)[(:]", stub, re.M)) == compiled
+    assert set(re.findall(r"^(?:class |def |    def |)([A-Za-z]\w*)[(:]", stub, re.M)) == compiled
 
 
 def test_everything_public_has_a_docstring():
@@ -66,16 +74,19 @@ def test_everything_public_has_a_docstring():
     assert all(each.__doc__ for each in [*members, *(getattr(abut, name) for name in abut.__all__)])
 
 
-@pytest.mark.parametrize("module", [abut, abut._pairs, abut._world])
+@pytest.mark.parametrize(
+    "module", [abut, abut._impacts, abut._neighbors, abut._pairs, abut._periodic, abut._world, abut.dask]
+)
 def test_the_docstrings_examples(module):
     failed, attempted = doctest.testmod(module, verbose=False)
     assert attempted > 0
     assert failed == 0
 
 
-def test_the_manuals_examples():
-    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
+@pytest.mark.parametrize("page", ["python.md", "atoms.md", "dask.md"])
+def test_the_manuals_examples(page):
+    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)
     assert attempted > 0
     assert failed == 0
@@ -84,3 +95,9 @@ def test_the_manuals_examples():
 def test_the_benchmark_agrees_with_its_peers():
     table = output_of(sys.executable, ROOT / "bench/python/compare.py", "-n", "2000", "--runs", "1")
     assert table.count("x |\n") == 5
+
+
+@on_linux
+@pytest.mark.parametrize(("script", "row"), [("calls.py", "| File names"), ("atoms.py", "| 8, diamond")])
+def test_the_other_benchmarks_run_and_agree(script, row):
+    assert row in output_of(sys.executable, ROOT / "bench/python" / script, "--quick")

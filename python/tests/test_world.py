@@ -1,6 +1,7 @@
 """The World's batches, events, queries, copies and lock."""
 
 import copy
+import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -98,6 +99,67 @@ def test_rays_and_casts():
     assert deep.raycast([0, 0, 0], [0, 0, 8])["normal"].tolist() == [[0, 0, -1]]
 
 
+def test_a_query_may_ignore_a_group():
+    world = abut.World()
+    world.add_boxes([[0, 0, 2, 2], [1, 0, 3, 1], [9, 0, 10, 2]], group=[7, 7, 0], user=[0, 1, 2])
+    assert world.raycast([1, 0.5], [[16, 0]] * 2, ignore_group=[7, 0])["t"].tolist() == [0.5, 0]
+    assert world.query_boxes([0, 0, 9, 9], ignore_group=7)["user"].tolist() == [2]
+    assert world.nearest([0, 0], ignore_group=7)["user"].tolist() == [2]
+
+
+@pytest.mark.parametrize("touching", [True, False])
+def test_a_query_may_have_its_own_touching(touching):
+    world = abut.World(touching=touching)
+    world.add_boxes([[2, 0, 3, 2], [2, 2, 3, 4]])
+    for override, hits in (None, int(touching)), (True, 1), (False, 0):
+        assert len(world.raycast([0, 2], [8, 0], touching=override)) == hits
+        assert len(world.query_spheres([1, 1], 1, touching=override)) == hits
+
+
+def test_a_cast_may_leave_a_surface():
+    world = abut.World()
+    world.add_boxes([[-9, -1, 9, 0], [-9, 3, 9, 4]])
+    assert world.cast_boxes([0, 0, 1, 2], [0, 2])["t"].tolist() == [0]
+    assert world.cast_boxes([0, 0, 1, 2], [[0, 2], [0, -2]], skip_leaving=True)["t"].tolist() == [0.5, 0]
+    assert world.cast_spheres([0, 1], 1, [0, 2], skip_leaving=True)["t"].tolist() == [0.5]
+    assert world.raycast([0, 0], [0, 6], skip_leaving=True)["t"].tolist() == [0.5]
+
+
+@spaces
+def test_looking_inside(dimensions, dtype):
+    world = abut.World(dimensions, dtype)
+    boxes = reference.random_boxes(100, dimensions, dtype)
+    ids = world.add_boxes(boxes, user=range(100))
+    world.step()
+    ball = world.add_spheres([1] * dimensions, 0.5)[0]
+    world.remove(ids[0])
+    assert world.ids().tolist() == list(world) == sorted([*ids[1:], ball])
+
+    expected = [[i, j] for i, j in reference.box_pairs(boxes, boxes) if i != j]
+    assert world.pairs_of([*ids, ball], users=True).tolist() == expected
+    assert world.pairs_of(ids).tolist() == ids[expected].tolist()
+
+    box, sphere = world.shapes([ids[1], ball])
+    assert np.array_equal(box["bounds"], boxes[1])
+    assert np.isnan([*box["center"], box["radius"]]).all()
+    assert (sphere["center"].tolist(), sphere["radius"]) == ([1] * dimensions, 0.5)
+
+
+@spaces
+def test_loading_brings_the_options_and_the_changes_not_yet_stepped(dimensions, dtype):
+    world, twin = abut.World(dimensions, dtype, touching=False, margin=0.25), abut.World(dimensions, dtype)
+    boxes = reference.random_boxes(100, dimensions, dtype)
+    ids = world.add_boxes(boxes)
+    twin.load(bytearray(world.save()))
+    assert twin.save() == world.save()
+    world.name = "a user's own attribute"
+    unpickled = pickle.loads(pickle.dumps(world))
+    assert (unpickled.dimensions, unpickled.dtype, unpickled.name) == (dimensions, dtype, world.name)
+    for each in twin, unpickled:
+        each.step()
+        assert each.began().tolist() == ids[reference.box_pairs(boxes, touching=False, margin=0.25)].tolist()
+
+
 def test_filters_and_categories():
     world = abut.World()
     a, b = world.add_boxes([UNIT, UNIT], category=[1, 4], mask=[2, 1], user=[2**64 - 1, 1])
@@ -156,6 +218,15 @@ BAD_CALLS = [
     (lambda w, ids: w.raycast([[0, 0], [np.nan, 0]], [1, 1]), "row 1 of the queries"),
     (lambda w, ids: w.raycast([[0, 0]] * 2, [[1, 1]] * 3), "deltas must have 1 row or 2, not 3"),
     (lambda w, ids: w.nearest([0, 0, 0]), "points must have shape (n, 2)"),
+    (lambda w, ids: w.nearest([0, 0], ignore_group=2**32), "ignore_group: 4294967296 is not between"),
+    (
+        lambda w, ids: w.query_boxes(UNIT, ignore=ids),
+        "ignore must be one integer or have shape (1,), not (2,)",
+    ),
+    (lambda w, ids: w.pairs_of([ids[0], 0]), "row 1 of ids: 0 was removed, or never"),
+    (lambda w, ids: w.shapes([ids[0], 0]), "row 1 of ids: 0 was removed, or never"),
+    (lambda w, ids: w.load(w.save()[:-1]), "cut short"),
+    (lambda w, ids: w.load(abut.World(3, np.float32).save()), "another dimension"),
     (lambda w, ids: abut.World(4), "a world is 2D or 3D"),
     (lambda w, ids: abut.World(margin=-1), "margin (-1)"),
 ]
@@ -172,7 +243,9 @@ def test_a_bad_batch_changes_nothing(call, message):
     assert (len(world), len(world.pairs()), len(world.began()), len(world.ended())) == (2, 1, 0, 0)
 
 
-@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))]
+)
 def test_a_copy_is_independent_and_behaves_alike(duplicate):
     def play(world):
         world.remove(ids[:50])

@@ -1,0 +1,26 @@
+"""A periodic cell as the compiled library takes it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from abut import _core
+from abut._numbers import as_floats
+from abut._shapes import as_vectors
+
+
+def as_cell(cell: ArrayLike, periodic: ArrayLike) -> tuple[_core.Table, int]:
+    """The lattice vectors, and a bit for each axis that is periodic."""
+    vectors = as_floats(cell, "cell") if type(cell) is not np.ndarray else cell
+    if vectors.shape in ((2,), (3,)):
+        vectors = np.diag(vectors)
+    elif vectors.shape not in ((2, 2), (3, 3)):
+        raise ValueError(
+            f"cell must be 2 or 3 lengths, or as many vectors as rows, not of shape {vectors.shape}"
+        )
+    axes = len(vectors)
+
+    flags = np.asarray(periodic)
+    if flags.shape not in ((), (axes,)) or flags.dtype.kind not in "biu":
+        raise ValueError(f"periodic must be True, False or {axes} of them, not {periodic!r}")
+    each = flags.tolist() if flags.ndim else [flags.item()] * axes
+    return as_vectors(vectors, "cell"), sum([1 << axis for axis, flag in enumerate(each) if flag])

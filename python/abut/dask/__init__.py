@@ -1,0 +1,77 @@
+"""Searches Dask arrays that are too large for one process. It needs the extra: `pip install abut[dask]`.
+
+Space is cut into as many parts as the input has chunks, each shape is sent to the parts that it covers, and
+each part reports the pairs that it owns. Rows may come in any order, and no process holds them all.
+
+>>> import dask.array as da
+>>> boxes = da.from_array([[0, 0, 2, 2], [5, 5, 6, 6], [1, 1, 3, 3]], chunks=(2, 4))
+>>> find_pairs(boxes).compute()
+array([[0, 2]])
+"""
+
+from numpy.typing import ArrayLike
+
+try:
+    from dask.array.core import Array
+except ImportError as error:
+    raise ImportError("abut.dask needs Dask: pip install 'dask[array]' distributed") from error
+
+from abut._shapes import SECOND_SET_OF_SPHERES
+from abut.dask._graph import lazy_count, lazy_pairs
+from abut.dask._input import Input, box_input, sphere_input
+
+__all__ = ["count_pairs", "find_pairs", "find_sphere_pairs"]
+
+
+def find_pairs(
+    boxes: ArrayLike, other: ArrayLike | None = None, *, touching: bool = True, margin: float = 0.0
+) -> Array:
+    """Finds the boxes that overlap, within one set or between two, as `abut.find_pairs` does.
+
+    Parameters
+    ----------
+    boxes, other : dask array, shape (n, 4) or (n, 6)
+        The chunks may be of unknown size. A set that fits in memory may be any other array.
+    touching, margin
+        As for `abut.find_pairs`.
+
+    Returns
+    -------
+    dask array of int64, shape (m, 2)
+        The global row numbers of each pair, in a chunk of unknown size for each part of space. Nothing is
+        read until it is computed, and a bad row then raises a ValueError with its global number.
+    """
+    return lazy_pairs(_box_inputs(boxes, other), touching, margin)
+
+
+def count_pairs(
+    boxes: ArrayLike, other: ArrayLike | None = None, *, touching: bool = True, margin: float = 0.0
+) -> Array:
+    """How many pairs `find_pairs` would give, as a lazy number. It stores none."""
+    return lazy_count(_box_inputs(boxes, other), touching, margin)
+
+
+def find_sphere_pairs(
+    centers: ArrayLike,
+    radii: ArrayLike,
+    other_centers: ArrayLike | None = None,
+    other_radii: ArrayLike | None = None,
+    *,
+    boxes: ArrayLike | None = None,
+    touching: bool = True,
+    margin: float = 0.0,
+) -> Array:
+    """Like `find_pairs`, for the sets of `abut.find_sphere_pairs`. `radii` is one number or an array."""
+    inputs = [sphere_input(centers, radii, "")]
+    if other_centers is not None and other_radii is not None and boxes is None:
+        inputs.append(sphere_input(other_centers, other_radii, "other_"))
+    elif other_centers is not None or other_radii is not None:
+        raise ValueError(SECOND_SET_OF_SPHERES)
+    elif boxes is not None:
+        inputs.append(box_input(boxes, "boxes"))
+    return lazy_pairs(inputs, touching, margin)
+
+
+def _box_inputs(boxes: ArrayLike, other: ArrayLike | None) -> list[Input]:
+    first = box_input(boxes, "boxes")
+    return [first] if other is None else [first, box_input(other, "other")]

@@ -1,0 +1,103 @@
+"""The user's arrays: what can be checked before they are computed, and how one chunk of them is read."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from dask.array.core import Array, from_array
+from dask.base import is_dask_collection
+
+from abut._numbers import Floats, as_floats
+from abut._shapes import as_boxes, as_sizes, as_spheres, box_array, point_array
+
+
+@dataclass(frozen=True)
+class Input:
+    """One set of shapes."""
+
+    name: str
+    arrays: list[Array]  # cut into the same chunks, by rows alone
+    read: Callable[..., Floats]  # makes a valid table from a chunk of each
+    spheres: bool
+    dimensions: int  # 0 for a bare [], which fits any
+
+
+def box_input(boxes: Any, name: str) -> Input:
+    table = _lazy_table(boxes, name, box_array, (4, 6))
+    return Input(name, [table], partial(_read_boxes, name), False, int(table.shape[1]) // 2)
+
+
+def sphere_input(centers: Any, radii: Any, prefix: str) -> Input:
+    name, radii_name = f"{prefix}centers", f"{prefix}radii"
+    points = _lazy_table(centers, name, point_array, (2, 3))
+    rows, dimensions = points.shape[0], int(points.shape[1])
+    if not isinstance(radii, Array):
+        _refuse_other_collections(radii, radii_name)
+        radii = as_floats(radii, radii_name)
+    if radii.ndim == 0:
+        radius = as_sizes(radii, radii_name, 0)
+        return Input(name, [points], partial(_read_spheres, prefix, radii=radius), True, dimensions)
+
+    sizes = radii if isinstance(radii, Array) else from_array(radii, chunks=-1)
+    if sizes.shape[1:] == (1,):
+        sizes = sizes[:, 0]
+    if math.isnan(rows) or math.isnan(sizes.shape[0]):
+        if sizes.numblocks != points.numblocks[:1]:
+            raise ValueError(
+                f"{radii_name} must be chunked as {name} is, or both must know their chunks' sizes"
+            )
+    elif sizes.shape == (rows,):
+        sizes = sizes.rechunk(points.chunks[:1])
+    else:
+        raise ValueError(f"{radii_name} must be one number or have shape ({rows},), not {sizes.shape}")
+    return Input(name, [points, sizes], partial(_read_spheres, prefix), True, dimensions)
+
+
+def read_chunk(read: Callable[..., Floats], first_row: int, *chunks: Any) -> Floats:
+    """Calls `read`, and has its error name the row by its global number."""
+    try:
+        return read(*chunks)
+    except ValueError as error:
+        message = re.sub(r"^row (\d+)", lambda row: f"row {first_row + int(row[1])}", str(error))
+        raise ValueError(message) from None
+
+
+def _lazy_table(
+    values: Any, name: str, convert: Callable[[Any, str], Floats], widths: tuple[int, int]
+) -> Array:
+    table: Array
+    if not isinstance(values, Array):
+        _refuse_other_collections(values, name)
+        array = convert(values, name)
+        table = from_array(array, chunks=("auto", -1) if array.size else -1)
+    elif values.ndim == 2 and values.shape[1] in widths:
+        table = values.rechunk({1: -1})
+    else:
+        raise ValueError(f"{name} must have shape (n, {widths[0]}) or (n, {widths[1]}), not {values.shape}")
+    return table
+
+
+def _refuse_other_collections(values: Any, name: str) -> None:
+    """NumPy would compute one whole, in this process."""
+    if is_dask_collection(values):
+        raise TypeError(
+            f"{name} must be a Dask array, not a {type(values).__name__}; "
+            "of a data frame, select the columns in order and call to_dask_array()"
+        )
+
+
+def _read_boxes(name: str, boxes: Any) -> Floats:
+    table = box_array(boxes, name) if boxes.shape[1] else boxes  # a bare [] has no columns
+    as_boxes(table, name).require_valid()
+    return table
+
+
+def _read_spheres(prefix: str, centers: Any, radii: Any) -> Floats:
+    spheres = as_spheres(centers, radii, prefix)
+    spheres.require_valid()
+    values: Floats = np.frombuffer(spheres.values(), "f8" if spheres.is_double() else "f4")
+    return values.reshape(len(spheres), spheres.dimensions() + 1)

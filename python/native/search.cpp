@@ -1,0 +1,234 @@
+// One-off searches: pairs, pairs within groups, periodic pairs and impacts.
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/unique_ptr.h>
+
+#include <abut/error.hpp>
+#include <abut/method.hpp>
+#include <abut/pair_finder.hpp>
+
+#include "bindings.hpp"
+#include "cell.hpp"
+#include "chunks.hpp"
+#include "column.hpp"
+#include "records.hpp"
+#include "table.hpp"
+#include "threads.hpp"
+
+namespace abut::python {
+namespace {
+
+/// _impacts.py has its dtype.
+template <std::size_t D>
+struct ImpactRecord {
+  std::int64_t a, b;
+  double t;
+  std::array<double, D> normal;
+};
+
+/// One search: a set against itself or against a second.
+class Search {
+public:
+  /// Takes the tables over.
+  Search(Table& first, Table* second, std::size_t method, bool touching, double margin, bool sorted,
+         unsigned threads)
+      : first_(std::move(first)),
+        options_{.method = all_methods.at(method),
+                 .touching = touching,
+                 .margin = margin,
+                 .sorted = sorted,
+                 .threads = threads} {
+    include(first_);
+    if (second) include(second_.emplace(std::move(*second)));
+  }
+
+  /// There is a label for each row of each set, and each is below `no_group`.
+  void group(const Column& first, const Column& second) {
+    labels_[0].assign(first.words().begin(), first.words().end());
+    if (second_) labels_[1].assign(second.words().begin(), second.words().end());
+    is_grouped_ = true;
+  }
+
+  /// To be called after `group`.
+  void skip_missing() {
+    for (std::size_t side = 0; side < (second_ ? 2 : 1); ++side) {
+      const Table& shapes = side == 0 ? first_ : *second_;
+      for (std::size_t row = 0; row < shapes.size(); ++row) {
+        if (!shapes.is_missing(row)) continue;
+        if (!is_grouped_) put_all_in_one_group();
+        labels_[side][row] = no_group;
+      }
+    }
+  }
+
+  Block find() {
+    Records<IndexPair> found;
+    stream([&](std::span<const Pair> pairs) {
+      append(found, pairs);
+      return true;
+    });
+    return found.release();
+  }
+
+  std::uint64_t count() {
+    std::uint64_t found = 0;
+    run([&](auto& finder, auto... sets) {
+      found = is_grouped_ ? finder.count(sets..., groups()) : finder.count(sets...);
+    });
+    return found;
+  }
+
+  /// Takes this search over, with a copy of the shapes.
+  std::unique_ptr<Chunks> chunks(std::size_t size) {
+    first_.copy();
+    if (second_) second_->copy();
+    const auto search = std::make_shared<Search>(std::move(*this));
+    return std::make_unique<Chunks>([search](const Sink& sink) { search->stream(sink); }, size);
+  }
+
+  /// The pairs, and their shifts.
+  std::pair<Block, Block> periodic_pairs(Table& cell, unsigned periodic_axes) {
+    if (dimensions_ == 0) dimensions_ = cell.dimensions();
+    Records<IndexPair> pairs;
+    Records<std::int32_t> shifts;
+    run([&]<std::size_t D, class T>(PairFinder<D, T>& finder, auto... sets) {
+      split(finder.find_periodic_pairs(sets..., cell_of<D>(cell, periodic_axes)), pairs, shifts);
+    });
+    return {pairs.release(), shifts.release()};
+  }
+
+  /// `second_deltas` goes with a second set.
+  Block impacts(Table& first_deltas, Table* second_deltas) {
+    fit_deltas(first_, first_deltas);
+    if (second_) fit_deltas(*second_, *second_deltas);
+    std::optional<Block> found;
+    run([&]<std::size_t D, class T>(PairFinder<D, T>& finder, auto first, auto... second) {
+      const auto vectors = [](Table& deltas) {
+        deltas.conform<D, T>();
+        return deltas.vectors<D, T>();
+      };
+      if constexpr (sizeof...(second) == 0)
+        found = widened(finder.find_impacts(first, vectors(first_deltas)));
+      else
+        found =
+            widened(finder.find_impacts(first, vectors(first_deltas), second..., vectors(*second_deltas)));
+    });
+    return std::move(*found);
+  }
+
+  /// A bare [] counts as 2D.
+  [[nodiscard]] std::size_t dimensions() const { return dimensions_ == 0 ? 2 : dimensions_; }
+
+private:
+  /// The first table that has dimensions sets them, and any in double widens the others.
+  void include(const Table& table) {
+    if (dimensions_ == 0) dimensions_ = table.dimensions();
+    is_double_ = is_double_ || table.is_double();
+  }
+
+  void put_all_in_one_group() {
+    labels_[0].assign(first_.size(), 0);
+    labels_[1].assign(second_ ? second_->size() : 0, 0);
+    is_grouped_ = true;
+  }
+
+  [[nodiscard]] Groups groups() const { return {labels_[0], labels_[1]}; }
+
+  void fit_deltas(const Table& shapes, Table& deltas) {
+    deltas.require_valid();
+    if (deltas.size() == 1) deltas.repeat(shapes.size());
+    if (deltas.size() != shapes.size())
+      throw std::invalid_argument(deltas.name() + " must have 1 row or " + std::to_string(shapes.size()) +
+                                  ", not " + std::to_string(deltas.size()));
+    include(deltas);
+  }
+
+  template <std::size_t D>
+  static void split(std::span<const ImagePair<D>> found, Records<IndexPair>& pairs,
+                    Records<std::int32_t>& shifts) {
+    IndexPair* next_pair = pairs.grow(found.size()).data();
+    std::int32_t* next_shift = shifts.grow(D * found.size()).data();
+    for (const ImagePair<D>& pair : found) {
+      *next_pair++ = {static_cast<std::intptr_t>(pair.a), static_cast<std::intptr_t>(pair.b)};
+      for (const std::int32_t shift : pair.shift) *next_shift++ = shift;
+    }
+  }
+
+  template <std::size_t D, class T>
+  static Block widened(std::span<const Impact<D, T>> impacts) {
+    Records<ImpactRecord<D>> records;
+    std::ranges::transform(impacts, records.grow(impacts.size()).begin(), [](const Impact<D, T>& impact) {
+      ImpactRecord<D> record{impact.a, impact.b, impact.t, {}};
+      for (std::size_t d = 0; d < D; ++d) record.normal[d] = impact.normal[d];
+      return record;
+    });
+    return records.release();
+  }
+
+  void stream(const Sink& sink) {
+    run([&](auto& finder, auto... sets) {
+      return is_grouped_ ? finder.stream(sets..., groups(), sink) : finder.stream(sets..., sink);
+    });
+  }
+
+  /// Calls `action(finder, first)` or `action(finder, first, second)`, with spans of boxes or spheres.
+  template <class Action>
+  void run(Action action) {
+    first_.conform(dimensions(), is_double_);
+    if (second_) second_->conform(dimensions(), is_double_);
+    Threads threads(options_.threads);
+    Options options = options_;
+    options.executor = &threads;
+    try {
+      in_space(dimensions(), is_double_, [&]<std::size_t D, class T>() {
+        PairFinder<D, T> finder(options);
+        first_.visit<D, T>([&](auto first) {
+          if (!second_) return action(finder, first);
+          second_->visit<D, T>([&](auto second) { action(finder, first, second); });
+        });
+      });
+    } catch (const Error&) {
+      first_.require_valid(labels_[0]);
+      if (second_) second_->require_valid(labels_[1]);
+      throw;
+    }
+  }
+
+  Table first_;
+  std::optional<Table> second_;
+  Options options_;
+  std::size_t dimensions_ = 0;
+  bool is_double_ = false, is_grouped_ = false;
+  std::array<std::vector<std::uint32_t>, 2> labels_;
+};
+
+}  // namespace
+
+void bind_search(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Chunks>(module, "Chunks").def("next", &Chunks::next, without_gil);
+  nb::class_<Search>(module, "Search")
+      .def(nb::init<Table&, Table*, std::size_t, bool, double, bool, unsigned>(), "first"_a,
+           "second"_a.none(), "method"_a, "touching"_a, "margin"_a, "sorted"_a, "threads"_a)
+      .def("dimensions", &Search::dimensions)
+      .def("group", &Search::group, without_gil)
+      .def("skip_missing", &Search::skip_missing, without_gil)
+      .def("find", &Search::find, without_gil)
+      .def("count", &Search::count, without_gil)
+      .def("chunks", &Search::chunks)
+      .def("periodic_pairs", &Search::periodic_pairs, without_gil)
+      .def("impacts", &Search::impacts, without_gil, "first_deltas"_a, "second_deltas"_a.none());
+}
+
+}  // namespace abut::python
