@@ -32,8 +32,10 @@ add_executable(abut-bench
   suites/command_line.cpp
   suites/growth.cpp
   suites/heat.cpp
+  suites/impacts.cpp
   suites/methods.cpp
   suites/peer_tables.cpp
+  suites/periodic.cpp
   suites/queries.cpp
   suites/real_files.cpp
   suites/reference_cases.cpp

@@ -22,7 +22,7 @@ struct Suite {
   std::string_view name, summary;
 };
 
-constexpr std::array<Suite, 12> suites = {{
+constexpr std::array<Suite, 14> suites = {{
     {"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick"},
     {"step", "World::step on the same cases, and with objects coming and going"},
     {"peers", "both against CGAL, Box2D, Bullet, Boost and Embree; the files in ABUT_DATA_DIR too"},
@@ -33,6 +33,8 @@ constexpr std::array<Suite, 12> suites = {{
     {"growth", "up to ten million boxes: time, memory, threads, shapes and instruction sets"},
     {"queries", "World's box queries, rays and nearest neighbours, against other trees"},
     {"casts", "the closest true hit among segments, against Box2D; a query that stops at once"},
+    {"impacts", "find_impacts, against find on the swept boxes"},
+    {"periodic", "periodic pairs, against the open search; neighbour lists"},
     {"bullet", "Bullet's simulations with abut's broad phase and with its own, where Bullet is found"},
     {"cli", "abut pairs --count on a million-box CSV, against wc -w"},
 }};
@@ -149,6 +151,8 @@ bool run_suites(const Settings& settings) {
   run({"growth"}, run_variants);
   run({"queries"}, run_queries);
   run({"casts"}, run_casts);
+  run({"impacts"}, run_impacts);
+  run({"periodic"}, run_periodic);
 #ifdef ABUT_HAVE_BULLET_DYNAMICS
   run({"bullet"}, run_inside_bullet);
 #endif

@@ -19,6 +19,8 @@ void run_growth(const Settings& settings, Report& report);
 void run_variants(const Settings& settings, Report& report);
 void run_queries(const Settings& settings, Report& report);
 void run_casts(const Settings& settings, Report& report);
+void run_impacts(const Settings& settings, Report& report);
+void run_periodic(const Settings& settings, Report& report);
 /// Defined only where Bullet is found.
 void run_inside_bullet(const Settings& settings, Report& report);
 void run_command_line(const Settings& settings, Report& report);

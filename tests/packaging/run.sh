@@ -66,9 +66,12 @@ check_prefix() {
 }
 
 check_headers_stand_alone() {
+  local bullet
+  bullet=$(pkg-config --variable=includedir bullet) || fail "abut/bullet.hpp cannot be checked without Bullet"
   { find "$1/include" -type f -print0; printf '%s\0' "$here/main.cpp"; } |
     xargs -0 -I '{}' -P 2 "$CXX" -std=c++20 -fno-exceptions -fno-rtti -Wall -Wextra -pedantic-errors -Werror \
-      -fsyntax-only -I "$1/include" -include '{}' -x c++ /dev/null || fail "a header does not compile alone"
+      -fsyntax-only -I "$1/include" -isystem "$bullet" -include '{}' -x c++ /dev/null ||
+    fail "a header does not compile alone"
 }
 
 # A repository of the working tree, so that uncommitted changes are tested too.
