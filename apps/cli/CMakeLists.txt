@@ -23,6 +23,8 @@ add_library(abut_commands STATIC
 )
 target_link_libraries(abut_commands PUBLIC abut_io abut_scenes fmt::fmt PRIVATE Threads::Threads)
 abut_set_warnings(abut_commands)
+# The macros of windows.h are kept from the other files.
+set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
 
 add_executable(abut_cli arguments.cpp main.cpp)
 target_link_libraries(abut_cli PRIVATE abut_commands CLI11::CLI11)

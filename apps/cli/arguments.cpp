@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include <abut/version.h>
@@ -248,33 +248,57 @@ CLI::App* add_generate(CLI::App& app, GenerateCommand& command) {
   return generate;
 }
 
-/// Shows each option as it is typed, without CLI11's notes on what needs or excludes what.
-class HelpFormatter final : public CLI::Formatter {
+/// Lays out the help itself, since CLI11's own layout differs between versions, and from 2.5 on it reflows
+/// tables and examples as if they were prose.
+class HelpFormatter final : public CLI::FormatterBase {
 public:
-  HelpFormatter() { column_width(24); }
+  std::string make_help(const CLI::App* app, std::string /*name*/,
+                        CLI::AppFormatMode /*mode*/) const override {
+    std::string usage =
+        app->get_parent() ? "abut " + app->get_name() + " [OPTIONS]" : "abut [OPTIONS] COMMAND";
+    Sections sections;
+    for (const CLI::Option* const option : app->get_options()) {
+      if (option->get_positional()) {
+        const std::string name = option->get_name(true);
+        usage += option->get_required() ? " " + name : " [" + name + "]";
+        add_entry(sections, "Arguments", name, option->get_description());
+      } else {
+        add_entry(sections,
+                  option == app->get_help_ptr() || !app->get_parent() ? "Options" : option->get_group(),
+                  as_typed(*option), option->get_description());
+      }
+    }
+    for (const CLI::App* const command : app->get_subcommands({}))
+      add_entry(sections, "Commands", command->get_name(), command->get_description());
+    std::ranges::stable_partition(sections, [](const auto& section) { return section.first == "Arguments"; });
 
-  [[nodiscard]] std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
-    const std::string name = CLI::Formatter::make_option_name(option, is_positional);
-    return name.substr(0, name.find('{'));
+    std::string help = fmt::format("{}\nUsage: {}\n\n", app->get_description(), usage);
+    for (const auto& [title, entries] : sections) help += fmt::format("{}:\n{}\n", title, entries);
+    return help + app->get_footer() + '\n';
   }
-  [[nodiscard]] std::string make_option_opts(const CLI::Option* option) const override {
-    return option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+
+private:
+  using Sections = Choices<std::string>;
+
+  static std::string as_typed(const CLI::Option& option) {
+    const std::string name = option.get_name(false, true);
+    return name.substr(0, name.find('{')) + (option.get_type_size() == 0 ? "" : " " + option.get_type_name());
+  }
+
+  static void add_entry(Sections& sections, const std::string& title, std::string name,
+                        std::string_view text) {
+    auto section = std::ranges::find(sections, title, &Sections::value_type::first);
+    if (section == sections.end()) section = sections.insert(section, {title, ""});
+    while (!text.empty())
+      section->second += fmt::format("  {:21} {}\n", std::exchange(name, ""), io::take_line(text));
   }
 };
 
-std::string without_double_gaps(std::string help) {
-  for (std::size_t at = 0; (at = help.find("\n\n\n")) != std::string::npos;) help.erase(at, 1);
-  return help;
-}
-
 }  // namespace
 
-Command parse_arguments(int argc, const char* const* argv) {
+Command parse_arguments(const std::vector<std::string>& arguments) {
   CLI::App app("abut finds which of many boxes or spheres overlap.", "abut");
   app.formatter(std::make_shared<HelpFormatter>());
-  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  app.get_formatter()->label("Positionals", "Arguments");
-  app.group("Commands");
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "abut " ABUT_VERSION, "Print the version");
   app.require_subcommand(0, 1);
@@ -288,11 +312,11 @@ Command parse_arguments(int argc, const char* const* argv) {
   const CLI::App* const generate_app = add_generate(app, generate);
 
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);
-    return PrintCommand{without_double_gaps(text.str())};
+    return PrintCommand{text.str()};
   } catch (const CLI::ExtrasError&) {
     const std::string extra = io::in_quotes(app.remaining(true).front());
     throw UsageError(app.get_subcommands().empty()

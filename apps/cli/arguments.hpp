@@ -2,6 +2,7 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "cli/commands.hpp"
 
@@ -14,7 +15,7 @@ struct PrintCommand {
 
 using Command = std::variant<PrintCommand, PairsCommand, CompareCommand, GenerateCommand>;
 
-/// Throws UsageError.
-Command parse_arguments(int argc, const char* const* argv);
+/// `arguments` are without the program's name. Throws UsageError.
+Command parse_arguments(const std::vector<std::string>& arguments);
 
 }  // namespace abut::cli

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/platform.hpp"
+#include "io/platform.hpp"
 
 namespace abut::cli {
 namespace {
@@ -23,7 +24,7 @@ void run(const PrintCommand& command) {
 ExitStatus run_program(int argc, const char* const* argv) {
   try {
     prepare_process();
-    std::visit([](const auto& command) { run(command); }, parse_arguments(argc, argv));
+    std::visit([](const auto& command) { run(command); }, parse_arguments(io::program_arguments(argc, argv)));
     return success;
   } catch (const ClosedPipe&) {
     return success;

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <abut/error.hpp>
 #include <abut/pair_finder.hpp>

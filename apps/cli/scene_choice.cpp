@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "io/text.hpp"
@@ -18,7 +18,7 @@ bool is_awkward(std::string_view name) {
 }  // namespace
 
 std::size_t dimensions_of(const SceneChoice& choice) {
-  const auto* const scene = std::ranges::find(scenes::all, choice.name, &scenes::Description::name);
+  const auto scene = std::ranges::find(scenes::all, choice.name, &scenes::Description::name);
   if (scene == scenes::all.end() && !is_awkward(choice.name)) {
     const std::string fault =
         choice.name.empty() ? "--scene NAME is needed" : "there is no scene " + io::in_quotes(choice.name);

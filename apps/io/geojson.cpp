@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/extent.hpp"
 #include "io/formats.hpp"
@@ -251,7 +251,7 @@ private:
     }
     if (is("GeometryCollection")) return require(Role::geometries, "geometries");
 
-    const auto* const type = std::ranges::find_if(geometry_types, is, &GeometryType::name);
+    const auto type = std::ranges::find_if(geometry_types, is, &GeometryType::name);
     if (object.type.empty()) input_.fail_at(object.line, "the object has no \"type\", so it is not GeoJSON");
     if (type == geometry_types.end())
       input_.fail_at(object.line, fmt::format("{} is not a GeoJSON {}", in_quotes(object.type),

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/read.hpp"
 #include "io/text.hpp"

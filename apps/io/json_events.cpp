@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "io/text.hpp"

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "io/formats.hpp"
+#include "io/platform.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -51,7 +52,7 @@ struct CloseFile {
 
 std::uint64_t size_if_known(const std::string& path) {
   std::error_code unknown;
-  const std::uint64_t size = std::filesystem::file_size(path, unknown);
+  const std::uint64_t size = std::filesystem::file_size(path_named(path), unknown);
   return unknown ? 0 : size;
 }
 
@@ -68,7 +69,8 @@ Dataset read_any(Input& input, const ReadOptions& options) {
 Dataset read_file(const std::string& path, const ReadOptions& options) {
   const bool standard = path == "-";
   const std::string name = standard ? "standard input" : path;
-  const std::unique_ptr<std::FILE, CloseFile> file(standard ? stdin : std::fopen(path.c_str(), "rb"));
+  const std::unique_ptr<std::FILE, CloseFile> file(standard ? binary_standard_input()
+                                                            : open_file(path_named(path), "rb"));
   if (!file) fail_with_errno(name, "open");
 
   std::uint64_t total = 0;

@@ -40,7 +40,7 @@ public:
   using std::runtime_error::runtime_error;
 };
 
-/// The path "-" is standard input.
+/// The path is in UTF-8, and "-" is standard input.
 [[nodiscard]] Dataset read_file(const std::string& path, const ReadOptions& options = {});
 
 /// The same for a file that is already in memory. `name` stands for it in messages.

@@ -2,11 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 #include <utility>
 #include <vector>
 
 #include <abut/version.h>
 
+#include "io/platform.hpp"
 #include "lab/model/catalog.hpp"
 
 namespace abut::lab {
@@ -19,11 +21,6 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
   CLI::App app("Shows broad-phase collision detection at work. The keys are listed in the window.",
                "abut-lab");
   app.set_version_flag("--version", "abut-lab " ABUT_VERSION);
-  app.footer(
-      "Examples:\n"
-      "  abut-lab\n"
-      "  abut-lab --scene mixed -n 5000 --method quadtree\n"
-      "  abut-lab mesh.obj --axis y");
 
   Arguments arguments = std::move(defaults);
   std::string method, axis = "z";
@@ -53,7 +50,16 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
       ->type_name("PNG");
 
   try {
-    app.parse(argc, argv);
+    const std::vector<std::string> given = io::program_arguments(argc, argv);
+    app.parse(std::vector(given.rbegin(), given.rend()));
+  } catch (const CLI::CallForHelp&) {
+    // As a footer, these would be reflowed by CLI11 2.5 and later.
+    std::cout << app.help()
+              << "Examples:\n"
+                 "  abut-lab\n"
+                 "  abut-lab --scene mixed -n 5000 --method quadtree\n"
+                 "  abut-lab mesh.obj --axis y\n";
+    return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

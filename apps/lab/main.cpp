@@ -1,11 +1,11 @@
 // abut-lab: see the broad phase work. docs/lab.md is its manual.
 #include <algorithm>
 #include <exception>
-#include <filesystem>
 #include <iostream>
 #include <stdexcept>
 #include <utility>
 
+#include "io/platform.hpp"
 #include "io/read.hpp"
 #include "lab/app.hpp"
 #include "lab/arguments.hpp"
@@ -23,7 +23,7 @@ Catalog catalog_for(const Arguments& arguments) {
   for (const std::string& note : contents.notes) std::cerr << "abut-lab: " << note << '\n';
   if (contents.size() == 0) throw std::runtime_error(arguments.file + " holds no shapes to show");
   catalog.insert(catalog.begin(),
-                 file_entry(std::filesystem::path(arguments.file).filename().string(), std::move(contents)));
+                 file_entry(io::name_of(io::path_named(arguments.file).filename()), std::move(contents)));
   return catalog;
 }
 

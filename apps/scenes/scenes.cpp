@@ -22,7 +22,7 @@ Box<D> box_of(const typename Scene<D>::Body& body) {
 }
 
 void require_scene(std::string_view name, std::size_t dimension) {
-  const auto* const found = std::ranges::find(all, name, &Description::name);
+  const auto found = std::ranges::find(all, name, &Description::name);
   if (found == all.end()) throw std::invalid_argument("unknown scene: " + std::string(name));
   if (found->only_dimension != 0 && found->only_dimension != dimension)
     throw std::invalid_argument("scene " + std::string(name) + " exists only in " +

@@ -82,9 +82,10 @@ TEST_F(Files, HoldNamesOfAnyLength) {
 }
 
 TEST_F(Files, FromGenerateHoldExactlyTheScene) {
+  const std::string file = io::name_of(path("scene.csv"));
   for (const std::string_view layout : scenes::awkward_names) {
-    cli::run(GenerateCommand{{std::string(layout), 60, 3}, path("scene.csv")});
-    const auto boxes = std::get<std::vector<Box<3, double>>>(io::read_file(path("scene.csv")).shapes);
+    cli::run(GenerateCommand{{std::string(layout), 60, 3}, file});
+    const auto boxes = std::get<std::vector<Box<3, double>>>(io::read_file(file).shapes);
     const auto same = [](const Box<3, double>& read, const Box<3>& made) {
       return std::ranges::equal(read.min, made.min) && std::ranges::equal(read.max, made.max);
     };

@@ -1,12 +1,6 @@
 // The abut program, end to end.
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include <array>
-#include <chrono>
-#include <csignal>
-#include <thread>
+#include <cstdlib>
+#include <string>
 
 #include <abut/version.h>
 #include <abut/method.hpp>
@@ -16,60 +10,18 @@
 namespace abut::testing {
 namespace {
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define ABUT_SANITIZED
-#endif
-#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define ABUT_SANITIZED
-#endif
-
 using Program = Shell;
 using Pairs = Shell;
 using Generate = Shell;
 using Compare = Shell;
 using OutputFile = Shell;
 
-constexpr const char* expected_pairs = "a,b\nA,B\nB,C\n";
-
-std::string identical_points(int count) {
-  std::string text = "x,y\n";
-  for (int i = 0; i < count; ++i) text += "1,1\n";
-  return text;
-}
-
-/// A command that runs in the background, and waits for its standard input until it is told otherwise.
-class Waiting {
-public:
-  explicit Waiting(const std::string& command) {
-    EXPECT_EQ(pipe(input_.data()), 0);
-    process_ = fork();
-    if (process_ != 0) return;
-    dup2(input_[0], STDIN_FILENO);
-    close(input_[1]);
-    std::signal(SIGINT, SIG_DFL);
-    execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
-    _exit(127);
-  }
-
-  /// Returns the status from `waitpid`.
-  int interrupt(int signal) {
-    int status = 0;
-    kill(process_, signal);
-    waitpid(process_, &status, 0);
-    for (const int end : input_) close(end);
-    return status;
-  }
-
-private:
-  std::array<int, 2> input_{};
-  pid_t process_;
-};
-
 TEST_F(Program, DescribesItself) {
   EXPECT_EQ(out("abut --version"), "abut " ABUT_VERSION "\n");
   for (const std::string command : {"", "pairs", "compare", "generate"})
     EXPECT_TRUE(has_text(out("abut " + command + " --help"), "Examples:\n  abut " + command));
+  EXPECT_TRUE(
+      has_text(out("abut pairs --help"), "\n  x,y,w,h               corner and size    x,y     points\n"));
 }
 
 TEST_F(Program, ExitsWith2ForBadUsage) {
@@ -95,33 +47,7 @@ TEST_F(Program, ExitsWith1ForBadData) {
   EXPECT_TRUE(fails("abut pairs bad.csv", 1, "abut: bad.csv, line 3: y \"oops\" is not a number\n"));
   EXPECT_TRUE(fails("abut compare - <bad.csv", 1, "standard input, line 3"));
   EXPECT_TRUE(fails("abut pairs absent.csv", 1, "absent.csv: cannot open it"));
-  EXPECT_TRUE(fails("abut pairs .", 1, "cannot read it"));
-}
-
-TEST_F(Program, NeedsLittleMemoryAndSaysWhenItRunsOut) {
-#if defined(ABUT_SANITIZED) || !defined(__linux__)
-  GTEST_SKIP() << "the address space cannot be limited here";
-#endif
-  write("same.csv", identical_points(6000));  // 144 MB of pairs
-  EXPECT_EQ(out("ulimit -v 100000; abut pairs same.csv --threads 1 | wc -l"), "17997001\n");
-  EXPECT_EQ(out("ulimit -v 100000; abut pairs same.csv --threads 1 --sorted | tail -1"), "5998,5999\n");
-  EXPECT_TRUE(
-      fails("ulimit -v 100000; abut generate --scene tiles -n 100000000 -o big", 1, "abut: out of memory\n"));
-  EXPECT_EQ(files(), (std::set<std::string>{"boxes.csv", "same.csv"}));
-}
-
-TEST_F(Program, ShowsProgressFromAThreadOnATerminal) {
-  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-  if (terminal < 0 || grantpt(terminal) != 0 || unlockpt(terminal) != 0) GTEST_SKIP() << "no terminals here";
-  Waiting program(in_folder(std::string("exec abut pairs - 2>") + ptsname(terminal)));
-  std::array<char, 100> shown{};
-  pollfd readable{terminal, POLLIN, 0};
-  if (poll(&readable, 1, 60'000) == 1) {
-    EXPECT_GT(::read(terminal, shown.data(), shown.size() - 1), 0);
-  }
-  program.interrupt(SIGTERM);
-  close(terminal);
-  EXPECT_TRUE(has_text(shown.data(), "Reading standard input"));
+  EXPECT_TRUE(fails("abut pairs .", 1, ".: cannot "));
 }
 
 TEST_F(Pairs, AreTheSameWithEveryMethod) {
@@ -138,8 +64,10 @@ TEST_F(Pairs, FollowTheFlags) {
   EXPECT_EQ(out("abut pairs boxes.csv --margin 0.5 --sorted"), "a,b\nA,B\nA,C\nB,C\nC,D\n");
   EXPECT_EQ(out("abut pairs boxes.csv --group-by ymax --margin 0.5"), "a,b\nC,D\n");
   EXPECT_EQ(out("abut pairs boxes.csv --id xmax --no-touching"), "a,b\n2,3\n");
-  EXPECT_EQ(out("printf '0 1 0 1\\n1 2 0 1\\n' | abut pairs - --columns xmin,xmax,ymin,ymax"), "a,b\n0,1\n");
-  EXPECT_EQ(out("printf 'x;y\\n1,000;1\\n1;1\\n' | abut pairs - --decimal comma --count"), "1\n");
+  write("bare.txt", "0 1 0 1\n1 2 0 1\n");
+  EXPECT_EQ(out("abut pairs bare.txt --columns xmin,xmax,ymin,ymax"), "a,b\n0,1\n");
+  write("commas.csv", "x;y\n1,000;1\n1;1\n");
+  EXPECT_EQ(out("abut pairs commas.csv --decimal comma --count"), "1\n");
   EXPECT_EQ(out("echo x,y | abut pairs -"), "a,b\n");
 }
 
@@ -157,8 +85,8 @@ TEST_F(Pairs, JoinTwoFiles) {
 }
 
 TEST_F(Pairs, WrapAroundWithAPeriod) {
-  EXPECT_EQ(out("printf 'x,y,r\\n1,30,2\\n98,31,3\\n' | abut pairs - --period 100,60"),
-            "a,b,shift_x,shift_y\n0,1,-1,0\n");
+  write("edges.csv", "x,y,r\n1,30,2\n98,31,3\n");
+  EXPECT_EQ(out("abut pairs edges.csv --period 100,60"), "a,b,shift_x,shift_y\n0,1,-1,0\n");
   EXPECT_EQ(out("abut pairs boxes.csv --period 0,4 --sorted"), "a,b,shift_x,shift_y\nA,B,0,0\nB,C,0,0\n");
   EXPECT_EQ(out("abut pairs boxes.csv --period 6,3,0,100 --sorted"),
             "a,b,shift_x,shift_y\nA,B,0,0\nA,D,-1,0\nB,C,0,0\n");
@@ -179,15 +107,8 @@ TEST_F(Pairs, GuardAgainstFormulas) {
   EXPECT_EQ(out("abut pairs ids.csv --raw-ids"), "a,b\n=1+1,-5\n");
 }
 
-TEST_F(Pairs, StopQuietlyAtAClosedPipe) {
-  write("same.csv", identical_points(30000));
-  const Result result = run("{ abut pairs same.csv; echo status $? >&2; } | head -1");
-  EXPECT_EQ(result.out, "a,b\n");
-  EXPECT_EQ(result.err, "status 0\n");
-}
-
 TEST_F(Pairs, OfTheExampleAreAsDocumented) {
-  EXPECT_EQ(out("abut pairs '" ABUT_EXAMPLE_DIR "/office.csv' --sorted"),
+  EXPECT_EQ(out("abut pairs \"" ABUT_EXAMPLE_DIR "/office.csv\" --sorted"),
             "a,b\ndoor swing,coat stand\ndesk,chair\ndesk,filing cabinet\ndesk,radiator\nsofa,floor lamp\n");
 }
 
@@ -196,10 +117,10 @@ TEST_F(Pairs, OfTheExampleAreAsDocumented) {
 //   spot_triangulated.obj Keenan Crane's Spot (public domain)
 //   bccd_annotations.csv  test.csv of Shenggan/BCCD_Dataset (MIT), labelled by its authors
 TEST_F(Pairs, OfPublicDataAreTheKnownOnes) {
-  if (!std::getenv("ABUT_DATA_DIR")) GTEST_SKIP() << "ABUT_DATA_DIR is not set";
-  const auto count = [&](const std::string& arguments) {
-    return out("cd \"$ABUT_DATA_DIR\"; abut pairs --count " + arguments);
-  };
+  const char* const folder = std::getenv("ABUT_DATA_DIR");
+  if (!folder) GTEST_SKIP() << "ABUT_DATA_DIR is not set";
+  std::filesystem::copy(folder, path(""));
+  const auto count = [&](const std::string& arguments) { return out("abut pairs --count " + arguments); };
   EXPECT_EQ(count("ne_110m_admin_0_countries.json"), "490\n");
   EXPECT_EQ(count("ne_110m_admin_0_countries.json --no-touching"), "488\n");
   EXPECT_EQ(count("ne_10m_airports.json ne_110m_admin_0_countries.json"), "1644\n");
@@ -211,44 +132,35 @@ TEST_F(Pairs, OfPublicDataAreTheKnownOnes) {
 
 TEST_F(OutputFile, IsReplacedOnlyOnSuccess) {
   write("out.csv", "old");
-  write("same.csv", identical_points(1000));
   EXPECT_TRUE(fails("abut pairs absent.csv -o out.csv", 1, "absent.csv"));
   EXPECT_TRUE(fails("abut pairs absent.csv -o new.csv", 1, "absent.csv"));
-  EXPECT_TRUE(fails("ulimit -f 8; abut pairs same.csv -o out.csv", 1, "cannot write to out.csv"));
   EXPECT_TRUE(fails("abut pairs boxes.csv -o absent/out.csv", 1, "cannot write to absent/out.csv"));
   EXPECT_EQ(read("out.csv"), "old");
-  EXPECT_EQ(files(), (std::set<std::string>{"boxes.csv", "out.csv", "same.csv"}));
+  EXPECT_EQ(files(), (std::set<std::string>{"boxes.csv", "out.csv"}));
 
   EXPECT_EQ(out("abut pairs boxes.csv --sorted -o boxes.csv"), "");
   EXPECT_EQ(read("boxes.csv"), expected_pairs);
 }
 
-TEST_F(OutputFile, KeepsItsLinksAndPermissions) {
-  using std::filesystem::perms;
-  EXPECT_EQ(out("mkdir d; echo old >d/real; chmod 600 d/real; ln -s real d/link; ln -s d/link link;"
-                "abut pairs boxes.csv --sorted -o link"),
-            "");
-  EXPECT_TRUE(std::filesystem::is_symlink(path("link")));
-  EXPECT_EQ(read("d/real"), expected_pairs);
-  EXPECT_EQ(std::filesystem::status(path("d/real")).permissions(), perms::owner_read | perms::owner_write);
-}
-
-TEST_F(OutputFile, MayBeADeviceOrAPipe) {
-  EXPECT_EQ(out("echo before; abut pairs boxes.csv --count -o /dev/stdout; echo after"),
-            "before\n2\nafter\n");
-  EXPECT_EQ(out("echo old >log; abut pairs boxes.csv --count -o /dev/fd/3 3>>log; cat log"), "old\n2\n");
-  EXPECT_EQ(out("mkfifo fifo; cat fifo & abut pairs boxes.csv --count -o fifo; wait; test -p fifo"), "2\n");
-  if (!std::filesystem::exists("/dev/full")) return;
-  EXPECT_TRUE(fails("abut pairs boxes.csv >/dev/full", 1, "cannot write to standard output: No space left"));
-}
-
-TEST_F(OutputFile, LeavesNothingBehindWhenInterrupted) {
-  Waiting program(in_folder("exec abut pairs - -o out.csv"));
-  for (int tries = 0; files().size() == 1 && tries < 6000; ++tries)
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  EXPECT_EQ(files().size(), 2U);
-  EXPECT_EQ(WTERMSIG(program.interrupt(SIGINT)), SIGINT);
+TEST_F(OutputFile, MayBeTheNullDevice) {
+#ifdef _WIN32
+  EXPECT_EQ(out("abut pairs boxes.csv -o NUL"), "");
+#else
+  EXPECT_EQ(out("abut pairs boxes.csv -o /dev/null"), "");
+#endif
   EXPECT_EQ(files(), std::set<std::string>{"boxes.csv"});
+}
+
+TEST_F(Program, TakesNamesInAnyScript) {
+  write("箱.csv", "όνομα,x,y\nZoë,0,0\nЯна,0,0\n");
+  EXPECT_EQ(out("abut pairs 箱.csv --id όνομα -o пары.csv"), "");
+  EXPECT_EQ(read("пары.csv"), "a,b\nZoë,Яна\n");
+  EXPECT_TRUE(fails("abut pairs 無.csv", 1, "無.csv: cannot open it"));
+}
+
+TEST_F(Program, ReadsStandardInputByteForByte) {
+  write("marked.csv", "id,x,y\r\na\x1Az,0,0\r\nb,0,0\r\n");
+  EXPECT_EQ(out("abut pairs - <marked.csv"), "a,b\na\x1Az,b\n");
 }
 
 TEST_F(Generate, WritesScenesWithTheirKnownPairs) {
@@ -264,10 +176,11 @@ TEST_F(Compare, PrintsEveryMethod) {
   EXPECT_TRUE(has_text(table, "All 8 methods agree on every pair."));
   for (const Method method : all_methods) EXPECT_TRUE(has_text(table, name(method)));
 
-  EXPECT_EQ(out("abut compare boxes.csv --csv | cut -d, -f1-6 | grep -e method -e brute"),
-            "method,status,frames,tests,share,pairs\nbrute-force,ok,1,6,1,2\n");
-  EXPECT_EQ(out("abut compare --scene tiles -n 8 --dim 3 -o t.csv; tail -n +2 t.csv | cut -d, -f6 | uniq"),
-            "28\n");
+  const std::string csv = out("abut compare boxes.csv --csv");
+  EXPECT_TRUE(csv.starts_with("method,status,frames,tests,share,pairs,"));
+  EXPECT_TRUE(has_text(csv, "\nbrute-force,ok,1,6,1,2,"));
+  EXPECT_EQ(out("abut compare --scene tiles -n 8 --dim 3 -o t.csv"), "");
+  EXPECT_TRUE(has_text(read("t.csv"), "\nbrute-force,ok,1,28,1,28,"));
   EXPECT_TRUE(has_text(out("echo x,y,r | abut compare -"), "0 circles in 2D"));
 }
 

@@ -1,11 +1,15 @@
-// Runs the real program, as a user would, in a folder of its own.
+// Runs the real program, as a user would, in a folder of its own. A command that keeps to double quotes, <, >
+// and | suits both sh and cmd.exe.
 #pragma once
 
+#ifndef _WIN32
 #include <sys/wait.h>
+#endif
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <set>
 #include <sstream>
 #include <string>
@@ -13,7 +17,18 @@
 
 #include <gtest/gtest.h>
 
+#include "io/platform.hpp"
+
 namespace abut::testing {
+
+/// The pairs of boxes.csv, which every test's folder holds.
+inline constexpr const char* expected_pairs = "a,b\nA,B\nB,C\n";
+
+inline std::string identical_points(int count) {
+  std::string text = "x,y\n";
+  for (int i = 0; i < count; ++i) text += "1,1\n";
+  return text;
+}
 
 class Shell : public ::testing::Test {
 protected:
@@ -23,31 +38,49 @@ protected:
   };
 
   void SetUp() override {
-    std::string pattern = (std::filesystem::temp_directory_path() / "abut-test-XXXXXX").string();
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    root_ = pattern;
+    std::random_device random;
+    do {
+      root_ = std::filesystem::temp_directory_path() / ("abut-test-" + std::to_string(random()));
+    } while (!std::filesystem::create_directory(root_));
     std::filesystem::create_directory(path(""));
     write("boxes.csv", "id,xmin,ymin,xmax,ymax\nA,0,0,2,2\nB,1,1,3,3\nC,3,3,4,4\nD,5,3,6,4\n");
   }
 
   void TearDown() override { std::filesystem::remove_all(root_); }
 
-  [[nodiscard]] std::filesystem::path path(const std::string& name) const { return root_ / "work" / name; }
-  void write(const std::string& name, std::string_view text) const { std::ofstream(path(name)) << text; }
+  [[nodiscard]] std::filesystem::path path(const std::string& name) const {
+    return root_ / "work" / io::path_named(name);
+  }
+  void write(const std::string& name, std::string_view text) const {
+    std::ofstream(path(name), std::ios::binary) << text;
+  }
 
   [[nodiscard]] std::string read(const std::string& name) const {
     std::ostringstream text;
-    text << std::ifstream(path(name)).rdbuf();
+    text << std::ifstream(path(name), std::ios::binary).rdbuf();
     return text.str();
   }
 
   [[nodiscard]] std::set<std::string> files() const {
     std::set<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(path("")))
-      names.insert(entry.path().filename());
+      names.insert(io::name_of(entry.path().filename()));
     return names;
   }
 
+#ifdef _WIN32
+  [[nodiscard]] Result run(const std::string& command) const {
+    const std::wstring programs = std::filesystem::absolute(ABUT_PROGRAM_DIR).make_preferred();
+    const std::wstring search_path = _wgetenv(L"PATH");
+    const std::filesystem::path folder = std::filesystem::current_path();
+    _wputenv_s(L"PATH", (programs + L';' + search_path).c_str());
+    std::filesystem::current_path(path(""));
+    const int status = _wsystem(io::path_named(command + R"( >..\out 2>..\err)").c_str());
+    std::filesystem::current_path(folder);
+    _wputenv_s(L"PATH", search_path.c_str());
+    return {status, read("../out"), read("../err")};
+  }
+#else
   /// `command`, to run in the folder with `abut` on the path.
   [[nodiscard]] std::string in_folder(const std::string& command) const {
     return "cd '" + path("").string() + "'; PATH='" ABUT_PROGRAM_DIR "':$PATH; " + command;
@@ -57,6 +90,7 @@ protected:
     const int status = std::system(in_folder("{ " + command + "; } </dev/null >../out 2>../err").c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("../out"), read("../err")};
   }
+#endif
 
   /// What a command that must succeed prints.
   [[nodiscard]] std::string out(const std::string& command) const {

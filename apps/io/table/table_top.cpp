@@ -1,6 +1,6 @@
 #include "io/table/table_top.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/table/numbers.hpp"
 #include "io/text.hpp"

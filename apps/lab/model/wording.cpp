@@ -1,6 +1,6 @@
 #include "lab/model/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
