@@ -50,12 +50,12 @@ void ContactIndex::catch_up(const ContactStore& store) {
     append_both_ways(store.pairs.base, changes_);
     append_both_ways(store.pairs.toggled, changes_);
   }
-  sort_pairs(changes_, scratch_.base.reserve(changes_.size()));
+  sort_pairs(changes_, scratch_.reserve(changes_.size()));
   cancel_in_twos(changes_);
 
   const std::size_t added = (changes_.size() + 2 * store.pairs.size - both_ways_.size) / 2;
-  both_ways_.reserve(changes_.size(), added, scratch_);
-  both_ways_.toggle(changes_, added, Stamp{}, scratch_);
+  both_ways_.reserve(changes_.size(), added);
+  both_ways_.toggle(changes_, added, Stamp{});
 
   log_.clear();
   log_room_ = store.pairs.size + thresholds::min_contact_log;  // a longer one costs more than a fresh start

@@ -35,8 +35,7 @@ private:
   std::atomic<bool> is_current_ = false;
 
   mutable std::mutex mutex_;
-  List<Pair> changes_;
-  PairSet::Scratch scratch_;
+  List<Pair> changes_, scratch_;
 };
 
 }  // namespace abut::detail

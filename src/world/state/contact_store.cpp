@@ -122,17 +122,18 @@ std::size_t read_contacts(ContactCursor& cursor, std::span<ContactRow> rows) noe
   return cursor.by_category ? read_by_category(cursor, rows) : read_all(cursor, rows);
 }
 
-void ContactStore::reserve_lists(const Events& events, PairSet::Scratch& scratch) {
+void ContactStore::reserve_lists(const Events& events, List<Pair>& scratch) {
   std::size_t beginnings = 0;
   for (const Pair event : events) beginnings += is_beginning(event);
-  pairs.reserve(events.size(), beginnings, scratch);
-  scratch.base.reserve(events.size());  // for sorting
+  pairs.reserve(events.size(), beginnings);
+  scratch.clear();
+  scratch.reserve(room_for_changes(events.size(), pairs.size + beginnings));  // for sorting
   began.reserve(room_for_changes(beginnings + 1, pairs.size + beginnings));
   ended.reserve(room_for_changes(events.size() - beginnings + 1, pairs.size + beginnings));
 }
 
-void ContactStore::publish_lists(Events& events, Stamp stamp, PairSet::Scratch& scratch) noexcept {
-  sort_pairs(events, scratch.base.data());
+void ContactStore::publish_lists(Events& events, Stamp stamp, List<Pair>& scratch) noexcept {
+  sort_pairs(events, scratch.data());
 
   // Each event is written to all three lists, and kept where it belongs: a branch would be a coin toss.
   Pair *next_began = began.data(), *next_ended = ended.data(), *next_change = events.data();
@@ -146,7 +147,7 @@ void ContactStore::publish_lists(Events& events, Stamp stamp, PairSet::Scratch& 
   }
   began.set_size(static_cast<std::size_t>(next_began - began.data()));
   ended.set_size(static_cast<std::size_t>(next_ended - ended.data()));
-  pairs.toggle({events.data(), next_change}, began.size(), stamp, scratch);
+  pairs.toggle({events.data(), next_change}, began.size(), stamp);
 }
 
 ContactCursor ContactStore::cursor(const PairSet& both_ways, Slot slot) const {

@@ -34,7 +34,7 @@ struct ContactStore {
 
   /// Makes room for `publish`.
   template <std::size_t D, class T>
-  void reserve(const Events& events, const Objects<D, T>& objects, PairSet::Scratch& scratch) {
+  void reserve(const Events& events, const Objects<D, T>& objects, List<Pair>& scratch) {
     reserve_lists(events, scratch);
     std::size_t recategorised = 0;
     for (const Slot slot : objects.relabelled) recategorised += has_new_category(slot, objects);
@@ -43,8 +43,7 @@ struct ContactStore {
 
   /// Records a step, and leaves junk in `events`. There is room for the labels.
   template <std::size_t D, class T>
-  void publish(Events& events, const Objects<D, T>& objects, Stamp stamp,
-               PairSet::Scratch& scratch) noexcept {
+  void publish(Events& events, const Objects<D, T>& objects, Stamp stamp, List<Pair>& scratch) noexcept {
     publish_lists(events, stamp, scratch);
     relabel(objects);
   }
@@ -72,8 +71,8 @@ struct ContactStore {
   void validate() const;
 
 private:
-  void reserve_lists(const Events& events, PairSet::Scratch& scratch);
-  void publish_lists(Events& events, Stamp stamp, PairSet::Scratch& scratch) noexcept;
+  void reserve_lists(const Events& events, List<Pair>& scratch);
+  void publish_lists(Events& events, Stamp stamp, List<Pair>& scratch) noexcept;
 
   template <std::size_t D, class T>
   [[nodiscard]] bool has_new_category(Slot slot, const Objects<D, T>& objects) const {

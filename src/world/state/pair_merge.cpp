@@ -17,6 +17,7 @@ namespace abut::detail::HWY_NAMESPACE {
 namespace {
 
 constexpr std::size_t block_size = 16;
+static_assert(merge_lead >= 2 * block_size);
 
 /// How many of a block of pairs are less than `pair`.
 HWY_INLINE std::size_t rank_in(const Pair* block, Pair pair) {
@@ -50,7 +51,6 @@ std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* 
   std::size_t i = 0;
   while (i < few.size() && end - next >= static_cast<std::ptrdiff_t>(2 * block_size)) {
     prefetch_stream(next, block_size);
-    prefetch_stream(out, block_size);
     const Pair* const block = next;
     for (const std::int64_t last = key_of(block[block_size - 1]); i < few.size() && key_of(few[i]) <= last;
          ++i) {
@@ -64,11 +64,15 @@ std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* 
     out = copy_up_to(next, block + block_size, out);
     next = block + block_size;
   }
-  const auto rest = few.subspan(i);
-  return static_cast<std::size_t>(
-      std::set_symmetric_difference(next, end, rest.begin(), rest.end(), out,
-                                    [](Pair x, Pair y) { return key_of(x) < key_of(y); }) -
-      result);
+  for (const Pair pair : few.subspan(i)) {
+    while (next != end && key_of(*next) < key_of(pair)) *out++ = *next++;
+    if (next != end && *next == pair) {
+      ++next;
+    } else {
+      *out++ = pair;
+    }
+  }
+  return static_cast<std::size_t>(std::copy(next, end, out) - result);
 }
 
 }  // namespace

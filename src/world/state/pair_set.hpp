@@ -21,23 +21,16 @@ inline std::size_t room_for_changes(std::size_t changes, std::size_t pairs) {
 /// An ascending set of pairs that is cheap to change a little. It holds the pairs that are in just one of a
 /// long list and a short one. Changes go to the short list, which is folded into the long one now and then.
 struct PairSet {
-  /// Lists that trade places with the set's own as it changes.
-  struct Scratch {
-    List<Pair> base, toggled;
-
-    [[nodiscard]] std::size_t bytes() const { return base.bytes() + toggled.bytes(); }
-  };
-
   List<Pair> base, toggled;
   Stamp base_stamp = 0;
   std::size_t size = 0;
   std::size_t rewritten = 0;  ///< The entries written to `toggled` since the last fold.
 
   /// Makes room for at most that many changes, of which `added` add a pair.
-  void reserve(std::size_t changes, std::size_t added, Scratch& scratch);
+  void reserve(std::size_t changes, std::size_t added);
   /// Removes those of the ascending `changes` that are in the set, and adds the rest, of which there are
   /// `added`.
-  void toggle(std::span<const Pair> changes, std::size_t added, Stamp stamp, Scratch& scratch) noexcept;
+  void toggle(std::span<const Pair> changes, std::size_t added, Stamp stamp) noexcept;
 
   void clear() noexcept {
     base.clear();

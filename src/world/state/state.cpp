@@ -138,7 +138,7 @@ void State<D, T>::add_sphere_lists() {
 }
 
 template <std::size_t D, class T>
-void State<D, T>::apply_step(Events& events, PairSet::Scratch& scratch) {
+void State<D, T>::apply_step(Events& events, List<Pair>& scratch) {
   contacts.reserve(events, objects, scratch);
 
   const Stamp stamp = stamps.draw();

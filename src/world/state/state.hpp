@@ -57,7 +57,7 @@ struct State {
   }
 
   /// Records a step, or throws and records nothing. `events` and `scratch` are left with junk.
-  void apply_step(Events& events, PairSet::Scratch& scratch);
+  void apply_step(Events& events, List<Pair>& scratch);
 
   /// Makes room for `assign`.
   void prepare_assign(const State& other);

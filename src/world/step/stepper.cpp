@@ -42,13 +42,16 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
 
   const WorldStats stats{0, finished ? choice.strategy : StepStrategy::everything, objects.changed.size(),
                          workspace_.tests};
-  state.apply_step(workspace_.events, pair_scratch_);
+  state.apply_step(workspace_.events, candidates_);
   state.last_step = stats;
   state.last_flush_mode = mode;
   // A step in which nothing changed leaves the list of near pairs as good as it was.
   if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
     history_.record(choice, finished, near_pairs_.new_escapees());
-  if (is_loading && objects.size() > 2 * peak_size_) workspace_ = {};
+  if (is_loading && objects.size() > 2 * peak_size_) {
+    workspace_ = {};
+    candidates_ = {};
+  }
   peak_size_ = std::max(peak_size_, objects.size());
   in_step_with_state_ = true;
 }
@@ -81,7 +84,7 @@ bool Stepper<D, T>::find_events(const StepChoice& choice, const State<D, T>& sta
 
 template <std::size_t D, class T>
 std::size_t Stepper<D, T>::bytes() const {
-  return near_pairs_.bytes() + workspace_.bytes() + candidates_.bytes() + pair_scratch_.bytes();
+  return near_pairs_.bytes() + workspace_.bytes() + candidates_.bytes();
 }
 
 template <std::size_t D, class T>

@@ -37,7 +37,6 @@ private:
   std::size_t peak_size_ = 0;
   Workspace<D, T> workspace_;
   List<Pair> candidates_;
-  PairSet::Scratch pair_scratch_;
 };
 
 }  // namespace abut::detail
