@@ -12,7 +12,19 @@ option(ABUT_BUILD_BENCH "Build the benchmark, with whichever peers are found" OF
 option(ABUT_BUILD_PYTHON "Build the Python module; pip sets this" OFF)
 option(ABUT_BUILD_FUZZERS "Build a libFuzzer target for each file reader (Clang)" OFF)
 option(ABUT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(ABUT_OPENMP "Run threads through OpenMP, where it is found" ON)
+option(ABUT_FETCH_HIGHWAY "Download Highway if there is none" ON)
+if(NOT DEFINED ABUT_OPENMP)  # the older name of the next
+  set(ABUT_OPENMP ON)
+endif()
+option(ABUT_THREADS "Let Options::threads start threads" ${ABUT_OPENMP})
+if(PROJECT_IS_TOP_LEVEL)
+  set(is_subproject OFF)
+else()
+  set(is_subproject ON)
+endif()
+option(ABUT_OPTIMIZE "Optimise the library for speed in Debug too" ${is_subproject})
+option(ABUT_DROP_UNUSED "Tell a program's linker to drop the code that it never calls" ON)
+option(ABUT_WASM_SIMD "Use SIMD in WebAssembly; without it the library is many times slower" ON)
 option(ABUT_ASSERTIONS "Check the library's invariants in every build type, not only in Debug" OFF)
 option(ABUT_WERROR "Treat warnings as errors" OFF)
 
@@ -30,17 +42,17 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/CompilerFlags.cmake)
-include(cmake/RequireHighway.cmake)
+include(cmake/Highway.cmake)
+
+# Most of the compile time would go on headers, which a unity build parses once.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 
 add_subdirectory(src)
 include(cmake/Exports.cmake)
 if(ABUT_INSTALL)
   include(cmake/Install.cmake)
-endif()
-
-# The programs and tests spend most of their compile time on headers, which a unity build parses once.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
 endif()
 
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)

@@ -1,6 +1,5 @@
 # abut-bench. It is never installed, and each peer is raced only if it is found.
 find_package(fmt CONFIG REQUIRED)
-find_package(hwy 1.0 CONFIG REQUIRED)
 
 add_library(abut_bench_harness STATIC
   frames/replay.cpp

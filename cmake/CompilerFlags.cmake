@@ -1,6 +1,7 @@
 function(abut_set_warnings target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W4)
+    target_compile_options(${target} PRIVATE /W4 /utf-8 /bigobj)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
   else()
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                            $<$<BOOL:${ABUT_WERROR}>:-Werror>)
@@ -16,7 +17,14 @@ endfunction()
 function(abut_exact_arithmetic target)
   if(MSVC)
     target_compile_options(${target} PRIVATE /fp:precise)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which would still fuse a product with a sum
+      target_compile_options(${target} PRIVATE /clang:-ffp-contract=off)
+    endif()
   else()
-    target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off)
+    # In this order, Clang does not warn that the second overrides a parent's -ffast-math.
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-fast-math)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64" AND NOT EMSCRIPTEN)
+      target_compile_options(${target} PRIVATE -msse2 -mfpmath=sse)  # the x87 keeps extra bits
+    endif()
   endif()
 endfunction()

@@ -8,7 +8,7 @@ cd "$root"
 # From 21 on, clang-tidy passes over system headers, which makes it several times faster.
 tidy=clang-tidy-22
 if ! command -v $tidy > /dev/null && has_apt && ! apt-cache show $tidy > /dev/null 2>&1; then tidy=clang-tidy-19; fi
-require library command lab tests bench clang-format-19 clang-tidy-19 libomp-19-dev $tidy shellcheck
+require library command lab tests bench clang-format-19 clang-tidy-19 $tidy shellcheck
 
 git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
@@ -24,7 +24,7 @@ check_with() {
     2> >(grep -v 'warnings\? generated' >&2)
 }
 
-# The newer one cannot parse Boost 1.74, and has no omp.h.
-older='/contestants/(boost|cgal)\.cpp$|/support/workers\.cpp$'
+# The newer one cannot parse Boost 1.74.
+older='/contestants/(boost|cgal)\.cpp$'
 units | grep -Ev "$older" | check_with $tidy
 units | grep -E "$older" | check_with clang-tidy-19 --extra-arg=-Wno-enum-constexpr-conversion

@@ -73,3 +73,44 @@ give_up() {
   [[ -z ${advice:-} ]] || echo "$advice" >&2
   exit 1
 }
+
+# conda_tools <name> <argument of create>...: makes build/tools/<name> from conda-forge, unless it is there.
+conda_tools() {
+  local prefix=${root:?}/build/tools/$1 conda
+  shift
+  [[ $(cat "$prefix/packages.txt" 2> /dev/null) != "$*" ]] || return 0
+  if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+    echo "This needs micromamba or conda, to install: $*" >&2
+    exit 1
+  fi
+  echo "Installing $* in $prefix" >&2
+  rm -rf "$prefix"
+  quietly "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  echo "$*" > "$prefix/packages.txt" # last, so that an interrupted attempt is made again
+}
+
+# Unpacks the system's source package of Highway as build/tools/highway, unless it is there. The lists of source
+# packages are kept beside it, so the system's own are not touched.
+highway_source() {
+  local work=${root:?}/build/tools/apt list
+  [[ ! -d $root/build/tools/highway ]] || return 0
+  require dpkg-dev
+  rm -rf "$work"
+  mkdir -p "$work/sources" "$work/lists/partial"
+  for list in /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
+    [[ ! -f $list ]] || sed -E 's/^deb /deb-src /; s/^Types:.*/Types: deb-src/' "$list" > "$work/sources/${list##*/}"
+  done
+  local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$work/sources"
+    -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work")
+  "${apt[@]}" update > /dev/null 2>&1 || true # not every source has source packages
+  (cd "$work" && quietly "${apt[@]}" source highway)
+  mv "$work"/highway-*/ "$root/build/tools/highway"
+}
+
+# test_in <folder under build> <ctest argument>...: shows the failures and the count.
+test_in() {
+  local directory=${root:?}/build/$1
+  shift
+  ctest --test-dir "$directory" --parallel "$(cores)" --output-on-failure --no-tests=error "$@" |
+    grep -vE '^ +Start +[0-9]+: | Passed +[0-9.]+ sec$|sec\*proc|^Label Time|^$' >&2
+}

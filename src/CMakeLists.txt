@@ -1,10 +1,15 @@
 add_library(abut)
 add_library(abut::abut ALIAS abut)
 
-target_sources(abut PRIVATE
+include(${PROJECT_SOURCE_DIR}/cmake/Unity.cmake)
+
+abut_add_part(common
   support/assert.cpp
   support/bit_lists.cpp
+  support/errors.cpp
   support/flush_mode.cpp
+  support/platform.cpp
+  support/thread_pool.cpp
   support/workers.cpp
 
   geometry/bounds.cpp
@@ -23,7 +28,8 @@ target_sources(abut PRIVATE
   search/ordered_jobs.cpp
   search/pair_output.cpp
   search/sort_pairs.cpp
-
+)
+abut_add_part(tree
   tree/curve_order.cpp
   tree/dynamic_tree.cpp
   tree/fit_leaves.cpp
@@ -34,7 +40,8 @@ target_sources(abut PRIVATE
   tree/walks.cpp
   tree/wide_search.cpp
   tree/wide_tree.cpp
-
+)
+abut_add_part(automatic
   automatic/automatic.cpp
   automatic/cell_index.cpp
   automatic/coarse.cpp
@@ -47,7 +54,8 @@ target_sources(abut PRIVATE
   automatic/tile_bins.cpp
   automatic/tile_sweeper.cpp
   automatic/tiling.cpp
-
+)
+abut_add_part(methods
   methods/bvh.cpp
   methods/kd_tree.cpp
   methods/neighbor_grid.cpp
@@ -58,7 +66,8 @@ target_sources(abut PRIVATE
   methods/registry.cpp
   methods/spatial_hash.cpp
   methods/sweep_and_prune.cpp
-
+)
+abut_add_part(finder
   finder/check_shapes.cpp
   finder/finder.cpp
   finder/group_search.cpp
@@ -68,7 +77,8 @@ target_sources(abut PRIVATE
   finder/neighbors/scan.cpp
   finder/pair_finder.cpp
   finder/periodic_search.cpp
-
+)
+abut_add_part(world
   world/index/contact_index.cpp
   world/index/index.cpp
   world/index/queries.cpp
@@ -91,7 +101,8 @@ target_sources(abut PRIVATE
   world/step/stepper.cpp
   world/step/workspace.cpp
   world/world.cpp
-
+)
+abut_add_part(c_api
   c_api/boundary.cpp
   c_api/finder.cpp
   c_api/neighbors.cpp
@@ -100,50 +111,36 @@ target_sources(abut PRIVATE
   c_api/world_queries.cpp
 )
 
-# Highway includes a kernel's file again for each instruction set, so it cannot share a unit with others.
-get_target_property(sources abut SOURCES)
-foreach(source IN LISTS sources)
-  file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h" LIMIT_COUNT 1)
-  if(is_kernel)
-    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  endif()
-endforeach()
-
 target_compile_features(abut PUBLIC cxx_std_20)
 target_include_directories(abut
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(abut PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
+  UNITY_BUILD_MODE GROUP
+  CXX_SCAN_FOR_MODULES OFF
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-abut_set_warnings(abut)
-abut_exact_arithmetic(abut)
-
-if(ABUT_ASSERTIONS)
-  target_compile_definitions(abut PRIVATE ABUT_ASSERTIONS)
-else()
-  target_compile_definitions(abut PRIVATE $<$<CONFIG:Debug,Sanitize>:ABUT_ASSERTIONS>)
+if(NOT EMSCRIPTEN)
+  set_target_properties(abut PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
+include(${PROJECT_SOURCE_DIR}/cmake/LibraryFlags.cmake)
 
 if(BUILD_SHARED_LIBS)
   target_compile_definitions(abut PUBLIC ABUT_SHARED PRIVATE ABUT_BUILDING)
 endif()
 
-find_package(hwy 1.0 CONFIG REQUIRED)
-target_link_libraries(abut PRIVATE hwy::hwy)
-# The kernels keep vectors in arrays, which the scalable instruction sets forbid. SSSE3 only costs build time.
-target_compile_definitions(abut PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+if(abut_fetched_highway)  # nobody else will install it, so the library carries it
+  target_link_libraries(abut PRIVATE $<BUILD_INTERFACE:hwy::hwy>)
+  target_sources(abut PRIVATE $<TARGET_OBJECTS:hwy>)
+else()
+  target_link_libraries(abut PRIVATE hwy::hwy)
+endif()
 
-if(ABUT_OPENMP)
-  find_package(OpenMP COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
-    # One file uses OpenMP. The others compile the same without it, so such builds share a compiler cache.
-    set_source_files_properties(support/workers.cpp PROPERTIES
-      COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" INCLUDE_DIRECTORIES "${OpenMP_CXX_INCLUDE_DIRS}")
-    target_link_libraries(abut PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
-  endif()
+if(ABUT_THREADS AND NOT EMSCRIPTEN)
+  find_package(Threads REQUIRED)
+  target_link_libraries(abut PRIVATE Threads::Threads)
+else()
+  target_compile_definitions(abut PRIVATE ABUT_NO_THREADS)
 endif()

@@ -1,7 +1,7 @@
 // Another library's tree as an engine. Neither kind makes events, which World is timed with.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

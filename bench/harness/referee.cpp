@@ -1,6 +1,6 @@
 #include "harness/referee.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

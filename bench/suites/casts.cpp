@@ -1,5 +1,5 @@
 // Queries with a callback: the closest true hit among segments, and a query that stops at its first object.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,5 +1,5 @@
 // The abut command on a large CSV, against a program that only reads it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

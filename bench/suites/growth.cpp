@@ -1,5 +1,5 @@
 // How time and memory grow with the number of boxes, on one thread and on all.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <thread>

@@ -1,7 +1,7 @@
 // `impacts`: find_impacts against a find on the boxes around the same paths.
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <abut/abut.hpp>
 

@@ -1,5 +1,5 @@
 // Every method against the yardstick.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "contestants/finder.hpp"
 #include "contestants/peers.hpp"

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <abut/abut.hpp>
 

@@ -1,5 +1,5 @@
 // World's box queries, rays and nearest neighbours, against the peers' trees.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <stdexcept>

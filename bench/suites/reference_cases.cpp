@@ -1,5 +1,5 @@
 // The reference cases: find and step, against the peers or else the yardstick.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

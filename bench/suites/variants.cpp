@@ -1,5 +1,5 @@
 // The rest of `growth`: one scene as float boxes, double boxes and spheres, and on each instruction set.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include "contestants/finder.hpp"

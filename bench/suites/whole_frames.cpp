@@ -1,5 +1,5 @@
 // Whole frames: World's mean and slowest, beside the peers' trees.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

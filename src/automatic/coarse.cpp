@@ -67,7 +67,7 @@ void quantize(const Box<D, T>* boxes, Quantizer<D, T> quantizer, Block& block) {
   quantize_run(padded.data(), quantizer, block, whole);
 }
 
-ABUT_KERNEL_TABLE(quantize)
+ABUT_NAME_INSTANCES(quantize);
 
 int count_min_above_max(std::span<const std::int16_t> mins, std::span<const std::int16_t> maxes) {
   const Tag<std::int16_t> tag;
@@ -152,7 +152,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(quantize_table);
+ABUT_EXPORT(quantize);
 HWY_EXPORT(count_min_above_max);
 HWY_EXPORT(place_block);
 
@@ -174,6 +174,7 @@ void place(const Block& block, const Grid& grid, Placements& placements) {
 
 #define ABUT_INSTANTIATE(D, T) template void quantize(const Box<D, T>*, const Quantizer<D, T>&, Block&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -64,7 +64,7 @@ private:
   TileSweeper sweeper_;
   std::vector<Run> runs_;
   std::vector<std::unique_ptr<Level>> levels_;  // each stays put while deeper ones are added
-  BroadPhasePtr<D, T> brute_force_ = make_broad_phase<D, T>(Method::brute_force);
+  BroadPhasePtr<D, T> brute_force_ = make_brute_force<D, T>();
   std::array<Buffer<Box<D, T>>, 2> boxes_;  // a region's, for brute force or the trees
   std::array<WideTree<D, T>, 2> trees_;
   Prober<D, T> prober_;

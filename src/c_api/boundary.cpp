@@ -5,7 +5,11 @@
 
 #include <abut/error.hpp>
 
+#include "support/errors.hpp"
+
 namespace abut::c_api {
+
+#ifdef __cpp_exceptions
 namespace {
 
 static_assert(ABUT_NO_INDEX == Error::no_index);
@@ -49,9 +53,15 @@ abut_status guarded(abut_error* error, detail::FunctionRef<void()> action) noexc
     return report(error, ABUT_FAILED, "a callback threw an exception");
   }
 }
+#else
+abut_status guarded(abut_error* /*error*/, detail::FunctionRef<void()> action) noexcept {
+  action();
+  return ABUT_OK;
+}
+#endif
 
 void reject_argument(const std::string& message) {
-  throw Error(Error::Cause::bad_argument, Error::no_index, message);
+  detail::fail(Error::Cause::bad_argument, Error::no_index, message);
 }
 
 void reject_null(std::string_view name) { reject_argument(std::string(name) + " must not be NULL"); }

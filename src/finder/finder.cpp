@@ -6,6 +6,7 @@
 #include "geometry/exact_test.hpp"
 #include "geometry/validation.hpp"
 #include "support/assert.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut::detail {
@@ -117,7 +118,7 @@ auto Finder<D, T>::run_stage(Action action) {
   require_idle();
   stats_ = {};
   method_finished_ = false;
-  Stage<D, T> stage{options_, rule_, Workers(options_), *method_, output_};
+  Stage<D, T> stage{options_, rule_, Workers(options_, pool_), *method_, output_};
   const auto found = action(stage);
   stats_ = stage.stats;
   stats_.pairs = found.size();
@@ -143,7 +144,7 @@ template <std::size_t D, class T>
 void Finder<D, T>::run_method(const Sets& sets, bool candidates) {
   stats_ = {};
   method_finished_ = false;
-  const Workers workers(options_);
+  const Workers workers(options_, pool_);
   const auto lookup = [&](const ShapeSpan<D, T>& shapes) {
     return needs_refining(sets, rule_) ? with_shapes(shapes, [](const auto* items) { return Lookup(items); })
                                        : Lookup();
@@ -203,16 +204,16 @@ bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs,
   disowned_ = &disowned;
   const bool go_on = sink(pairs);
   if (disowned)
-    throw Error(Error::Cause::bad_argument, Error::no_index,
-                "a sink replaced, moved from or destroyed the finder that called it");
+    fail(Error::Cause::bad_argument, Error::no_index,
+         "a sink replaced, moved from or destroyed the finder that called it");
   return go_on;
 }
 
 template <std::size_t D, class T>
 void Finder<D, T>::require_idle() const {
   if (disowned_)
-    throw Error(Error::Cause::bad_argument, Error::no_index,
-                "a sink searched with the finder that called it; use a second finder");
+    fail(Error::Cause::bad_argument, Error::no_index,
+         "a sink searched with the finder that called it; use a second finder");
 }
 
 #define ABUT_INSTANTIATE(D, T) template class Finder<D, T>;

@@ -19,6 +19,7 @@
 #include "search/pair_output.hpp"
 #include "search/sort_pairs.hpp"
 #include "support/buffer.hpp"
+#include "support/thread_pool.hpp"
 
 namespace abut::detail {
 
@@ -57,6 +58,7 @@ private:
 
   Options options_;
   OverlapRule rule_;
+  ThreadPool pool_;
   BroadPhasePtr<D, T> method_;
   std::array<Buffer<Box<D, T>>, 2> boxes_;  // for each set whose shapes are not their own search boxes
   PairOutput output_;

@@ -7,6 +7,7 @@
 
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut {
@@ -57,8 +58,8 @@ void require_finite(const std::array<T, D>& values, const char* name, std::size_
   for (const T value : values) {
     if (std::isfinite(value)) continue;
     const std::string item = name + (index == Error::no_index ? "" : ' ' + std::to_string(index));
-    if (std::isnan(value)) throw Error(Error::Cause::not_a_number, index, item + " holds a NaN");
-    throw Error(Error::Cause::out_of_range, index, item + " holds an infinity");
+    if (std::isnan(value)) detail::fail(Error::Cause::not_a_number, index, item + " holds a NaN");
+    detail::fail(Error::Cause::out_of_range, index, item + " holds an infinity");
   }
 }
 
@@ -78,7 +79,7 @@ Box<D, T> bounds(const Sphere<D, T>& sphere) {
 template <std::size_t D, class T>
 Box<D, T> bounds(std::span<const std::array<T, D>> points) {
   if (points.empty())
-    throw Error(Error::Cause::bad_argument, Error::no_index, "bounds needs at least one point");
+    detail::fail(Error::Cause::bad_argument, Error::no_index, "bounds needs at least one point");
   Box<D, T> box{points[0], points[0]};
   for (std::size_t i = 0; i < points.size(); ++i) {
     require_finite(points[i], "point", i);

@@ -9,7 +9,7 @@
 namespace abut::detail {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double endless = std::numeric_limits<double>::infinity();
 
 template <std::size_t D>
 using Vector = std::array<double, D>;
@@ -34,7 +34,7 @@ std::optional<Vector<D>> direction_of(Vector<D> vector) {
 /// For boxes that overlap. Of ways that are equally short, the one most against `delta` wins.
 template <std::size_t D, class T>
 Vector<D> shortest_way_out(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target) {
-  std::pair best(infinity, infinity);
+  std::pair best(endless, endless);
   Vector<D> normal{};
   for (std::size_t d = 0; d < D; ++d) {
     const std::pair up(double{target.max[d]} - double{mover.min[d]}, delta[d]);
@@ -77,7 +77,7 @@ std::optional<TimeOfImpact<D>> cast_box(const Box<D, T>& mover, const Vector<D>&
     if (delta[d] >= 0 && !reaches(mover.min[d], target.max[d], touching)) return std::nullopt;
     if (delta[d] <= 0 && !reaches(target.min[d], mover.max[d], touching)) return std::nullopt;
     if (delta[d] == 0) {
-      times[d] = {-infinity, infinity};
+      times[d] = {-endless, endless};
       continue;
     }
     if (!touching && mover.min[d] == mover.max[d] && target.min[d] == target.max[d]) return std::nullopt;

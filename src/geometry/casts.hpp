@@ -53,9 +53,11 @@ double length(const std::array<double, D>& vector) {
   for (const double x : vector) squared += x * x;
   constexpr double min_safe = 1e-290, max_safe = 1e290;  // between these, no square that matters was lost
   if (squared > min_safe && squared < max_safe) return std::sqrt(squared);
-  double scaled = 0;  // slower, but it neither overflows nor underflows
-  for (const double x : vector) scaled = x == 0 ? scaled : std::hypot(scaled, x);
-  return scaled;
+  // A power of two scales without rounding. std::hypot would round as each platform's library does.
+  const double scale = squared < 1 ? 0x1p600 : 0x1p-600;
+  squared = 0;
+  for (const double x : vector) squared += (x * scale) * (x * scale);
+  return std::sqrt(squared) / scale;
 }
 
 /// To `point` from the nearest point of `box`.

@@ -259,7 +259,7 @@ void test_alike(std::span<const Pair> pairs, const ShapeArrays<D, T> first, cons
   }
 }
 
-ABUT_KERNEL_TABLE(test_alike)
+ABUT_NAME_INSTANCES(test_alike);
 
 std::size_t compress_pairs(std::span<Pair> pairs, const std::uint64_t* bits) {
   std::size_t kept = 0, i = 0;
@@ -285,7 +285,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(test_alike_table);
+ABUT_EXPORT(test_alike);
 HWY_EXPORT(compress_pairs);
 
 namespace {
@@ -364,6 +364,7 @@ std::size_t keep_marked(std::span<Pair> pairs, const std::uint64_t* bits) {
   template void test_pairs(std::span<const Pair>, const ShapeArrays<D, T>&, const ShapeArrays<D, T>&, \
                            OverlapRule, std::uint64_t*);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -381,8 +381,8 @@ bool bound_paths(const Movers<D, T>& movers, std::size_t begin, std::size_t end,
   return faults == 0;
 }
 
-ABUT_KERNEL_TABLE(impacts_among)
-ABUT_KERNEL_TABLE(bound_paths)
+ABUT_NAME_INSTANCES(impacts_among);
+ABUT_NAME_INSTANCES(bound_paths);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -391,8 +391,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(impacts_among_table);
-HWY_EXPORT(bound_paths_table);
+ABUT_EXPORT(impacts_among);
+ABUT_EXPORT(bound_paths);
 
 template <std::size_t D, class T>
 std::size_t impacts_among(std::span<const Pair> pairs, const Movers<D, T>& first, const Movers<D, T>& second,
@@ -411,6 +411,7 @@ bool bound_paths(const Movers<D, T>& movers, std::size_t begin, std::size_t end,
                                      OverlapRule, Impact<D, T>*);                                     \
   template bool bound_paths(const Movers<D, T>&, std::size_t, std::size_t, double, Box<D, T>*);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

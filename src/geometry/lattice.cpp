@@ -7,6 +7,7 @@
 
 #include "geometry/casts.hpp"
 #include "geometry/validation.hpp"
+#include "support/errors.hpp"
 
 namespace abut::detail {
 namespace {
@@ -17,8 +18,8 @@ constexpr double max_tolerance = 1e-4;
 constexpr int max_shortening_rounds = 64;
 
 [[noreturn]] void reject_flat_cell() {
-  throw Error(Error::Cause::bad_argument, Error::no_index,
-              "the cell is flat: the vectors of its periodic axes must be independent, and none may be zero");
+  fail(Error::Cause::bad_argument, Error::no_index,
+       "the cell is flat: the vectors of its periodic axes must be independent, and none may be zero");
 }
 
 template <std::size_t D>
@@ -126,9 +127,9 @@ void Lattice<D>::find_tolerance() {
 }
 
 void reject_images() {
-  throw Error(Error::Cause::too_many, Error::no_index,
-              "the search reaches so far across the cell that it needs more than " +
-                  std::to_string(max_images) + " periodic images; check the units of the cell");
+  fail(Error::Cause::too_many, Error::no_index,
+       "the search reaches so far across the cell that it needs more than " + std::to_string(max_images) +
+           " periodic images; check the units of the cell");
 }
 
 template class Lattice<2>;

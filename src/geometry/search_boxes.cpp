@@ -91,7 +91,7 @@ bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>*
   return shapes.boxes ? in_batches(shapes.boxes) : in_batches(shapes.spheres);
 }
 
-ABUT_KERNEL_TABLE(check_and_bound)
+ABUT_NAME_INSTANCES(check_and_bound);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -100,7 +100,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(check_and_bound_table);
+ABUT_EXPORT(check_and_bound);
 
 template <std::size_t D, class T>
 bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
@@ -109,6 +109,7 @@ bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>*
 
 #define ABUT_INSTANTIATE(D, T) template bool check_and_bound(const ShapeSpan<D, T>&, OverlapRule, Box<D, T>*);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

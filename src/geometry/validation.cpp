@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
 #include <string>
 
 #include "support/assert.hpp"
+#include "support/errors.hpp"
+#include "support/flush_mode.hpp"
 #include "support/instantiate.hpp"
 
 namespace abut {
-
-Error::Error(Cause cause, std::size_t index, const std::string& message)
-    : std::invalid_argument(message), cause_(cause), index_(index) {}
 
 template <std::size_t D, class T>
 bool valid(const Box<D, T>& box) noexcept {
@@ -33,11 +34,21 @@ struct Fault {
   std::string text;
 };
 
-/// The shortest text that reads back as `value`, in any locale.
+/// Short text that reads back as `value`, in any locale. Apple's systems lacked `std::to_chars` for it until
+/// 2023.
 template <class T>
 std::string number(T value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+  const KeepDenormals keep_denormals;
+  std::array<char, 48> digits{};
+  for (int count = std::numeric_limits<T>::digits10; count <= std::numeric_limits<T>::max_digits10; ++count) {
+    std::snprintf(digits.data(), digits.size(), "%.*g", count, static_cast<double>(value));
+    if (static_cast<T>(std::strtod(digits.data(), nullptr)) == value) break;
+  }
+  std::string text = digits.data();
+  const std::size_t point = text.find_first_not_of("0123456789+-einfa");
+  if (point != std::string::npos)
+    text.replace(point, text.find_first_of("0123456789", point) - point, 1, '.');
+  return text;
 }
 
 std::string member(const char* name, std::size_t axis) { return std::string(name) + '.' + "xyz"[axis]; }
@@ -70,13 +81,13 @@ Fault fault_of(const Sphere<D, T>& sphere) {
 
 [[noreturn]] void raise(std::string item, std::size_t index, std::string_view place, const Fault& fault) {
   if (index != Error::no_index) item += ' ' + std::to_string(index);
-  throw Error(fault.cause, index, item.append(place) + ": " + fault.text);
+  fail(fault.cause, index, item.append(place) + ": " + fault.text);
 }
 
 void require_not_negative(const char* name, double value) {
   if (value >= 0) return;
-  throw Error(Cause::bad_option, Error::no_index,
-              std::string(name) + " (" + number(value) + ") must be zero or more");
+  fail(Cause::bad_option, Error::no_index,
+       std::string(name) + " (" + number(value) + ") must be zero or more");
 }
 
 }  // namespace
@@ -97,8 +108,8 @@ void require_valid(const Options& options) {
   require_not_negative("margin", options.margin);
   require_not_negative("cell_size", options.cell_size);
   if (static_cast<std::size_t>(options.method) >= all_methods.size())
-    throw Error(Cause::bad_option, Error::no_index,
-                "method (" + std::to_string(static_cast<int>(options.method)) + ") is not in all_methods");
+    fail(Cause::bad_option, Error::no_index,
+         "method (" + std::to_string(static_cast<int>(options.method)) + ") is not in all_methods");
 }
 
 template <std::size_t D, class T>
@@ -125,15 +136,15 @@ void require_length(double length, std::string_view item, std::size_t index) {
 void require_one_each(std::size_t given, std::string_view items, std::size_t count, std::string_view owners,
                       std::string_view place) {
   if (given == count) return;
-  throw Error(Cause::bad_argument, Error::no_index,
-              std::to_string(given) + ' ' + std::string(items) + " were given for the " +
-                  std::to_string(count) + ' ' + std::string(owners).append(place));
+  fail(Cause::bad_argument, Error::no_index,
+       std::to_string(given) + ' ' + std::string(items) + " were given for the " + std::to_string(count) +
+           ' ' + std::string(owners).append(place));
 }
 
 void require_indexable(std::size_t shapes) {
   if (shapes <= max_shapes) return;
-  throw Error(Cause::too_many, Error::no_index,
-              "a set holds " + std::to_string(shapes) + " shapes; the most is " + std::to_string(max_shapes));
+  fail(Cause::too_many, Error::no_index,
+       "a set holds " + std::to_string(shapes) + " shapes; the most is " + std::to_string(max_shapes));
 }
 
 }  // namespace detail

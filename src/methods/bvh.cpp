@@ -11,6 +11,7 @@
 #include "methods/parts/batches.hpp"
 #include "search/broad_phase.hpp"
 #include "support/assert.hpp"
+#include "support/errors.hpp"
 #include "tree/wide_tree.hpp"
 
 namespace abut::detail {
@@ -68,13 +69,14 @@ private:
   }
 
   void rebuild(std::span<const Box<D, T>> boxes) {
-    try {
+    const std::exception_ptr failure = failure_of([&] {
       built_.resize(boxes.size());
       tree_.build(boxes);
-    } catch (...) {
+    });
+    if (failure) {
       built_.clear();
       tree_.clear();
-      throw;
+      std::rethrow_exception(failure);
     }
     for (const auto& leaf : tree_.leaves()) {
       const T per_width = 1 / width_of(leaf.bounds);

@@ -31,7 +31,7 @@ namespace detail {
 #define ABUT_DECLARE(METHOD, NAME, FACTORY) \
   template <std::size_t D, class T>         \
   BroadPhasePtr<D, T> FACTORY();
-ABUT_METHODS(ABUT_DECLARE)
+ABUT_METHODS(ABUT_DECLARE)  // NOLINT(readability-redundant-declaration): of the two in the header
 
 template <std::size_t D, class T>
 BroadPhasePtr<D, T> make_broad_phase(Method method) {

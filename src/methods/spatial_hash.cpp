@@ -57,8 +57,10 @@ public:
   Stats search(const Search<D, T>& search, PairOutput& output) override {
     const BothSets<D, T> boxes(search);
     const double max_cells = max_cells_per_box(search.cell_size, boxes.size());
-    // The smallest cell size still lets a typical box in, wherever it lies.
-    const double min_size = search.cell_size == 0 ? 0 : 1 / (std::pow(max_cells, 1.0 / D) - 1.5);
+    // The smallest cell size still lets a typical box in, wherever it lies. The root is rounded, since its
+    // last bit differs between platforms.
+    const double max_side = std::round(1024 * std::pow(max_cells, 1.0 / D)) / 1024;
+    const double min_size = search.cell_size == 0 ? 0 : 1 / (max_side - 1.5);
     grid_ = choose_grid(boxes, search.cell_size, {.best = best_cell_size, .min = min_size});
 
     const std::size_t entries = find_footprints(boxes, max_cells);

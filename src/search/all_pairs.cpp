@@ -114,7 +114,7 @@ void test_columns(const PairTable<D, T>& table, std::size_t begin, std::size_t e
   hits.write();
 }
 
-ABUT_KERNEL_TABLE(test_columns)
+ABUT_NAME_INSTANCES(test_columns);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -123,7 +123,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(test_columns_table);
+ABUT_EXPORT(test_columns);
 
 template <std::size_t D, class T>
 void test_all_pairs(const PairTable<D, T>& table, std::size_t begin, std::size_t end, PairOutput& output) {
@@ -133,6 +133,7 @@ void test_all_pairs(const PairTable<D, T>& table, std::size_t begin, std::size_t
 #define ABUT_INSTANTIATE(D, T) \
   template void test_all_pairs(const PairTable<D, T>&, std::size_t, std::size_t, PairOutput&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -79,6 +79,12 @@ using BroadPhasePtr = std::unique_ptr<BroadPhase<D, T>>;
 template <std::size_t D, class T>
 BroadPhasePtr<D, T> make_broad_phase(Method method);
 
+// Whoever needs just one of these asks for it by name, so that the linker can drop the other methods.
+template <std::size_t D, class T>
+BroadPhasePtr<D, T> make_automatic();
+template <std::size_t D, class T>
+BroadPhasePtr<D, T> make_brute_force();
+
 }  // namespace abut::detail
 
 /// Ends a method's file: defines the function by which the table in registry.cpp makes a `CLASS`.

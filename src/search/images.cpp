@@ -8,6 +8,7 @@
 #include <abut/error.hpp>
 
 #include "support/assert.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
 #include "support/sampler.hpp"
 
@@ -105,11 +106,10 @@ template <std::size_t D>
   for (std::size_t k = 0; k < D; ++k)
     for (std::size_t d = 0; d < D; ++d)
       infinite |= lattice.dual(k)[d] != 0 && (std::isinf(bounds.min[d]) || std::isinf(bounds.max[d]));
-  throw Error(
-      Error::Cause::out_of_range, index,
-      (is_sphere ? "sphere " : "box ") + std::to_string(index).append(place) +
-          (infinite ? ": it is infinite in a periodic direction"
-                    : ": it reaches so many cells from the other shapes that its shift would pass 2^30"));
+  fail(Error::Cause::out_of_range, index,
+       (is_sphere ? "sphere " : "box ") + std::to_string(index).append(place) +
+           (infinite ? ": it is infinite in a periodic direction"
+                     : ": it reaches so many cells from the other shapes that its shift would pass 2^30"));
 }
 
 }  // namespace

@@ -5,13 +5,15 @@
 #include <abut/detail/function_ref.hpp>
 #include <abut/options.hpp>
 
+#include "support/thread_pool.hpp"
+
 namespace abut::detail {
 
-/// The threads that a search may use: the caller's Executor, OpenMP, or the calling thread alone.
+/// The threads that a search may use: the caller's Executor, a pool, or the calling thread alone.
 class Workers {
 public:
   Workers() = default;
-  explicit Workers(const Options& options);
+  Workers(const Options& options, ThreadPool& pool);
 
   [[nodiscard]] std::size_t count() const { return count_; }
 
@@ -26,6 +28,7 @@ public:
 
 private:
   Executor* executor_ = nullptr;
+  ThreadPool* pool_ = nullptr;
   std::size_t count_ = 1;
 };
 

@@ -65,7 +65,7 @@ void fit_all(std::span<WideNode<D, T>> nodes, const Box<D, T>* boxes) {
   }
 }
 
-ABUT_KERNEL_TABLE(fit_all)
+ABUT_NAME_INSTANCES(fit_all);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -74,7 +74,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(fit_all_table);
+ABUT_EXPORT(fit_all);
 
 template <std::size_t D, class T>
 void fit_leaves(std::span<WideNode<D, T>> nodes, const Box<D, T>* boxes) {
@@ -83,6 +83,7 @@ void fit_leaves(std::span<WideNode<D, T>> nodes, const Box<D, T>* boxes) {
 
 #define ABUT_INSTANTIATE(D, T) template void fit_leaves(std::span<WideNode<D, T>>, const Box<D, T>*);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -44,7 +44,7 @@ PointRange<D, T> centres_and_sizes(const PointColumns<D, T>& points) {
   }
   return range;
 }
-ABUT_KERNEL_TABLE(centres_and_sizes)
+ABUT_NAME_INSTANCES(centres_and_sizes);
 
 /// Comparing and subtracting needs no division, so it parts any two values, however close or far.
 template <std::size_t D, class T>
@@ -66,7 +66,7 @@ void morton_codes(const PointColumns<D, T>& points, const std::array<Halvings<T>
     hn::Store(code, tag, points.columns[0] + i);
   }
 }
-ABUT_KERNEL_TABLE(morton_codes)
+ABUT_NAME_INSTANCES(morton_codes);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -75,8 +75,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(centres_and_sizes_table);
-HWY_EXPORT(morton_codes_table);
+ABUT_EXPORT(centres_and_sizes);
+ABUT_EXPORT(morton_codes);
 
 template <std::size_t D, class T>
 PointRange<D, T> to_centres_and_sizes(const PointColumns<D, T>& points) {
@@ -93,6 +93,7 @@ void to_morton_codes(const PointColumns<D, T>& points, const std::array<Halvings
   template void to_morton_codes(const PointColumns<D, T>&,                   \
                                 const std::array<Halvings<T>, std::size_t{2} * D>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -99,7 +99,7 @@ void walk_all(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, b
   }
 }
 
-ABUT_KERNEL_TABLE(walk_all)
+ABUT_NAME_INSTANCES(walk_all);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -108,7 +108,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(walk_all_table);
+ABUT_EXPORT(walk_all);
 
 template <std::size_t D, class T>
 void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, bool use_filters,
@@ -120,6 +120,7 @@ void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes
   template void walk_probes(const TreeView<D, T>&, std::span<const Probe<D, T>>, bool, std::ptrdiff_t&, \
                             ProbeSink);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

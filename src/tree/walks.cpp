@@ -241,9 +241,9 @@ bool walk_outward(const TreeView<D, T>& tree, const std::array<T, D>& point, con
   return BestFirstWalk(tree, SquaredDistance<D, T>{point}, walk).run();
 }
 
-ABUT_KERNEL_TABLE(walk_box)
-ABUT_KERNEL_TABLE(walk_along)
-ABUT_KERNEL_TABLE(walk_outward)
+ABUT_NAME_INSTANCES(walk_box);
+ABUT_NAME_INSTANCES(walk_along);
+ABUT_NAME_INSTANCES(walk_outward);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -252,9 +252,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(walk_box_table);
-HWY_EXPORT(walk_along_table);
-HWY_EXPORT(walk_outward_table);
+ABUT_EXPORT(walk_box);
+ABUT_EXPORT(walk_along);
+ABUT_EXPORT(walk_outward);
 
 template <std::size_t D, class T>
 bool walk_box(const TreeView<D, T>& tree, const Box<D, T>& box, CategoryMask mask,
@@ -280,6 +280,7 @@ bool walk_outward(const TreeView<D, T>& tree, const std::array<T, D>& point, con
                            const BestFirst<D, T>&);                                          \
   template bool walk_outward(const TreeView<D, T>&, const std::array<T, D>&, const BestFirst<D, T>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -140,7 +140,7 @@ template <std::size_t D, class T>
 std::uint64_t walk(const WideSearch<D, T>& search, PairOutput& output) {
   return Walk<D, T>(search, output).run();
 }
-ABUT_KERNEL_TABLE(walk)
+ABUT_NAME_INSTANCES(walk);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -149,7 +149,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(walk_table);
+ABUT_EXPORT(walk);
 
 template <std::size_t D, class T>
 std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output) {
@@ -158,6 +158,7 @@ std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output
 
 #define ABUT_INSTANTIATE(D, T) template std::uint64_t run_wide_search(const WideSearch<D, T>&, PairOutput&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -83,6 +83,9 @@ public:
     index_.drop_tree();
   }
 
+  /// For a step, or for the one query at a time that may change a tree.
+  [[nodiscard]] Workers workers(const Options& options) { return {options, pool_}; }
+
   void step(const Workers& workers) {
     edit();
     stepper_.step(state_, index_, workers);
@@ -163,6 +166,7 @@ private:
   ContactIndex contact_index_;
   Stepper<D, T> stepper_;
   SlotBatch::Spare spare_batch_;
+  ThreadPool pool_;
 };
 
 /// The way in to a World's private parts, for tests.

@@ -10,6 +10,7 @@
 
 #include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
 #include "world/core.hpp"
 #include "world/index/queries.hpp"
@@ -23,10 +24,10 @@ using detail::Slot;
 
 [[noreturn]] void reject_id(Id id, std::size_t index) {
   const std::string item = index == Error::no_index ? "id" : "id " + std::to_string(index) + " of the batch";
-  throw Error(Error::Cause::stale_id, index,
-              id ? item + " (index " + std::to_string(id.index()) +
-                       ") is stale: its object was removed, or it is from another World"
-                 : item + " is null");
+  detail::fail(Error::Cause::stale_id, index,
+               id ? item + " (index " + std::to_string(id.index()) +
+                        ") is stale: its object was removed, or it is from another World"
+                  : item + " is null");
 }
 
 template <std::size_t D, class T, class Shape>
@@ -64,8 +65,8 @@ template <std::size_t D, class T>
 World<D, T>::World(const Options& options) : options_(options) {
   detail::require_valid(options);
   const auto reject = [](const std::string& option) {
-    throw Error(Error::Cause::bad_option, Error::no_index,
-                option + " must be left at its default: a World chooses its own structures");
+    detail::fail(Error::Cause::bad_option, Error::no_index,
+                 option + " must be left at its default: a World chooses its own structures");
   };
   if (options.method != Method::automatic) reject("method (" + std::string(name(options.method)) + ")");
   if (options.cell_size != 0) reject("cell_size");
@@ -134,9 +135,9 @@ void World<D, T>::move(Id id, const Sphere<D, T>& sphere) {
 template <std::size_t D, class T>
 void World<D, T>::move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T>& shapes) {
   if (ids.size() != shapes.size)
-    throw Error(Error::Cause::bad_argument, Error::no_index,
-                "move needs a shape for each id, but got " + std::to_string(ids.size()) + " ids and " +
-                    std::to_string(shapes.size) + " shapes");
+    detail::fail(Error::Cause::bad_argument, Error::no_index,
+                 "move needs a shape for each id, but got " + std::to_string(ids.size()) + " ids and " +
+                     std::to_string(shapes.size) + " shapes");
   if (shapes.spheres) return move_batch(core(), ids, shapes.spheres);
   move_batch(core(), ids, shapes.boxes);
 }
@@ -207,7 +208,7 @@ void World<D, T>::set_user(Id id, std::uint64_t user) {
 
 template <std::size_t D, class T>
 void World<D, T>::step() {
-  if (core_) core_->step(detail::Workers(options_));
+  if (core_) core_->step(core_->workers(options_));
 }
 
 template <std::size_t D, class T>

@@ -16,7 +16,7 @@ foreach(page IN LISTS pages)
   target_compile_options(page_${name} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   add_test(NAME Page.${name}
            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:page_${name}> -DEXPECTED=${stem}.txt
-                   -P ${CMAKE_CURRENT_SOURCE_DIR}/compare.cmake)
+                   "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}"                   -P ${CMAKE_CURRENT_SOURCE_DIR}/compare.cmake)
   set_tests_properties(Page.${name} PROPERTIES LABELS docs TIMEOUT ${ABUT_TEST_TIMEOUT})
 endforeach()
 if(TARGET page_bullet)

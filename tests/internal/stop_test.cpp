@@ -31,6 +31,7 @@ Boxes squares(float side, std::size_t across) {
 /// Stops at the first batch of every kind of search among `boxes`.
 void expect_prompt_stop(const Boxes& boxes, std::uint64_t max_discarded) {
   ThreadExecutor executor(3);
+  detail::ThreadPool pool;
   for (const Method method : all_methods) {
     const auto broad_phase = detail::make_broad_phase<2, float>(method);
     for (unsigned kind = 0; kind < 8; ++kind) {
@@ -45,7 +46,7 @@ void expect_prompt_stop(const Boxes& boxes, std::uint64_t max_discarded) {
                            .second = std::span(boxes).first(two_sets ? boxes.size() : 0),
                            .two_sets = two_sets,
                            .candidates = candidates,
-                           .workers = detail::Workers({.executor = threads ? &executor : nullptr})},
+                           .workers = detail::Workers({.executor = threads ? &executor : nullptr}, pool)},
                           output);
       output.flush();
       EXPECT_TRUE(output.stopped());

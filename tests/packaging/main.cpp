@@ -1,9 +1,11 @@
 // An outside program. It reaches into each part of the library in each space, so a missing symbol fails to
 // link.
+#include <array>
 #include <cstddef>
 #include <cstdio>
 #include <vector>
 
+#include <abut/abut.h>
 #include <abut/abut.hpp>
 
 namespace {
@@ -22,18 +24,38 @@ bool works() {
   const bool steps = copy.began().size() == 1 && (*copy.began().begin()).a == first;
   const bool casts = copy.raycast({9}, {-9})->id == first && copy.nearest({9}, 1)[0].id == first;
 
-  return finds && steps && casts && abut::valid(near) && !abut::overlaps(near, far);
+  abut::World<D, T> loaded;
+  loaded.load(world.save());
+  const bool saves = loaded.pairs(first).size() == 1;
+
+  const std::vector<std::array<T, D>> deltas{{8}, {}, {}};
+  const bool sweeps = abut::find_impacts(boxes, deltas).size() == 2 && abut::impact(near, {8}, far, {});
+
+  const abut::PeriodicCell<D> ring{{{{10}}}, {true}};
+  const std::vector<std::array<double, D>> points{{1}, {9}};
+  const bool wraps = abut::find_periodic_pairs(boxes, ring).size() == 3 &&
+                     abut::NeighborFinder<D>().search(points, 3.0, {.cell = ring}) == 1;
+
+  return finds && steps && casts && saves && sweeps && wraps && abut::valid(near) &&
+         !abut::overlaps(near, far);
 }
 
 bool errors_can_be_caught() {
-#ifdef __cpp_exceptions
+#if defined(__EMSCRIPTEN__) && !defined(__WASM_EXCEPTIONS__)
+  return true;  // they end the program
+#elif defined(__cpp_exceptions)
   try {
     const abut::PairFinder<2> finder({.margin = -1});
   } catch (const abut::Error& error) {
     return error.cause() == abut::Error::Cause::bad_option;
   }
-#endif
   return false;
+#else
+  abut_options options = abut_default_options();
+  options.margin = -1;
+  abut_finder* finder = nullptr;
+  return abut_finder_create(2, &options, &finder, nullptr) == ABUT_BAD_ARGUMENT;
+#endif
 }
 
 }  // namespace

@@ -12,6 +12,17 @@ constexpr std::size_t never = static_cast<std::size_t>(-1);
 
 std::atomic<std::size_t> allocations = 0, failing_allocation = never, live = 0, peak = 0;
 
+#ifdef _WIN32
+void* allocate_block(std::size_t size, std::size_t alignment) { return _aligned_malloc(size, alignment); }
+void free_block(void* block) { _aligned_free(block); }
+#else
+void* allocate_block(std::size_t size, std::size_t alignment) {
+  void* block = nullptr;
+  return posix_memalign(&block, alignment, size) == 0 ? block : nullptr;
+}
+void free_block(void* block) { std::free(block); }
+#endif
+
 // A block's size is stored in front of it, in a header that keeps the alignment.
 std::size_t header_size(std::align_val_t alignment) {
   return std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
@@ -19,9 +30,8 @@ std::size_t header_size(std::align_val_t alignment) {
 
 void* try_allocate(std::size_t size, std::align_val_t alignment = {}) noexcept {
   const std::size_t header = header_size(alignment);
-  void* block = nullptr;
-  if (allocations++ == failing_allocation || posix_memalign(&block, header, header + size) != 0)
-    return nullptr;
+  void* const block = allocations++ == failing_allocation ? nullptr : allocate_block(header + size, header);
+  if (block == nullptr) return nullptr;
   std::memcpy(block, &size, sizeof size);
   peak = std::max<std::size_t>(peak, live += size);
   return static_cast<char*>(block) + header;
@@ -38,7 +48,7 @@ void release(void* memory, std::align_val_t alignment = {}) noexcept {
   std::size_t size = 0;
   std::memcpy(&size, block, sizeof size);
   live -= size;
-  std::free(block);
+  free_block(block);
 }
 
 }  // namespace

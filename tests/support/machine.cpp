@@ -2,20 +2,22 @@
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
-#include <pthread.h>
 
 #include <cstdint>
 #include <thread>
 #include <vector>
 
-#ifdef __SSE2__
+#ifndef _MSC_VER
+#include <pthread.h>
+#endif
+#if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
 #endif
 
 namespace abut::testing {
 namespace {
 
-#if defined(__SSE2__)
+#if defined(__x86_64__) || defined(_M_X64)
 constexpr std::uint64_t flush_to_zero = 0x8040;
 std::uint64_t float_control() { return _mm_getcsr(); }
 void set_float_control(std::uint64_t bits) { _mm_setcsr(static_cast<unsigned>(bits)); }
@@ -36,6 +38,9 @@ void set_float_control(std::uint64_t /*bits*/) {}
 }  // namespace
 
 void on_every_simd_target(const std::function<void()>& test) {
+#ifdef __EMSCRIPTEN__  // a module has one, and links nothing of Highway
+  test();
+#else
   struct Restore {
     ~Restore() { hwy::SetSupportedTargetsForTest(0); }
   } const restore;
@@ -44,9 +49,13 @@ void on_every_simd_target(const std::function<void()>& test) {
     hwy::SetSupportedTargetsForTest(target);
     test();
   }
+#endif
 }
 
-void on_small_stack(std::size_t bytes, const std::function<void()>& test) {
+void on_small_stack([[maybe_unused]] std::size_t bytes, const std::function<void()>& test) {
+#if defined(__EMSCRIPTEN__) || defined(_MSC_VER)
+  test();
+#else
   pthread_attr_t attributes;
   ASSERT_EQ(pthread_attr_init(&attributes), 0);
   ASSERT_EQ(pthread_attr_setstacksize(&attributes, bytes), 0);
@@ -59,6 +68,7 @@ void on_small_stack(std::size_t bytes, const std::function<void()>& test) {
   ASSERT_EQ(pthread_create(&thread, &attributes, start, &function), 0);
   pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
+#endif
 }
 
 void with_flush_to_zero(const std::function<void()>& test) {
@@ -73,8 +83,15 @@ void with_flush_to_zero(const std::function<void()>& test) {
 
 void ThreadExecutor::run(std::size_t count, void (*task)(void*, std::size_t) noexcept, void* context) {
   ++runs_;
-  std::vector<std::jthread> threads;
-  for (std::size_t i = count; i-- > 0;) threads.emplace_back(task, context, i);
+  std::vector<std::thread> threads;
+  for (std::size_t i = count; i-- > 0;) {
+    if (has_threads) {
+      threads.emplace_back(task, context, i);
+    } else {
+      task(context, i);
+    }
+  }
+  for (std::thread& thread : threads) thread.join();
 }
 
 }  // namespace abut::testing

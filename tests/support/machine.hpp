@@ -8,17 +8,23 @@
 
 namespace abut::testing {
 
+#ifdef __EMSCRIPTEN__
+inline constexpr bool has_threads = false;
+#else
+inline constexpr bool has_threads = true;
+#endif
+
 /// Runs `test` once for every Highway target that this machine and build have, under a SCOPED_TRACE.
 void on_every_simd_target(const std::function<void()>& test);
 
-/// Runs `test` on a thread whose stack has only that many bytes.
+/// Runs `test` on a thread whose stack has only that many bytes, where there are POSIX threads.
 void on_small_stack(std::size_t bytes, const std::function<void()>& test);
 
 /// Runs `test` while this thread flushes denormals to zero, both as operands and as results, as games have
 /// it: FTZ and DAZ on x86, and FZ on AArch64. On other processors it changes nothing.
 void with_flush_to_zero(const std::function<void()>& test);
 
-/// Runs each task on a thread of its own, the last one first, however few cores there are.
+/// Runs the last task first, and each on a thread of its own if there are threads, however few the cores.
 class ThreadExecutor final : public Executor {
 public:
   explicit ThreadExecutor(unsigned workers) : workers_(workers) {}

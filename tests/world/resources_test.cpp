@@ -276,6 +276,7 @@ TEST(WorldFailure, AFailedEditCopyOrQueryChangesNothing) {
 }
 
 TEST(WorldThreads, ConstMembersRunConcurrently) {
+  if (!has_threads) GTEST_SKIP() << "this platform has no threads";
   Game game("level", 2000);
   const auto read = [](const World<2>& world) {
     std::size_t hits = 0;

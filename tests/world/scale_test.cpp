@@ -93,6 +93,10 @@ TEST(WorldScale, TiesOnOneSpotAreSettledWithoutVisitingAll) {
   }
 }
 
+auto trees_for_query(detail::WorldCore<2, float>& core) {
+  return core.index().for_query(core.objects(), core.revision(), {}, [] { return detail::Workers(); });
+}
+
 TEST(WorldScale, RemovalNarrowsTheCategoriesThatATreeHolds) {
   const auto boxes = scenes::make<2>("uniform", crowd_size).boxes;
   World<2> world;
@@ -104,7 +108,7 @@ TEST(WorldScale, RemovalNarrowsTheCategoriesThatATreeHolds) {
   ASSERT_EQ(world.nearest({}, 1, {.mask = 2}).at(0).id, coins[0]);
 
   detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
-  const auto tree = core.index().for_query(core.objects(), core.revision(), {}, {});
+  const auto tree = trees_for_query(core);
   std::size_t leaves = 0;
   detail::walk_box<2, float>(tree.value().main, square(-inf, inf), 2,
                              [&](const auto&, detail::Lanes) { return ++leaves > 0; });
@@ -121,7 +125,7 @@ TEST(WorldScale, AWorldThatComesToRestStopsScanning) {
   std::size_t scans = 0;
   for (int frame = 0; frame < 20; ++frame) {
     world.step();
-    scans += !core.index().for_query(core.objects(), core.revision(), {}, {});
+    scans += !trees_for_query(core);
   }
   EXPECT_EQ(scans, detail::thresholds::max_scans);
 }
@@ -140,8 +144,7 @@ TEST(WorldScale, FastMoversAreKeptOutOfTheTree) {
     for (std::size_t i = 0; i < boxes.size(); ++i)
       if (overlaps(boxes[i], square(5, 30))) expected.push_back(ids[i]);
     EXPECT_EQ(found_in(world, square(5, 30)), expected);
-    const detail::SlotSet* const apart =
-        core.index().for_query(core.objects(), core.revision(), {}, {})->stale;
+    const detail::SlotSet* const apart = trees_for_query(core)->stale;
     EXPECT_EQ(apart ? apart->size() : 0, 100);
   }
 }

@@ -15,6 +15,7 @@
 #include "finder/neighbors/point_grid.hpp"
 #include "geometry/validation.hpp"
 #include "support/assert.hpp"
+#include "support/errors.hpp"
 #include "support/list.hpp"
 #include "support/workers.hpp"
 
@@ -29,9 +30,9 @@ constexpr std::size_t cells_per_job = 64;
 
 void require_room(std::size_t room, std::size_t needed, const char* name) {
   if (room == 0 || room >= needed) return;
-  throw Error(Error::Cause::bad_argument, Error::no_index,
-              std::string("the array for ") + name + " has room for " + std::to_string(room) +
-                  " entries, and the list has " + std::to_string(needed));
+  fail(Error::Cause::bad_argument, Error::no_index,
+       std::string("the array for ") + name + " has room for " + std::to_string(room) +
+           " entries, and the list has " + std::to_string(needed));
 }
 
 }  // namespace
@@ -53,7 +54,7 @@ public:
     const Options threads{.threads = options.threads, .executor = options.executor};
     workers_ = points.size() < 2 * points_per_worker
                    ? Workers()
-                   : Workers(threads).for_work(points.size(), points_per_worker);
+                   : Workers(threads, pool_).for_work(points.size(), points_per_worker);
 
     std::fill_n(starts_.overwrite(points.size() + 1), points.size() + 1, 0);
     const bool any_reach =
@@ -241,6 +242,7 @@ private:
   List<double> each_cutoff_;
   Cutoffs cutoffs_;
   bool full_ = false, on_grid_ = false, finished_ = false;
+  ThreadPool pool_;
   Workers workers_;
   List<std::size_t> starts_;
 

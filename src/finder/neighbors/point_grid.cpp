@@ -10,6 +10,7 @@
 
 #include "geometry/casts.hpp"
 #include "support/assert.hpp"
+#include "support/errors.hpp"
 
 namespace abut::detail {
 namespace {
@@ -63,9 +64,9 @@ auto PointGrid<D>::steps_of(const Vector& point, std::size_t index, const Lattic
     if (!lattice.periodic(k)) continue;
     const double place = dot(lattice.dual(k), point), reach = reach_in_steps_[k];
     if (!lattice.can_shift(std::abs(place) + reach + 2))
-      throw Error(Error::Cause::out_of_range, index,
-                  "point " + std::to_string(index) +
-                      ": it is so many cells from the origin that its shift would pass 2^30");
+      fail(Error::Cause::out_of_range, index,
+           "point " + std::to_string(index) +
+               ": it is so many cells from the origin that its shift would pass 2^30");
     steps.home[k] = -round_down(place);
     steps.first[k] = -round_down(place + reach);
     steps.last[k] = round_down(1 + reach - place);

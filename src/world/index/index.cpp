@@ -55,7 +55,7 @@ private:
 
 template <std::size_t D, class T>
 std::optional<QueryTrees<D, T>> Index<D, T>::for_query(const Objects<D, T>& objects, Revision revision,
-                                                       CategoryMask mask, const Options& options) {
+                                                       CategoryMask mask, GetWorkers workers) {
   const bool is_early = queries_.load(std::memory_order_relaxed) <= max_scans &&
                         queries_.fetch_add(1, std::memory_order_relaxed) < max_scans;
   if (const auto trees = ready_trees(revision, mask)) return trees;
@@ -68,13 +68,12 @@ std::optional<QueryTrees<D, T>> Index<D, T>::for_query(const Objects<D, T>& obje
     if (is_early && !many_queries_) return std::nullopt;
     activity_.store(Activity::lengthy, std::memory_order_relaxed);
   }
-  if (far_behind && mask && !std::exchange(tried_subset_, true) &&
-      build_subset(objects, *mask, Workers(options))) {
+  if (far_behind && mask && !std::exchange(tried_subset_, true) && build_subset(objects, *mask, workers())) {
     subset_revision_.store(revision, std::memory_order_release);
-  } else if (set_movers_apart(objects, options)) {
+  } else if (set_movers_apart(objects, workers)) {
     movers_revision_.store(revision, std::memory_order_release);
   } else {
-    prepare_all(objects, far_behind ? Workers(options) : Workers());
+    prepare_all(objects, far_behind ? workers() : Workers());
     tree_revision_.store(revision, std::memory_order_release);
   }
   return ready_trees(revision, mask);
@@ -105,7 +104,7 @@ void Index<D, T>::end_frame(const Objects<D, T>& objects) noexcept {
 /// Brings the tree up to date but for the objects that are still moving, and builds those a tree of their
 /// own. False if they are too few or too many.
 template <std::size_t D, class T>
-bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, const Options& options) {
+bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, GetWorkers workers) {
   if (!has_tree_ || stale_.size() < min_movers || mover_trees_ == max_mover_trees) return false;
   const auto moving = [&](std::size_t word) {
     return (moving_.word(word) | objects.changed.word(word)) & ~refiltered_.word(word);
@@ -120,7 +119,7 @@ bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, const Options& 
   stale_.for_each([next = entries.data()](Slot slot) mutable { *next++ = {slot}; });
   const bool is_lengthy = activity_.load(std::memory_order_relaxed) == Activity::lengthy;
   with_items(objects, [&](const TreeItems<D, T>& items) {
-    movers_.rebuild(entries, curve_, items, is_lengthy ? Workers(options) : Workers());
+    movers_.rebuild(entries, curve_, items, is_lengthy ? workers() : Workers());
   });
   ++mover_trees_;
   count_bytes();

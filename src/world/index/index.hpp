@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <abut/options.hpp>
+#include <abut/detail/function_ref.hpp>
 
 #include "support/workers.hpp"
 #include "tree/dynamic_tree.hpp"
@@ -31,6 +31,9 @@ struct QueryTrees {
 template <std::size_t D, class T>
 class Index {
 public:
+  /// Called only for a long update, since it may ask the caller's executor.
+  using GetWorkers = FunctionRef<Workers()>;
+
   // For the thread that changes the world.
 
   /// Makes room to be told of every slot below `capacity`.
@@ -61,7 +64,7 @@ public:
   /// Trees with all the objects in `mask`, or none if this query had better scan the objects. A tree that
   /// has been given out stays as it is until the next revision.
   std::optional<QueryTrees<D, T>> for_query(const Objects<D, T>& objects, Revision revision,
-                                            CategoryMask mask, const Options& options);
+                                            CategoryMask mask, GetWorkers workers);
 
   [[nodiscard]] std::size_t bytes() const {
     return stale_.bytes() + refiltered_.bytes() + moving_.bytes() +
@@ -79,7 +82,7 @@ private:
   [[nodiscard]] bool is_far_behind(std::size_t due, const Objects<D, T>& objects) const;
   [[nodiscard]] std::size_t count_stale(auto except) const;
   void update_each(const Objects<D, T>& objects, auto except);
-  [[nodiscard]] bool set_movers_apart(const Objects<D, T>& objects, const Options& options);
+  [[nodiscard]] bool set_movers_apart(const Objects<D, T>& objects, GetWorkers workers);
   auto with_items(const Objects<D, T>& objects, auto use, const SlotSet* stale = nullptr) const;
   void update_in_bulk(const Objects<D, T>& objects, const Workers& workers);
   [[nodiscard]] bool refit(const Objects<D, T>& objects, const Workers& workers);

@@ -11,6 +11,7 @@
 #include "geometry/casts.hpp"
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
+#include "support/errors.hpp"
 #include "support/flush_mode.hpp"
 #include "support/instantiate.hpp"
 #include "tree/walks.hpp"
@@ -34,16 +35,16 @@ bool is_against(const std::array<T, D>& normal, const std::array<T, D>& delta) {
 }
 
 [[noreturn]] void reject_change() {
-  throw Error(Error::Cause::bad_argument, Error::no_index,
-              "a query's visitor changed the world; collect the Ids, and change it after the query");
+  fail(Error::Cause::bad_argument, Error::no_index,
+       "a query's visitor changed the world; collect the Ids, and change it after the query");
 }
 
 }  // namespace
 
 void reject_coordinate(const char* name, std::size_t axis, double value) {
   const std::string item = std::string(name) + '.' + "xyz"[axis];
-  if (std::isnan(value)) throw Error(Error::Cause::not_a_number, Error::no_index, item + " is NaN");
-  throw Error(Error::Cause::out_of_range, Error::no_index, item + " is infinite");
+  if (std::isnan(value)) fail(Error::Cause::not_a_number, Error::no_index, item + " is NaN");
+  fail(Error::Cause::out_of_range, Error::no_index, item + " is infinite");
 }
 
 template <std::size_t D, class T>
@@ -63,7 +64,8 @@ Queries<D, T>::Queries(const std::shared_ptr<WorldCore<D, T>>& core, const Optio
 
 template <std::size_t D, class T>
 auto Queries<D, T>::trees() const -> std::optional<QueryTrees<D, T>> {
-  return core_->index().for_query(objects(), core_->revision(), mask_, options_);
+  return core_->index().for_query(objects(), core_->revision(), mask_,
+                                  [&] { return core_->workers(options_); });
 }
 
 template <std::size_t D, class T>

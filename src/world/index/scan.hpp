@@ -4,6 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <type_traits>
+
+#include <abut/detail/function_ref.hpp>
 
 #include "tree/packing.hpp"
 #include "tree/tree_view.hpp"
@@ -14,7 +17,7 @@ namespace abut::detail {
 /// Stands in for a tree where building one would cost more than it saves. It packs the objects into small
 /// trees in order of slot, and calls `walk(tree)` on each until that returns false.
 template <std::size_t D, class T>
-void scan(const Snapshot<D, T>& moment, auto walk) {
+void scan(const Snapshot<D, T>& moment, std::type_identity_t<FunctionRef<bool(const TreeView<D, T>&)>> walk) {
   std::array<WideNode<D, T>, node_width + 1> nodes;  // the leaves, and then their root
   WideNode<D, T>& root = nodes.back();
   root = {};

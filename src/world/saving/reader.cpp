@@ -4,9 +4,11 @@
 
 #include <abut/error.hpp>
 
+#include "support/errors.hpp"
+
 namespace abut::detail::saving {
 
-void refuse(const std::string& cause) { throw Error(Error::Cause::bad_argument, Error::no_index, cause); }
+void refuse(const std::string& cause) { fail(Error::Cause::bad_argument, Error::no_index, cause); }
 
 Reader::Reader(std::span<const std::byte> bytes) {
   const std::size_t compared = std::min(bytes.size(), signature.size());

@@ -45,7 +45,7 @@ T overwrite(Box<D, T>* own, std::span<const Box<D, T>> boxes) {
   return top;
 }
 
-ABUT_KERNEL_TABLE(overwrite)
+ABUT_NAME_INSTANCES(overwrite);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -54,7 +54,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(overwrite_table);
+ABUT_EXPORT(overwrite);
 
 template <std::size_t D, class T>
 T overwrite_boxes(Box<D, T>* own, std::span<const Box<D, T>> boxes) {
@@ -63,6 +63,7 @@ T overwrite_boxes(Box<D, T>* own, std::span<const Box<D, T>> boxes) {
 
 #define ABUT_INSTANTIATE(D, T) template T overwrite_boxes(Box<D, T>*, std::span<const Box<D, T>>);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

@@ -6,6 +6,7 @@
 #include <abut/error.hpp>
 
 #include "geometry/validation.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
 #include "world/thresholds.hpp"
 
@@ -22,8 +23,8 @@ std::size_t grown_capacity(std::size_t slots) { return std::min(max_shapes, slot
 
 void require_room_for(std::size_t slots) {
   if (slots > max_shapes)
-    throw Error(Error::Cause::too_many, Error::no_index,
-                "a World holds at most " + std::to_string(max_shapes) + " objects");
+    fail(Error::Cause::too_many, Error::no_index,
+         "a World holds at most " + std::to_string(max_shapes) + " objects");
 }
 
 // Each of these calls `visit` with the matching members of one state or of several. Between them they name

@@ -46,7 +46,7 @@ template <std::size_t D, class T>
 std::uint64_t FilteredSearch<D, T>::run(const Request& request) {
   const std::size_t size = request.boxes.size();
   if (size < 2 || request.first_set == size) return 0;
-  if (!method_) method_ = make_broad_phase<D, T>(Method::automatic);
+  if (!method_) method_ = make_automatic<D, T>();
   request_ = &request;
   tests_ = 0;
   reordered_ = stopped_ = false;

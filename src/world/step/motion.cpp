@@ -82,8 +82,8 @@ void list_in_slab(const SlotSet& slots, const Box<D, T>* boxes, std::size_t axis
                : list_along<D - 1, D, T>)(slots, boxes, low, high, found);
 }
 
-ABUT_KERNEL_TABLE(list_speeding)
-ABUT_KERNEL_TABLE(list_in_slab)
+ABUT_NAME_INSTANCES(list_speeding);
+ABUT_NAME_INSTANCES(list_in_slab);
 
 }  // namespace
 }  // namespace abut::detail::HWY_NAMESPACE
@@ -92,8 +92,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(list_speeding_table);
-HWY_EXPORT(list_in_slab_table);
+ABUT_EXPORT(list_speeding);
+ABUT_EXPORT(list_in_slab);
 
 template <std::size_t D, class T>
 void find_speeding(const SlotSet& slots, const Box<D, T>* before, const Box<D, T>* now, T limit,
@@ -111,6 +111,7 @@ void find_in_slab(const SlotSet& slots, const Box<D, T>* boxes, std::size_t axis
   template void find_speeding(const SlotSet&, const Box<D, T>*, const Box<D, T>*, T, List<Slot>&); \
   template void find_in_slab(const SlotSet&, const Box<D, T>*, std::size_t, T, T, List<Slot>&);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif
