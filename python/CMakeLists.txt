@@ -5,7 +5,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_hint})
 find_package(Threads REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS
+# Nothing relies on the GIL: a world and an iterator have a lock each, and the other objects serve one call.
+nanobind_add_module(_core FREE_THREADED NB_SUPPRESS_WARNINGS
   native/module.cpp native/neighbors.cpp native/numbers.cpp native/search.cpp native/table.cpp native/world.cpp)
 target_link_libraries(_core PRIVATE abut::abut Threads::Threads)
 abut_set_warnings(_core)

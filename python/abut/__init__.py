@@ -9,6 +9,9 @@ contacts that began and ended, and answers queries. `neighbors` makes neighbour 
 `abut.dask` searches arrays that are too large for one machine.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 # NumPy goes first. Under conda it loads a newer C++ runtime than the system's, which SciPy then needs.
 import numpy  # noqa: F401
 
@@ -44,3 +47,12 @@ __all__ = [
     "neighbors",
 ]
 __version__: str = _core.version
+
+
+if not TYPE_CHECKING:  # which would then accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        """Imports `abut.dask` when it is first used, as Dask is optional and slow to import."""
+        if name == "dask":
+            return importlib.import_module("abut.dask")
+        raise AttributeError(f"module 'abut' has no attribute {name!r}")

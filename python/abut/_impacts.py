@@ -5,6 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from abut._frames import with_axes_agreeing
 from abut._pairs import new_search
 from abut._shapes import Sets, as_vectors, box_sets, sphere_sets
 
@@ -49,6 +50,7 @@ def find_impacts(
     >>> impacts[["a", "b", "t"]].tolist()
     [(0, 1, 0.375)]
     """
+    boxes, deltas, other, other_deltas = with_axes_agreeing(boxes, deltas, other, other_deltas)
     return _impacts(box_sets(boxes, other), deltas, other_deltas, method, touching, margin, threads)
 
 
@@ -67,6 +69,9 @@ def find_sphere_impacts(
     threads: int = 1,
 ) -> Impacts:
     """Like `find_impacts`, for the sets of `find_sphere_pairs`. `other_deltas` goes with `boxes` too."""
+    centers, deltas, other_centers, other_deltas, boxes = with_axes_agreeing(
+        centers, deltas, other_centers, other_deltas, boxes
+    )
     sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
     return _impacts(sets, deltas, other_deltas, method, touching, margin, threads)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from abut import _core
-from abut._frames import box_columns, point_columns
+from abut._frames import box_columns, with_axes_agreeing
 from abut._numbers import Floats, as_floats
 
 Sets: TypeAlias = tuple[_core.Table, _core.Table | None]
@@ -56,6 +56,8 @@ def sphere_sets(
     other_radii: ArrayLike | None,
     boxes: ArrayLike | None,
 ) -> Sets:
+    if other_centers is not None or boxes is not None:
+        centers, other_centers, boxes = with_axes_agreeing(centers, other_centers, boxes)
     first = as_spheres(centers, radii)
     if other_centers is None and other_radii is None:
         return first, None if boxes is None else as_boxes(boxes, "boxes")
@@ -72,7 +74,7 @@ def box_array(boxes: ArrayLike, name: str) -> Floats:
 
 
 def point_array(points: ArrayLike, name: str, dimensions: int = 0) -> Floats:
-    return _as_table(point_columns(points), name, (dimensions,) if dimensions else (2, 3), "a point a row")
+    return _as_table(points, name, (dimensions,) if dimensions else (2, 3), "a point a row")
 
 
 def as_sizes(values: ArrayLike, name: str, rows: int) -> float | Floats:

@@ -6,10 +6,15 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <thread>
 #include <utility>
+
+#ifndef _WIN32
+#include <unistd.h>
+#endif
 
 #include <abut/pair.hpp>
 
@@ -29,24 +34,23 @@ inline void append(Records<IndexPair>& records, std::span<const Pair> pairs) {
 }
 
 using Sink = std::function<bool(std::span<const Pair>)>;
+using Stream = std::function<void(const Sink&)>;
 
 /// Turns a search that pushes its pairs into one that Python pulls from. The search has a thread of its own,
 /// which never touches Python and runs only while `next` waits for it, so it holds one chunk at most.
-class Chunks {
+class PausedSearch {
 public:
-  using Stream = std::function<void(const Sink&)>;
-
-  Chunks(Stream stream, std::size_t chunk_size)
+  PausedSearch(Stream stream, std::size_t chunk_size)
       : stream_(std::move(stream)), chunk_size_(chunk_size), thread_([this] { produce(); }) {}
-  Chunks(const Chunks&) = delete;
-  Chunks& operator=(const Chunks&) = delete;
+  PausedSearch(const PausedSearch&) = delete;
+  PausedSearch& operator=(const PausedSearch&) = delete;
 
-  ~Chunks() {
+  ~PausedSearch() {
     hand_over(State::abandoned);
     thread_.join();
   }
 
-  /// Empty once the search is over. For one caller at a time, which a Python generator ensures.
+  /// Empty once the search is over. For one caller at a time.
   Block next() {
     hand_over(State::searching);
     wait_while(State::searching);
@@ -101,6 +105,50 @@ private:
   std::condition_variable changed_;
   State state_ = State::paused;
   std::thread thread_;  // last, because it uses all the rest
+};
+
+/// A PausedSearch that outlives a fork. The child has not got its thread, and so searches again, as far as
+/// the parent had read: the order is the same every time.
+class Chunks {
+public:
+  Chunks(Stream stream, std::size_t chunk_size) : stream_(std::move(stream)), chunk_size_(chunk_size) {}
+  Chunks(const Chunks&) = delete;
+  Chunks& operator=(const Chunks&) = delete;
+  ~Chunks() { forget_if_forked(); }
+
+  /// Empty once the search is over.
+  Block next() {
+    const std::scoped_lock lock(mutex_);
+    forget_if_forked();
+    if (!search_) {
+      search_ = std::make_unique<PausedSearch>(stream_, chunk_size_);
+      process_ = this_process();
+      for (std::size_t chunk = 0; chunk < chunks_read_; ++chunk) search_->next();
+    }
+    ++chunks_read_;
+    return search_->next();
+  }
+
+private:
+  static int this_process() {
+#ifdef _WIN32
+    return 0;  // it has no fork
+#else
+    return getpid();
+#endif
+  }
+
+  /// Destroying the search would wait for its thread for ever.
+  void forget_if_forked() {
+    if (process_ != this_process()) [[maybe_unused]]
+      const PausedSearch* const leaked = search_.release();
+  }
+
+  Stream stream_;
+  std::size_t chunk_size_, chunks_read_ = 0;
+  std::mutex mutex_;
+  int process_ = 0;  // in which the search has its thread
+  std::unique_ptr<PausedSearch> search_;
 };
 
 }  // namespace abut::python

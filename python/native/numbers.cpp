@@ -1,12 +1,12 @@
 #include "numbers.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>
 #include <new>
-#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -30,24 +30,33 @@ bool read_number(PyObject* object, double& number) {
   return overflow == 0 && is_exact(integer);
 }
 
-/// Empty for what is neither a list nor a tuple.
-std::span<PyObject* const> items_of(PyObject* object) {
-  if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) return {};
-  return {PySequence_Fast_ITEMS(object), static_cast<std::size_t>(PySequence_Fast_GET_SIZE(object))};
+bool is_sequence(PyObject* object) { return PyList_CheckExact(object) || PyTuple_CheckExact(object); }
+
+/// A list's or a tuple's items, or else the object alone. With no GIL, another thread could change a list.
+nb::tuple items_of(nb::handle object) {
+  return is_sequence(object.ptr()) ? nb::tuple(object) : nb::make_tuple(object);
 }
 
-std::optional<Numbers> read_lists(PyObject* object) {
-  const std::span<PyObject* const> alone(&object, 1), items = items_of(object);
-  const bool is_nested = !items.empty() && !items_of(items[0]).empty();
-  const std::span<PyObject* const> rows = is_nested ? items : alone;
-  const auto row_of = [&](PyObject* row) { return items.empty() ? alone : items_of(row); };
+bool read_row(const nb::tuple& row, double* next) {
+  for (const nb::handle item : row)
+    if (!read_number(item.ptr(), *next++)) return false;
+  return true;
+}
 
-  Numbers numbers(rows.size(), row_of(rows[0]).size(), true);
+std::optional<Numbers> read_lists(nb::handle object) {
+  const nb::tuple items = items_of(object);
+  if (items.size() == 0) return std::nullopt;
+  if (!is_sequence(items[0].ptr())) {
+    Numbers row(1, items.size(), true);
+    return read_row(items, row.room<double>()) ? std::optional(std::move(row)) : std::nullopt;
+  }
+  Numbers numbers(items.size(), items_of(items[0]).size(), true);
   auto* next = numbers.room<double>();
-  for (PyObject* const row : rows) {
-    if (row_of(row).size() != numbers.columns()) return std::nullopt;
-    for (PyObject* const item : row_of(row))
-      if (!read_number(item, *next++)) return std::nullopt;
+  for (const nb::handle item : items) {
+    const nb::tuple row = items_of(item);
+    if (!is_sequence(item.ptr()) || row.size() != numbers.columns() || !read_row(row, next))
+      return std::nullopt;
+    next += row.size();
   }
   return numbers;
 }
@@ -78,7 +87,7 @@ std::optional<Numbers> gathered(const Py_buffer& array, std::size_t rows, std::s
 std::optional<Numbers> Numbers::read(nb::handle object) {
   // Not a subclass, which may give its numbers another meaning, as a masked array does.
   const bool is_array = std::string_view(Py_TYPE(object.ptr())->tp_name) == "numpy.ndarray";
-  return is_array ? read_array(object) : read_lists(object.ptr());
+  return is_array ? read_array(object) : read_lists(object);
 }
 
 std::optional<Numbers> Numbers::read_array(nb::handle array) {
@@ -88,10 +97,12 @@ std::optional<Numbers> Numbers::read_array(nb::handle array) {
   const std::size_t columns = view->ndim > 0 ? view->shape[view->ndim - 1] : 1;
 
   std::string_view format = view->format;
-  const bool is_aligned = !format.starts_with('=');
-  if (!is_aligned) format.remove_prefix(1);
+  // NumPy states the byte order of an unaligned array, and of one whose dtype states it, as HDF5's do.
+  const char native_order = std::endian::native == std::endian::little ? '<' : '>';
+  if (format.starts_with('=') || format.starts_with(native_order)) format.remove_prefix(1);
   if (format == "d" || format == "f") {
     const bool is_double = format == "d";
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(view->buf) % view->itemsize == 0;
     if (is_aligned && PyBuffer_IsContiguous(&*view, 'C'))
       return Numbers(std::move(view), rows, columns, is_double);
     return is_double ? gathered<double, double>(*view, rows, columns)

@@ -79,3 +79,21 @@ def test_the_interpreter_exits_with_a_search_half_read():
         "import abut; chunks = abut.iter_pairs([[0, 0, 1, 1]] * 999, chunk_size=5); print(len(next(chunks)))"
     )
     assert output_of(program) == "5\n"
+
+
+@on_linux
+@pytest.mark.parametrize("threads", [1, 2])
+def test_after_a_fork_both_sides_may_read_on_or_leave(threads):
+    program = f"""
+import abut, numpy as np, os, signal, warnings
+warnings.simplefilter("ignore")  # about forking with threads
+boxes = np.zeros((1500, 4))
+read, left = (abut.iter_pairs(boxes, chunk_size=1000, threads={threads}) for _ in range(2))
+chunks = [next(read) for _ in range(3)]
+if os.fork():
+    print(os.wait()[1])
+signal.alarm(60)
+left.close()
+print(np.array_equal(np.concatenate([*chunks, *read]), abut.find_pairs(boxes)))
+"""
+    assert output_of(program).split() == ["True", "0", "True"]

@@ -34,6 +34,10 @@ def test_mins_and_maxes_in_turn():
         "west south east north",
         "left top right bottom",
         "left bottom right top",
+        "w s e n",
+        "l t r b",
+        "gt_x1 gt_y1 gt_x2 gt_y2",
+        "x_min_pred y_min_pred x_max_pred y_max_pred",
         "min_lon min_lat max_lon max_lat",
         "bbox.xmin(px) bbox.ymin(px) bbox.xmax(px) bbox.ymax(px)",
     ],
@@ -41,7 +45,13 @@ def test_mins_and_maxes_in_turn():
 def test_any_order_and_other_columns(names):
     frame = pd.DataFrame(BOXES, columns=names.split()).iloc[:, [3, 0, 2, 1]]
     assert np.array_equal(as_read(frame), BOXES)
-    assert np.array_equal(as_read(frame.assign(name="a", width=640, height=480)), BOXES)
+    if len(frame.columns[0]) > 1 or "x2" in frame:  # initials alone say too little
+        assert np.array_equal(as_read(frame.assign(name="a", width=640, height=480)), BOXES)
+
+
+def test_the_two_levels_that_pandas_gives_to_aggregates():
+    points = pd.DataFrame({"track": [0, 0, 1, 1], "x": [0, 1, 2, 3], "y": [5, 6, 5, 6]})
+    assert as_read(points.groupby("track").agg(["min", "max"])).tolist() == [[0, 5, 1, 6], [2, 5, 3, 6]]
 
 
 def test_three_dimensions():
@@ -50,13 +60,30 @@ def test_three_dimensions():
     assert np.array_equal(as_read(frame.sort_index(axis=1), 3), boxes)
 
 
-@pytest.mark.parametrize("names", ["a b c d", "left lower right upper"])
+@pytest.mark.parametrize(
+    "names",
+    ["a b c d", "left lower right upper", "x0 x1 x2 x3", "X1 X2 X3 X4", "min_row min_col max_row max_col"],
+)
 def test_names_that_say_nothing_else_go_by_position(names):
     assert np.array_equal(as_read(pd.DataFrame(BOXES, columns=names.split())), BOXES)
 
 
-def test_points_go_by_name_too():
-    assert abut.count_sphere_pairs(pd.DataFrame({"Y": [9], "X": [0]}), 1, boxes=[0, 9, 1, 10]) == 1
+def test_points_go_by_name_beside_another_frame():
+    place = pd.DataFrame({"lat": [9], "lon": [0]})
+    area = pd.DataFrame({"min_lat": [8], "min_lon": [-1], "max_lat": [10], "max_lon": [1]})
+    assert abut.count_sphere_pairs(place, 1, boxes=area) == 1
+    assert abut.count_sphere_pairs(place, 1, place[["lon", "lat"]], 1) == 1
+    northward = pd.DataFrame({"vy": [4], "vx": [0]})
+    assert abut.find_impacts(area, northward, [-1, 12, 1, 13], [0, 0])["t"].tolist() == [0.5]
+
+
+@pytest.mark.parametrize("names", [["lat", "lon"], ["y", "x"]])
+def test_points_keep_their_order_beside_plain_rows(names):
+    place = pd.DataFrame([[9, 0]], columns=names)
+    assert abut.count_sphere_pairs(place, 1, [9, 0], 1) == 1
+    world = abut.World()
+    world.add_spheres(place, 1)
+    assert world.nearest([9, 0])["distance"].tolist() == [0]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +91,9 @@ def test_points_go_by_name_too():
     [
         ("x y w h", "the columns of boxes (x, y, w, h) do not name a min and a max on each axis"),
         ("left top width height", "do not name a min and a max"),
+        ("tmin tmax fmin fmax", "do not name a min and a max"),
+        ("id min_row min_col max_row max_col score", "do not name a min and a max"),
+        ("gt_x gt_y gt_w gt_h", "do not name a min and a max"),
         ("cx cy a b", "do not name a min and a max"),
         ("left right lower upper", "do not name a min and a max"),
         ("xmin ymin xmax ymax zmin other", "do not name a min and a max"),

@@ -38,6 +38,7 @@ FORMS = {
     "strided integers": np.asfortranarray(WHOLE, "i4"),
     "unaligned and strided": unaligned(np.repeat(WHOLE, 2, axis=1))[:, ::2],
     "rows that are arrays": list(WHOLE),
+    "with its byte order stated": WHOLE.astype(WHOLE.dtype.newbyteorder("<")),
     "read-only": read_only(WHOLE),
     "unaligned": unaligned(WHOLE),
     "memoryview": memoryview(WHOLE),

@@ -4,6 +4,7 @@ import doctest
 import re
 import subprocess
 import sys
+import sysconfig
 from importlib import metadata
 from pathlib import Path
 
@@ -59,6 +60,22 @@ def test_only_numpy_is_needed():
     program = "import sys, abut; print(*{'dask', 'pandas', 'scipy'} & set(sys.modules))"
     assert output_of(sys.executable, "-c", program).strip() == ""
     assert [each for each in metadata.requires("abut") if "extra" not in each] == ["numpy>=1.24"]
+
+
+def test_scipy_can_be_imported_afterwards():
+    """Under conda it needs a newer C++ runtime than the system's, and the first that is loaded stays."""
+    program = "import abut, scipy.spatial; print(scipy.spatial.distance.cityblock([0, 0], [1, 2]))"
+    assert output_of(sys.executable, "-c", program) == "3\n"
+
+
+def test_dask_needs_no_import_of_its_own():
+    assert output_of(sys.executable, "-c", "import abut; print(abut.dask.__name__)") == "abut.dask\n"
+    assert not hasattr(abut, "tasks")
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs a free-threaded Python")
+def test_the_gil_stays_off():
+    assert output_of(sys.executable, "-c", "import abut, sys; print(sys._is_gil_enabled())") == "False\n"
 
 
 def test_the_stub_lists_what_the_module_has():

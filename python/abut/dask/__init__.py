@@ -16,6 +16,7 @@ try:
 except ImportError as error:
     raise ImportError("abut.dask needs Dask: pip install 'dask[array]' distributed") from error
 
+from abut._frames import with_axes_agreeing
 from abut._shapes import SECOND_SET_OF_SPHERES
 from abut.dask._graph import lazy_count, lazy_pairs
 from abut.dask._input import Input, box_input, sphere_input
@@ -62,6 +63,7 @@ def find_sphere_pairs(
     margin: float = 0.0,
 ) -> Array:
     """Like `find_pairs`, for the sets of `abut.find_sphere_pairs`. `radii` is one number or an array."""
+    centers, other_centers, boxes = with_axes_agreeing(centers, other_centers, boxes)
     inputs = [sphere_input(centers, radii, "")]
     if other_centers is not None and other_radii is not None and boxes is None:
         inputs.append(sphere_input(other_centers, other_radii, "other_"))
