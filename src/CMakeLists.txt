@@ -24,6 +24,7 @@ abut_add_part(common
 
   search/all_pairs.cpp
   search/brute_force.cpp
+  search/image_kernels.cpp
   search/images.cpp
   search/ordered_jobs.cpp
   search/pair_output.cpp

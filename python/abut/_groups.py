@@ -6,16 +6,18 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from abut._numbers import Words, reject
+from abut import _core
+from abut._numbers import reject
 from abut._shapes import Sets
 
 Labels: TypeAlias = ArrayLike | Sequence[Hashable]
+Numbers: TypeAlias = NDArray[np.uint32]
 
 # The library takes any number below this as a label.
 _NUMBERS = 2**32 - 1
 
 
-def group_numbers(sets: Sets, group_by: Labels | None, other_group_by: Labels | None) -> list[Words]:
+def group_numbers(sets: Sets, group_by: Labels | None, other_group_by: Labels | None) -> list[Numbers]:
     """A number for each row of each set."""
     first, second = sets
     if group_by is None or (second is None) != (other_group_by is None):
@@ -27,12 +29,12 @@ def group_numbers(sets: Sets, group_by: Labels | None, other_group_by: Labels | 
     if all(column.dtype.kind in "biu" and column.size for column in columns.values()):
         lowest = min(int(column.min()) for column in columns.values())
         if max(int(column.max()) for column in columns.values()) - lowest < _NUMBERS:
-            offset = np.uint64(lowest % 2**64)
-            return [np.subtract(c, offset, dtype=np.uint64, casting="unsafe") for c in columns.values()]
+            offset = np.uint32(lowest % 2**32)  # both sides wrap alike
+            return [np.subtract(c, offset, dtype=np.uint32, casting="unsafe") for c in columns.values()]
     if all(column.dtype.kind in "mM" for column in columns.values()):  # in one unit, to hash alike
         unit = np.result_type(*columns.values())
         columns = {name: column.astype(unit) for name, column in columns.items()}
-    numbers: dict[Hashable, int] = {}
+    numbers = _core.LabelNumbers()
     return [_numbered(column, name, numbers) for name, column in columns.items()]
 
 
@@ -48,21 +50,22 @@ def _as_column(labels: Any, name: str, rows: int) -> NDArray[Any]:
     return column
 
 
-def _numbered(column: NDArray[Any], name: str, numbers: dict[Hashable, int]) -> Words:
-    """Looks up one label of each run of equal ones, since the rows of a group usually come together."""
-    is_start = np.ones(len(column), bool)
+def _numbered(column: NDArray[Any], name: str, numbers: _core.LabelNumbers) -> Numbers:
     try:
+        if column.dtype == object:
+            return np.frombuffer(numbers.number(column), np.uint32)
+        # The rows of a group usually come together, so only one label of each run is made an object.
+        is_start = np.ones(len(column), bool)
         is_start[1:] = column[1:] != column[:-1]
         starts = np.flatnonzero(is_start)
         heads = column[starts]
-        is_whole = bool(np.all(heads == heads))
-        found = [numbers.setdefault(label, len(numbers)) for label in heads.tolist()]
+        if np.any(heads != heads):  # NaT would become None
+            _reject_bad_label(column, name)
+        found = np.frombuffer(numbers.number(heads.astype(object)), np.uint32)
     except (TypeError, ValueError):
         _reject_bad_label(column, name)
         raise
-    if not is_whole:
-        _reject_bad_label(column, name)
-    return np.repeat(np.array(found, np.uint64), np.diff(starts, append=len(column)))
+    return np.repeat(found, np.diff(starts, append=len(column)))
 
 
 def _reject_bad_label(column: NDArray[Any], name: str) -> None:

@@ -231,7 +231,7 @@ def new_search(
 ) -> _core.Search:
     first, second = sets
     grouped = group_by is not None or other_group_by is not None
-    labels = group_numbers(sets, group_by, other_group_by) if grouped else None
+    labels = group_numbers(sets, group_by, other_group_by) if grouped else ()
     search = _core.Search(
         first,
         second,
@@ -241,8 +241,9 @@ def new_search(
         bool(sorted),
         thread_count(threads),
     )
-    if labels:
-        search.group(labels[0], labels[-1])
+    if grouped:
+        for side, numbers in enumerate(labels):
+            search.group(side, numbers)
     if missing == "skip":
         search.skip_missing()
     elif missing != "raise":

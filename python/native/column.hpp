@@ -26,7 +26,7 @@ public:
 
   [[nodiscard]] std::span<const std::uint64_t> words() const {
     if (!view_) return {&single_, 1};
-    return {static_cast<const std::uint64_t*>(view_->buf), view_->len / sizeof(std::uint64_t)};
+    return view_.items<const std::uint64_t>();
   }
   [[nodiscard]] std::size_t size() const { return words().size(); }
   std::uint64_t operator[](std::size_t row) const { return words()[size() == 1 ? 0 : row]; }

@@ -2,8 +2,7 @@
 // for huge pages, and touching a long list's memory for the first time is much of its cost.
 #include <array>
 #include <cstddef>
-#include <span>
-#include <stdexcept>
+#include <cstdint>
 
 #include <abut/neighbors.hpp>
 
@@ -15,19 +14,6 @@
 
 namespace abut::python {
 namespace {
-
-/// A packed array's memory, or none for None.
-View packed_view(nb::handle array, int flags) {
-  if (array.is_none()) return {};
-  View view(array, flags);
-  if (!view) throw std::invalid_argument("an array is not packed");
-  return view;
-}
-
-template <class Item>
-void point_at(std::span<Item>& items, const View& view) {
-  items = {static_cast<Item*>(view->buf), view->len / sizeof(Item)};
-}
 
 /// For one caller at a time.
 class Neighbors {
@@ -43,9 +29,7 @@ public:
       NeighborOptions<D> options{.full = full, .executor = &threads_};
       if (cell) options.cell = cell_of<D>(*cell, periodic_axes);
       if (!each) return finder.search(points.vectors<D, double>(), cutoff, options);
-      std::span<const double> list;
-      point_at(list, each);
-      return finder.search(points.vectors<D, double>(), list, options);
+      return finder.search(points.vectors<D, double>(), each.items<const double>(), options);
     };
     is_flat_ = (cell && points.dimensions() == 0 ? *cell : points).dimensions() == 2;
     return is_flat_ ? search_in(flat_) : search_in(solid_);
@@ -54,16 +38,12 @@ public:
   /// Each is an array to fill, or None.
   void write(nb::handle i, nb::handle j, nb::handle shifts, nb::handle vectors, nb::handle distances) {
     const auto room = [](nb::handle array) { return packed_view(array, PyBUF_WRITABLE); };
-    const std::array views{room(i), room(j), room(shifts), room(vectors), room(distances)};
+    const std::array<View, 5> views{room(i), room(j), room(shifts), room(vectors), room(distances)};
     const nb::gil_scoped_release released;
     const auto write_from = [&]<std::size_t D>(NeighborFinder<D>& finder) {
-      NeighborArrays<D> arrays;
-      point_at(arrays.i, views[0]);
-      point_at(arrays.j, views[1]);
-      point_at(arrays.shifts, views[2]);
-      point_at(arrays.vectors, views[3]);
-      point_at(arrays.distances, views[4]);
-      finder.write(arrays);
+      finder.write({views[0].items<std::uint32_t>(), views[1].items<std::uint32_t>(),
+                    views[2].items<std::array<std::int32_t, D>>(), views[3].items<std::array<double, D>>(),
+                    views[4].items<double>()});
     };
     is_flat_ ? write_from(flat_) : write_from(solid_);
   }

@@ -21,10 +21,10 @@
 #include "bindings.hpp"
 #include "cell.hpp"
 #include "chunks.hpp"
-#include "column.hpp"
 #include "records.hpp"
 #include "table.hpp"
 #include "threads.hpp"
+#include "view.hpp"
 
 namespace abut::python {
 namespace {
@@ -53,10 +53,11 @@ public:
     if (second) include(second_.emplace(std::move(*second)));
   }
 
-  /// There is a label for each row of each set, and each is below `no_group`.
-  void group(const Column& first, const Column& second) {
-    labels_[0].assign(first.words().begin(), first.words().end());
-    if (second_) labels_[1].assign(second.words().begin(), second.words().end());
+  /// `labels` is a packed array of uint32, with one below `no_group` for each row of that set.
+  void group(std::size_t side, nb::handle labels) {
+    const View view = packed_view(labels, PyBUF_SIMPLE);
+    const auto items = view.items<const std::uint32_t>();
+    labels_.at(side).assign(items.begin(), items.end());
     is_grouped_ = true;
   }
 
@@ -222,7 +223,7 @@ void bind_search(nb::module_& module) {
       .def(nb::init<Table&, Table*, std::size_t, bool, double, bool, unsigned>(), "first"_a,
            "second"_a.none(), "method"_a, "touching"_a, "margin"_a, "sorted"_a, "threads"_a)
       .def("dimensions", &Search::dimensions)
-      .def("group", &Search::group, without_gil)
+      .def("group", &Search::group)
       .def("skip_missing", &Search::skip_missing, without_gil)
       .def("find", &Search::find, without_gil)
       .def("count", &Search::count, without_gil)

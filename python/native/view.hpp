@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "bindings.hpp"
@@ -28,8 +30,22 @@ public:
   const Py_buffer* operator->() const { return &buffer_; }
   const Py_buffer& operator*() const { return buffer_; }
 
+  /// The memory must be packed.
+  template <class Item>
+  [[nodiscard]] std::span<Item> items() const {
+    return {static_cast<Item*>(buffer_.buf), buffer_.len / sizeof(Item)};
+  }
+
 private:
   Py_buffer buffer_{};
 };
+
+/// A packed array's memory, or none for None.
+inline View packed_view(nb::handle array, int flags) {
+  if (array.is_none()) return {};
+  View view(array, flags);
+  if (!view) throw std::invalid_argument("an array is not packed");
+  return view;
+}
 
 }  // namespace abut::python

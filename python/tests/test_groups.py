@@ -60,6 +60,19 @@ def test_the_two_sets_labels_may_differ_in_dtype(label, other_labels):
     ]
 
 
+@pytest.mark.parametrize("label", [str, float, lambda n: n << 70, lambda n: (n, -1)])
+def test_thousands_of_labels_that_are_equal_but_not_the_same_object(label):
+    numbers = np.random.default_rng(4).permutation(np.arange(6000) // 2)
+    pairs = abut.find_pairs(np.zeros((6000, 4)), group_by=[label(n) for n in numbers.tolist()])
+    assert len(pairs) == 3000
+    assert np.array_equal(numbers[pairs[:, 0]], numbers[pairs[:, 1]])
+
+
+def test_labels_whose_hashes_are_equal_stay_apart():
+    assert hash(-1) == hash(-2)
+    assert abut.find_pairs([UNIT] * 3, group_by=[-1, -2, -1.0]).tolist() == [[0, 2]]
+
+
 def test_the_relatives_and_options_take_groups():
     runs = np.sort(NUMBERS)
     options = {"touching": False, "margin": 0.25}
@@ -109,6 +122,8 @@ def test_missing_rows_pair_with_nothing():
         ({"group_by": "abc"}, "group_by must be a label for each row"),
         ({"group_by": [1, [2], 3]}, "row 1 of group_by: [2] is not hashable"),
         ({"group_by": np.array([1, 1, np.nan])}, "row 2 of group_by: nan is no label"),
+        ({"group_by": [1, np.nan, np.nan]}, "row 1 of group_by: nan is no label"),
+        ({"group_by": np.array([1, 2, "NaT"], "M8[D]")}, "row 2 of group_by: NaT is no label"),
         ({"group_by": ["a", pd.NA, "b"]}, "row 1 of group_by: <NA> is no label"),
         ({"group_by": np.ma.masked_equal([1, 2, 3], 2)}, "row 1 of group_by: a label is masked"),
         ({"other_group_by": [1, 2, 3]}, "two sets need both"),

@@ -80,7 +80,7 @@ def test_the_gil_stays_off():
 
 def test_the_stub_lists_what_the_module_has():
     stub = (PACKAGE / "_core.pyi").read_text()
-    classes = ["Chunks", "Neighbors", "Search", "Table", "World"]
+    classes = ["Chunks", "LabelNumbers", "Neighbors", "Search", "Table", "World"]
     owners = [abut._core, *(getattr(abut._core, name) for name in classes)]
     compiled = {name for owner in owners for name in vars(owner) if not name.startswith("_")}
     assert set(re.findall(r"^(?:class |def |    def |)([A-Za-z]\w*)[(:]", stub, re.M)) == compiled

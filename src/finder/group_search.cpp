@@ -5,6 +5,7 @@
 #include <span>
 
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 namespace {
@@ -31,13 +32,21 @@ Members take_group(Members& rest, std::uint32_t label) {
   return {begin, end};
 }
 
+/// `members` are the first of `listed`, whose later items are fetched meanwhile.
 template <class Item>
-std::span<const Item> side_by_side(std::span<const Item> all, Members members, Buffer<Item>& scratch) {
+std::span<const Item> side_by_side(std::span<const Item> all, Members members, Members listed,
+                                   Buffer<Item>& scratch) {
+  constexpr std::size_t items_ahead = 24;  // a few small groups
   if (members.empty()) return {};
   if (members.back().b - members.front().b + 1 == members.size())
     return all.subspan(members.front().b, members.size());
   Item* const items = scratch.reserve(members.size());
-  for (std::size_t i = 0; i < members.size(); ++i) items[i] = all[members[i].b];
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Item& later = all[listed[std::min(i + items_ahead, listed.size() - 1)].b];
+    hwy::Prefetch(&later.min.front());
+    hwy::Prefetch(&later.max.back());
+    items[i] = all[members[i].b];
+  }
   return {items, members.size()};
 }
 
@@ -58,6 +67,10 @@ Stats GroupSearch<D, T>::search(const Search<D, T>& whole, const Groups& groups,
   const auto flat_axes = [&](std::size_t side, std::size_t i) {
     return whole.flat_axes(side, group[side][i].b);
   };
+  const auto boxes_of = [&](std::size_t side, std::span<const Box<D, T>> all) {
+    const Members onward(group[side].data(), group[side].size() + rest[side].size());
+    return side_by_side(all, group[side], onward, gathered_[side]);
+  };
   within_group_.start_nested(output, renumber);
 
   Search<D, T> part = whole;
@@ -68,8 +81,8 @@ Stats GroupSearch<D, T>::search(const Search<D, T>& whole, const Groups& groups,
     const std::uint32_t label = rest[0].front().a;
     group[0] = take_group(rest[0], label);
     group[1] = whole.two_sets ? take_group(rest[1], label) : group[0];
-    part.first = side_by_side(whole.first, group[0], gathered_[0]);
-    if (whole.two_sets) part.second = side_by_side(whole.second, group[1], gathered_[1]);
+    part.first = boxes_of(0, whole.first);
+    if (whole.two_sets) part.second = boxes_of(1, whole.second);
     if (!could_pair(part)) continue;
     add_work(total, method.search(part, within_group_));
     within_group_.flush();

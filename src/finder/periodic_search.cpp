@@ -8,6 +8,7 @@
 #include "finder/check_shapes.hpp"
 #include "geometry/exact_test.hpp"
 #include "geometry/validation.hpp"
+#include "search/image_kernels.hpp"
 #include "support/assert.hpp"
 #include "support/instantiate.hpp"
 
@@ -74,13 +75,17 @@ void PeriodicSearch<D, T>::search_at_once(Stage<D, T>& stage) {
   const auto add = [&](std::span<const Pair> pairs) {
     std::span<Pair> unmoved = set_aside_moved(pairs);
     if (refines) unmoved = unmoved.first(keep_marked_by(unmoved, test));
-    ImagePair<D>* const added = found_.extend(unmoved.size());
-    for (std::size_t i = 0; i < unmoved.size(); ++i) added[i] = {unmoved[i].a, unmoved[i].b, {}};
+    write_unshifted(unmoved, found_.extend(unmoved.size()));
+  };
+  // The copies' ids lie past these arrays, where a fetch does no harm.
+  const auto lookup = [](const ShapeSpan<D, T>& shapes) {
+    return shapes.spheres ? Lookup(shapes.spheres) : Lookup();
   };
   set_aside_.clear();
   stage.stream({.first = images_[0].boxes(),
                 .second = images_[1].boxes(),
                 .two_sets = sets_.two_sets,
+                .lookups = {lookup(sets_.first), lookup(second_shapes())},
                 .near_misses_allowed = refines},
                {}, add);
   add_moved({set_aside_.data(), set_aside_.size()}, stage.rule, true);
@@ -91,23 +96,19 @@ template <std::size_t D, class T>
 std::span<Pair> PeriodicSearch<D, T>::set_aside_moved(std::span<const Pair> pairs) {
   Pair* const unmoved = batch_.reserve(pairs.size());
   Pair* const moved = set_aside_.reserve(set_aside_.size() + pairs.size()) + set_aside_.size();
+  const Images<D, T>&first = images_[0], &second = second_images();
   std::size_t count = 0;
-  const auto split = [&](auto is_unmoved) {
+  if (first.none_moved() && second.none_moved()) {
+    const Pair end{static_cast<std::uint32_t>(sets_.first.size),
+                   static_cast<std::uint32_t>(second_shapes().size)};
+    count = split_pairs(pairs, end, unmoved, moved);
+  } else {
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       const Pair pair = pairs[i];
       unmoved[count] = pair;
       moved[i - count] = pair;
-      count += is_unmoved(pair);
+      count += std::size_t{first.unmoved(pair.a)} & std::size_t{second.unmoved(pair.b)};
     }
-  };
-  const Images<D, T>&first = images_[0], &second = second_images();
-  if (first.none_moved() && second.none_moved()) {
-    split([a_end = sets_.first.size, b_end = second_shapes().size](Pair pair) {
-      return std::size_t{pair.a < a_end} & std::size_t{pair.b < b_end};
-    });
-  } else {
-    split(
-        [&](Pair pair) { return std::size_t{first.unmoved(pair.a)} & std::size_t{second.unmoved(pair.b)}; });
   }
   set_aside_.set_size(set_aside_.size() + pairs.size() - count);
   return {unmoved, count};
@@ -159,11 +160,16 @@ template <std::size_t D, class T>
 void PeriodicSearch<D, T>::add_moved(std::span<const Pair> pairs, OverlapRule rule, bool unmoved_are_done) {
   constexpr std::size_t batch = 256;  // listed first, so that their shapes' cache misses overlap
   const Images<D, T>&first = images_[0], &second = second_images();
-  const bool one_set = !sets_.two_sets;
+  const bool one_set = !sets_.two_sets, none_moved = first.none_moved() && second.none_moved();
   for (std::size_t begin = 0; begin < pairs.size(); begin += batch) {
     std::array<ImagePair<D>, batch> owned;
     std::size_t count = 0;
-    for (const Pair images : pairs.subspan(begin, std::min(batch, pairs.size() - begin))) {
+    const std::span<const Pair> part = pairs.subspan(begin, std::min(batch, pairs.size() - begin));
+    for (const Pair images : part) {
+      first.prefetch(images.a);
+      second.prefetch(images.b);
+    }
+    for (const Pair images : part) {
       const auto a = first[images.a], b = second[images.b];
       bool turned = one_set && a.shape > b.shape;
       if (one_set && a.shape == b.shape) turned = a.shift > b.shift;
@@ -176,9 +182,13 @@ void PeriodicSearch<D, T>::add_moved(std::span<const Pair> pairs, OverlapRule ru
         pair.shift[k] = sign * (b.shift[k] - a.shift[k]);
         any_shift |= pair.shift[k];
       }
-      const bool done =
-          unmoved_are_done & (any_shift == 0) & first.unmoved(a.shape) & second.unmoved(b.shape);
+      const bool both_unmoved = none_moved || (first.unmoved(a.shape) && second.unmoved(b.shape));
+      const bool done = unmoved_are_done & (any_shift == 0) & both_unmoved;
       count += ((a.lowered & b.lowered) == 0) & !done;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      prefetch_shape(sets_.first, owned[i].a);
+      prefetch_shape(second_shapes(), owned[i].b);
     }
     ImagePair<D>* const added = found_.reserve(found_.size() + count) + found_.size();
     std::size_t kept = 0;

@@ -82,7 +82,11 @@ bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>*
       const std::size_t last = std::min(first + batch, shapes.size);
       if (!all_valid(items + first, last - first)) return false;
       prefetch_stream(boxes + first, last - first);
-      for (std::size_t i = first; i < last; ++i) boxes[i] = rule.search_box(items[i]);
+      if (shapes.boxes && rule.margin == 0) {
+        std::copy(shapes.boxes + first, shapes.boxes + last, boxes + first);
+      } else {
+        for (std::size_t i = first; i < last; ++i) boxes[i] = rule.search_box(items[i]);
+      }
     }
     return true;
   };

@@ -7,6 +7,7 @@
 
 #include <abut/error.hpp>
 
+#include "search/image_kernels.hpp"
 #include "support/assert.hpp"
 #include "support/errors.hpp"
 #include "support/instantiate.hpp"
@@ -14,6 +15,9 @@
 
 namespace abut::detail {
 namespace {
+
+/// The shapes at the cell's faces lie all over memory, and are fetched this many turns before their own.
+constexpr std::size_t shapes_ahead = 8;
 
 /// The least and greatest coordinates of a shape, in steps from the home cell's corner, erring outward.
 template <std::size_t D>
@@ -48,36 +52,27 @@ Extent<D> extent_of(const Box<D, double>& bounds, const Lattice<D>& lattice,
   return extent;
 }
 
-/// Lists the search boxes that are not well inside the home cell: so far inside that neither their rounding
-/// nor the lattice's doubt could give them a second image. Returns how many they are.
+/// Where a search box is so far inside the home cell that `extent_of` would find it inside too, whatever the
+/// rounding in T, and even if denormals are flushed to zero.
 template <std::size_t D, class T>
-std::size_t list_outer(std::span<const Box<D, T>> boxes, const Lattice<D>& lattice,
-                       const std::array<double, D>& home, std::uint32_t* outer) {
-  constexpr T infinity = std::numeric_limits<T>::infinity();
-  constexpr double min_gap = 1e-5, rounding = 8 * std::numeric_limits<T>::epsilon();
-  constexpr double min_side = 1e-30, max_side = 1e20;  // so that the inner box is made of normal floats
-  double steps = 0;
-  for (const double corner : home) steps = std::max(steps, std::abs(corner) + 1);
-  const double gap = min_gap + 2 * lattice.doubt(2 * steps) + rounding * steps;
-
-  Box<D, T> inner;
-  bool upright = gap < 0.5;
-  for (std::size_t k = 0; k < D; ++k) {
-    inner.min[k] = -infinity;
-    inner.max[k] = infinity;
-    if (!lattice.periodic(k)) continue;
-    const double side = 1 / lattice.dual(k)[k];
-    upright &= std::ranges::count(lattice.dual(k), 0.0) == D - 1 && side > min_side && side < max_side;
-    if (!upright) break;
-    inner.min[k] = static_cast<T>((home[k] + gap) * side);
-    inner.max[k] = static_cast<T>((home[k] + 1 - gap) * side);
+InnerCell<D, T> inner_cell(const Lattice<D>& lattice, const std::array<double, D>& home) {
+  constexpr double least = 4 * double{std::numeric_limits<T>::min()}, largest = std::numeric_limits<T>::max();
+  const auto narrowed = [=](double x) { return static_cast<T>(std::clamp(x, -largest, largest)); };
+  const double doubt_per_step = 2 * lattice.doubt(0) + 16 * double{std::numeric_limits<T>::epsilon()};
+  InnerCell<D, T> inner{};
+  double rim = doubt_per_step;
+  for (std::size_t d = 0; d < D; ++d) {
+    double steps_per_unit = 0;
+    for (std::size_t k = 0; k < D; ++k) {
+      inner.duals[k][d] = narrowed(lattice.dual(k)[d]);
+      steps_per_unit = std::max(steps_per_unit, std::abs(lattice.dual(k)[d]));
+    }
+    inner.middle[d] = lattice.periodic(d) ? narrowed(home[d] + 0.5) : 0;
+    inner.doubt[d] = narrowed(doubt_per_step * steps_per_unit + least);
+    rim += doubt_per_step * std::abs(home[d]) + least * steps_per_unit;
   }
-  std::size_t count = 0;
-  for (std::uint32_t i = 0; i < boxes.size(); ++i) {
-    outer[count] = i;
-    count += !upright || !contains(inner, boxes[i]);
-  }
-  return count;
+  inner.half_width = narrowed(0.5 - rim);
+  return inner;
 }
 
 /// The bounds are padded for the rounding of the offset and of the exact test. Narrowing them then needs no
@@ -139,10 +134,13 @@ std::array<double, D> choose_home(const ShapeSpan<D, T>& shapes, const Lattice<D
 template <std::size_t D, class T>
 double Images<D, T>::count(const ShapeSpan<D, T>& shapes, const Space& space, std::string_view place) {
   std::uint32_t* const outer = outer_.reserve(shapes.size);
-  const std::size_t outer_count = list_outer(boxes(), space.lattice, space.home, outer);
+  const std::size_t outer_count =
+      list_outer_boxes(boxes(), inner_cell<D, T>(space.lattice, space.home), outer);
   crossers_.clear();
   double total = 0;
-  for (const std::uint32_t shape : std::span(outer, outer_count)) {
+  for (std::size_t i = 0; i < outer_count; ++i) {
+    prefetch_shape(shapes, outer[std::min(i + shapes_ahead, outer_count - 1)]);
+    const std::uint32_t shape = outer[i];
     const Box<D, double> bounds = wide_bounds(shapes, shape, space.rule);
     const Extent<D> extent = extent_of(bounds, space.lattice, space.home);
     bool at_home = true, in_range = true;
@@ -172,9 +170,12 @@ void Images<D, T>::make(const ShapeSpan<D, T>& shapes, const Space& space, std::
   boxes_.extend(count);
   std::fill_n(states_.overwrite(total), total, 0);
   images_.reserve(total);
+  shapes_ = shapes.size;
   none_moved_ = true;
   std::size_t next = shapes.size;
-  for (const Crosser& crosser : crossers_) {
+  for (std::size_t i = 0; i < crossers_.size(); ++i) {
+    prefetch_shape(shapes, crossers_[std::min(i + shapes_ahead, crossers_.size() - 1)].shape);
+    const Crosser& crosser = crossers_[i];
     bool reaches_home = true;
     for (std::size_t k = 0; k < D; ++k) reaches_home &= (crosser.first[k] <= 0) & (crosser.last[k] >= 0);
     none_moved_ &= reaches_home;

@@ -18,6 +18,7 @@
 #include "geometry/predicates.hpp"
 #include "support/buffer.hpp"
 #include "support/list.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 
@@ -60,6 +61,11 @@ public:
   /// Whether an image is a shape itself, with that shape's own search box.
   [[nodiscard]] bool unmoved(std::size_t image) const { return (states_[image] & moved) == 0; }
 
+  HWY_INLINE void prefetch(std::uint32_t image) const {
+    hwy::Prefetch(states_.data() + image);
+    hwy::Prefetch(images_.data() + (none_moved_ ? std::max<std::size_t>(image, shapes_) : image));
+  }
+
   [[nodiscard]] Image operator[](std::uint32_t image) const {
     return unmoved(image) ? Image{image, {}, states_[image]} : images_[image];
   }
@@ -78,12 +84,21 @@ private:
   Buffer<Image> images_;       // written only for those that have moved
   Buffer<std::uint32_t> outer_;
   List<Crosser> crossers_;
+  std::size_t shapes_ = 0;
   bool none_moved_ = true;
 };
 
+template <std::size_t D, class T>
+HWY_INLINE void prefetch_shape(const ShapeSpan<D, T>& shapes, std::size_t i) {
+  const T* const first = shapes.spheres ? shapes.spheres[i].center.data() : shapes.boxes[i].min.data();
+  const T* const last = shapes.spheres ? &shapes.spheres[i].radius : &shapes.boxes[i].max.back();
+  hwy::Prefetch(first);
+  hwy::Prefetch(last);
+}
+
 /// A shape with its margin, in double, with no rounding but that of the sums.
 template <std::size_t D, class T>
-Box<D, double> wide_bounds(const ShapeSpan<D, T>& shapes, std::size_t i, OverlapRule rule) {
+HWY_INLINE Box<D, double> wide_bounds(const ShapeSpan<D, T>& shapes, std::size_t i, OverlapRule rule) {
   if (shapes.spheres) {
     Sphere<D, double> sphere{{}, shapes.spheres[i].radius};
     for (std::size_t d = 0; d < D; ++d) sphere.center[d] = shapes.spheres[i].center[d];

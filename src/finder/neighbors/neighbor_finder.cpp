@@ -117,10 +117,10 @@ private:
   }
 
   /// Lists a home site's neighbours in the block's `hits`, and returns how many they are.
-  std::size_t scan_exactly(const Site<D>& home, const Probe& probe, Block& block, Listing listing) const {
-    ScanResult result = scan_block(block, probe, listing);
+  std::size_t scan_exactly(const Site<D>& home, const ScanQuery& query, Block& block, Listing listing) const {
+    ScanResult result = scan_block(block, query, listing);
     if (result.certain) return result.count;
-    if (listing != Listing::sites) result = scan_block(block, probe, Listing::sites);
+    if (listing != Listing::sites) result = scan_block(block, query, Listing::sites);
     std::size_t count = 0;
     for (std::size_t k = 0; k < result.count; ++k) {
       const Site<D>& site = grid_.site(static_cast<std::size_t>(block.hits[k]));
@@ -136,8 +136,8 @@ private:
     std::atomic<std::size_t> next = 0;
     workers_.run(workers_.count(), [&](std::size_t worker) {
       Block& block = blocks_[worker];
-      const auto scan = [&](const Site<D>& home, const Probe& probe) {
-        const std::size_t count = scan_exactly(home, probe, block, listing);
+      const auto scan = [&](const Site<D>& home, const ScanQuery& query) {
+        const std::size_t count = scan_exactly(home, query, block, listing);
         visit(home, std::span<const std::int32_t>(block.hits.data(), count));
       };
       for (std::size_t cell = 0; (cell = next.fetch_add(cells_per_job)) < grid_.cells();)

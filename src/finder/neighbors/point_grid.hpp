@@ -44,7 +44,7 @@ public:
   [[nodiscard]] std::size_t cells() const { return starts_.size() - 1; }
   [[nodiscard]] const Site<D>& site(std::size_t index) const { return sites_[index]; }
 
-  /// Calls `visit(site, probe)` on the home sites of some cells, with `block` holding all that are near.
+  /// Calls `visit(site, query)` on the home sites of some cells, with `block` holding all that are near.
   void for_each_home(std::size_t first_cell, std::size_t end_cell, bool full, Block& block,
                      auto visit) const {
     for (std::size_t cell = first_cell; cell < end_cell; ++cell) {
@@ -55,7 +55,7 @@ public:
         gathered = true;
         const auto& [x, y, z] = columns_.position;
         const float radius = columns_.has_radii ? columns_.radius[i] : common_cutoff_;
-        visit(sites_[i], Probe{{x[i], y[i], z[i]}, radius, tolerance_, columns_.key[i], full});
+        visit(sites_[i], ScanQuery{{x[i], y[i], z[i]}, radius, tolerance_, columns_.key[i], full});
       }
     }
   }

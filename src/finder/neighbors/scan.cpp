@@ -1,7 +1,7 @@
 // In scalar terms:
 //
 //   for each site of the block:
-//     if its key is wanted and distance(probe, site) <= cutoff + tolerance: list it
+//     if its key is wanted and distance(query, site) <= cutoff + tolerance: list it
 //
 // Fused operations are welcome here: what they could change is within the tolerance, and is settled exactly.
 #include "finder/neighbors/scan.hpp"
@@ -53,7 +53,7 @@ void gather_sites(const SiteColumns& from, std::span<const SiteRun> runs, Block&
 }
 
 template <bool has_radii, bool lists>
-HWY_INLINE ScanResult scan_with(Block& block, const Probe& probe, Listing listing) {
+HWY_INLINE ScanResult scan_with(Block& block, const ScanQuery& query, Listing listing) {
   const Tag<float> tag;
   const SiteColumns& columns = block.columns;
   const float *const xs = columns.position[0].data(), *const ys = columns.position[1].data();
@@ -63,11 +63,11 @@ HWY_INLINE ScanResult scan_with(Block& block, const Probe& probe, Listing listin
   const int listed_shift = listing == Listing::sites ? 0 : 2;
   std::int32_t* const hits = block.hits.data();
 
-  const auto x = hn::Set(tag, probe.position[0]), y = hn::Set(tag, probe.position[1]);
-  const auto z = hn::Set(tag, probe.position[2]);
-  const auto most = hn::Set(tag, probe.radius + probe.tolerance);
-  const auto least = hn::Set(tag, probe.radius - probe.tolerance);
-  const Ints own_key = splat(probe.key), floor = splat(probe.full ? -1 : probe.key);
+  const auto x = hn::Set(tag, query.position[0]), y = hn::Set(tag, query.position[1]);
+  const auto z = hn::Set(tag, query.position[2]);
+  const auto most = hn::Set(tag, query.radius + query.tolerance);
+  const auto least = hn::Set(tag, query.radius - query.tolerance);
+  const Ints own_key = splat(query.key), floor = splat(query.full ? -1 : query.key);
   auto closest_call = hn::Set(tag, -1.0F);  // the most by which a hit's square passes what is certain
   std::size_t count = 0;
   for (std::size_t i = 0, size = block.size; i < size; i += int_lanes) {
@@ -94,13 +94,13 @@ HWY_INLINE ScanResult scan_with(Block& block, const Probe& probe, Listing listin
   return {static_cast<std::uint32_t>(count), hn::AllTrue(tag, hn::Lt(closest_call, hn::Zero(tag)))};
 }
 
-ScanResult scan_sites(Block& block, const Probe& probe, Listing listing) {
+ScanResult scan_sites(Block& block, const ScanQuery& query, Listing listing) {
   const bool lists = listing != Listing::nothing;
   if (block.columns.has_radii)
-    return lists ? scan_with<true, true>(block, probe, listing)
-                 : scan_with<true, false>(block, probe, listing);
-  return lists ? scan_with<false, true>(block, probe, listing)
-               : scan_with<false, false>(block, probe, listing);
+    return lists ? scan_with<true, true>(block, query, listing)
+                 : scan_with<true, false>(block, query, listing);
+  return lists ? scan_with<false, true>(block, query, listing)
+               : scan_with<false, false>(block, query, listing);
 }
 
 }  // namespace
@@ -117,8 +117,8 @@ void gather_block(const SiteColumns& from, std::span<const SiteRun> runs, Block&
   HWY_DYNAMIC_DISPATCH(gather_sites)(from, runs, block);
 }
 
-ScanResult scan_block(Block& block, const Probe& probe, Listing listing) {
-  return HWY_DYNAMIC_DISPATCH(scan_sites)(block, probe, listing);
+ScanResult scan_block(Block& block, const ScanQuery& query, Listing listing) {
+  return HWY_DYNAMIC_DISPATCH(scan_sites)(block, query, listing);
 }
 
 }  // namespace abut::detail

@@ -41,7 +41,7 @@ struct Block {
 
 void gather_block(const SiteColumns& from, std::span<const SiteRun> runs, Block& block);
 
-struct Probe {
+struct ScanQuery {
   std::array<float, 3> position;
   float radius;     ///< The cutoff, or this point's share of it.
   float tolerance;  ///< Bounds the error of a distance.
@@ -57,6 +57,6 @@ struct ScanResult {
   bool certain;         ///< Whether all of them are.
 };
 
-ScanResult scan_block(Block& block, const Probe& probe, Listing listing);
+ScanResult scan_block(Block& block, const ScanQuery& query, Listing listing);
 
 }  // namespace abut::detail
