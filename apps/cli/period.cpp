@@ -1,6 +1,8 @@
 #include "cli/period.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <stdexcept>
 #include <variant>
 
@@ -29,6 +31,28 @@ PeriodicCell<D> cell_of(const std::vector<double>& period) {
   return cell;
 }
 
+using Rows = std::vector<std::uint32_t>;
+
+/// Each group's rows in each file.
+std::vector<std::array<Rows, 2>> rows_by_label(const Labels& labels) {
+  std::vector<std::array<Rows, 2>> groups;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (std::uint32_t row = 0; row < labels[side].size(); ++row) {
+      const std::size_t label = labels[side][row];
+      if (label >= groups.size()) groups.resize(label + 1);
+      groups[label][side].push_back(row);
+    }
+  }
+  return groups;
+}
+
+template <class Shape>
+std::vector<Shape> picked(const std::vector<Shape>& shapes, const Rows& rows) {
+  std::vector<Shape> some(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) some[i] = shapes[rows[i]];
+  return some;
+}
+
 }  // namespace
 
 std::size_t dimensions_of_period(const std::vector<double>& period, const io::Dataset& first) {
@@ -49,11 +73,26 @@ std::vector<ImagePair<3>> find_in_period(const io::Dataset& first, const io::Dat
     constexpr std::size_t D = dimensions_in<A>;
     if constexpr (D == dimensions_in<B>) {
       PairFinder<D, double> finder(options);
-      const auto found = second ? finder.find_periodic_pairs(a, b, cell_of<D>(period))
-                                : finder.find_periodic_pairs(a, cell_of<D>(period));
-      for (const ImagePair<D>& pair : found)
-        if (labels[0].empty() || labels[0][pair.a] == labels[second != nullptr][pair.b])
-          pairs.push_back({pair.a, pair.b, {pair.shift[0], pair.shift[1], D == 3 ? pair.shift.back() : 0}});
+      const auto find = [&](const std::vector<A>& some, const std::vector<B>& others) {
+        return second ? finder.find_periodic_pairs(some, others, cell_of<D>(period))
+                      : finder.find_periodic_pairs(some, cell_of<D>(period));
+      };
+      const auto add = [&](std::uint32_t i, std::uint32_t j, const std::array<std::int32_t, D>& shift) {
+        pairs.push_back({i, j, {shift[0], shift[1], D == 3 ? shift.back() : 0}});
+      };
+      if (labels[0].empty()) {
+        for (const ImagePair<D>& pair : find(a, b)) add(pair.a, pair.b, pair.shift);
+        return;
+      }
+      try {
+        for (const auto& [rows, other_rows] : rows_by_label(labels))
+          for (const ImagePair<D>& pair : find(picked(a, rows), picked(b, other_rows)))
+            add(rows[pair.a], (second ? other_rows : rows)[pair.b], pair.shift);
+      } catch (const Error& error) {
+        if (error.index() != Error::no_index) find(a, b);  // which names the shape by its number in the file
+        throw;
+      }
+      if (options.sorted) std::sort(pairs.begin(), pairs.end());
     }
   };
   try {

@@ -10,9 +10,9 @@
 namespace abut::detail {
 namespace {
 
-using Members = std::span<const Pair>;
+using MemberSpan = std::span<const Pair>;
 
-Members list_members(std::span<const std::uint32_t> labels, List<Pair>& list, PairSorter& sorter) {
+MemberSpan list_members(std::span<const std::uint32_t> labels, List<Pair>& list, PairSorter& sorter) {
   Pair* const members = list.overwrite(labels.size());
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < labels.size(); ++i) {
@@ -25,7 +25,7 @@ Members list_members(std::span<const std::uint32_t> labels, List<Pair>& list, Pa
 }
 
 /// Takes the members with that label off the front of `rest`, and drops any before them.
-Members take_group(Members& rest, std::uint32_t label) {
+MemberSpan take_group(MemberSpan& rest, std::uint32_t label) {
   const auto begin = std::ranges::find_if(rest, [=](Pair member) { return member.a >= label; });
   const auto end = std::find_if(begin, rest.end(), [=](Pair member) { return member.a != label; });
   rest = {end, rest.end()};
@@ -34,7 +34,7 @@ Members take_group(Members& rest, std::uint32_t label) {
 
 /// `members` are the first of `listed`, whose later items are fetched meanwhile.
 template <class Item>
-std::span<const Item> side_by_side(std::span<const Item> all, Members members, Members listed,
+std::span<const Item> side_by_side(std::span<const Item> all, MemberSpan members, MemberSpan listed,
                                    Buffer<Item>& scratch) {
   constexpr std::size_t items_ahead = 24;  // a few small groups
   if (members.empty()) return {};
@@ -55,9 +55,9 @@ std::span<const Item> side_by_side(std::span<const Item> all, Members members, M
 template <std::size_t D, class T>
 Stats GroupSearch<D, T>::search(const Search<D, T>& whole, const Groups& groups, BroadPhase<D, T>& method,
                                 PairOutput& output) {
-  std::array<Members, 2> rest{list_members(groups.first, members_[0], sorter_),
-                              list_members(groups.second, members_[1], sorter_)};
-  std::array<Members, 2> group;  // for each side of a Pair
+  std::array<MemberSpan, 2> rest{list_members(groups.first, members_[0], sorter_),
+                                 list_members(groups.second, members_[1], sorter_)};
+  std::array<MemberSpan, 2> group;  // for each side of a Pair
   const auto renumber = [&](std::span<const Pair> pairs) {
     Pair* const renumbered = output.room(pairs.size());
     for (std::size_t i = 0; i < pairs.size(); ++i)
@@ -68,7 +68,7 @@ Stats GroupSearch<D, T>::search(const Search<D, T>& whole, const Groups& groups,
     return whole.flat_axes(side, group[side][i].b);
   };
   const auto boxes_of = [&](std::size_t side, std::span<const Box<D, T>> all) {
-    const Members onward(group[side].data(), group[side].size() + rest[side].size());
+    const MemberSpan onward(group[side].data(), group[side].size() + rest[side].size());
     return side_by_side(all, group[side], onward, gathered_[side]);
   };
   within_group_.start_nested(output, renumber);

@@ -181,6 +181,7 @@ void write_unshifted(std::span<const Pair> pairs, ImagePair<3>* to) {
 #define ABUT_INSTANTIATE(D, T) \
   template std::size_t list_outer_boxes(std::span<const Box<D, T>>, const InnerCell<D, T>&, std::uint32_t*);
 ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
 
 }  // namespace abut::detail
 #endif

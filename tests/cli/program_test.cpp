@@ -101,6 +101,24 @@ TEST_F(Pairs, WrapAroundWithAPeriod) {
     EXPECT_TRUE(fails("abut pairs boxes.csv --period=" + value, 2, "--period needs 1, 2 or 3 lengths"));
 }
 
+TEST_F(Pairs, SearchEachGroupOfAPeriodByItself) {
+  write("frames.csv", "frame,x,y,r\n1,5,5,1\n2,1,0,1\n1,5,6,1\n2,9.5,0,1\n3,1,0,1\n");
+  EXPECT_EQ(out("abut pairs frames.csv --period 10 --group-by frame --sorted"),
+            "a,b,shift_x,shift_y\n0,2,0,0\n1,3,-1,0\n");
+  write("probes.csv", "frame,x,y,r\n4,5,5,1\n3,0,9.5,1\n1,5,3,1\n");
+  EXPECT_EQ(out("abut pairs frames.csv probes.csv --period 10 --group-by frame --sorted"),
+            "a,b,shift_x,shift_y\n0,2,0,0\n4,1,0,-1\n");
+  write("far.csv", "frame,x,y,r\n1,0,0,1\n2,0,0,1\n2,0,0,1\n2,0,0,1\n2,1e20,0,1\n");
+  EXPECT_TRUE(fails("abut pairs far.csv --period 10 --group-by frame", 1, "sphere 4: it reaches"));
+
+  // Searched together, these frames would have a billion pairs.
+  std::string trajectory = "frame,x,y,r\n";
+  for (int frame = 0; frame < 25'000; ++frame)
+    trajectory += std::to_string(frame) + ",0.5,0,1\n" + std::to_string(frame) + ",9.5,0,1\n";
+  write("trajectory.csv", trajectory);
+  EXPECT_EQ(out("abut pairs trajectory.csv --period 10 --group-by frame --count"), "25000\n");
+}
+
 TEST_F(Pairs, GuardAgainstFormulas) {
   write("ids.csv", "id,x,y\n=1+1,0,0\n-5,0,0\n");
   EXPECT_EQ(out("abut pairs ids.csv"), "a,b\n'=1+1,-5\n");

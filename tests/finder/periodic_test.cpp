@@ -101,6 +101,33 @@ TEST(PeriodicPairs, ManyShapesInALargeCell) {
   }
 }
 
+/// Most of these lie well inside the cell, which a kernel decides in the shapes' own precision.
+TYPED_TEST(Periodic, EveryInstructionSetFindsTheShapesAtTheFaces) {
+  constexpr std::size_t D = TypeParam::dimensions;
+  using T = typename TypeParam::Scalar;
+  scenes::Random random(5);
+  for (const double skew : {0.0, 3.0}) {
+    PeriodicCell<D> cell = cubic_cell<D>(8);
+    cell.vectors[1][0] = skew;
+    const double first_cell = skew == 0 ? 0 : 1000;
+    typename TypeParam::Boxes boxes(D == 2 ? 100 : 150);
+    for (auto& box : boxes) {
+      for (std::size_t k = 0; k < D; ++k) {
+        const double place = first_cell + static_cast<double>(random.below(16)) / 16;
+        for (std::size_t d = 0; d < D; ++d) box.min[d] += static_cast<T>(place * cell.vectors[k][d]);
+      }
+      for (std::size_t d = 0; d < D; ++d) box.max[d] = box.min[d] + static_cast<T>(1 + random.below(3)) / 2;
+    }
+    const auto wanted = image_pairs_by_loop(boxes, boxes, true, translations(cell, 1), {});
+    EXPECT_GT(std::ranges::count_if(wanted, [](const ImagePair<D>& pair) { return pair.shift[0] != 0; }), 5);
+    const auto in_order = find_periodic_pairs(boxes, cell);
+    on_every_simd_target([&] {
+      EXPECT_TRUE(find_periodic_pairs(boxes, cell, {.sorted = true}) == wanted);
+      EXPECT_TRUE(find_periodic_pairs(boxes, cell) == in_order);
+    });
+  }
+}
+
 TEST(PeriodicPairs, ReachBeyondHalfTheCell) {
   std::vector<Sphere<2>> sites;
   for (const float x : {0.F, 1.F, 2.F, 3.F})
