@@ -81,7 +81,7 @@ std::size_t list_outer(std::span<const Box<D, T>> boxes, const InnerCell<D, T>& 
   return upright ? list_outer_in<true>(boxes, inner, outer) : list_outer_in<false>(boxes, inner, outer);
 }
 
-ABUT_KERNEL_TABLE(list_outer)
+ABUT_NAME_INSTANCES(list_outer);
 
 /// Pairs are read as they lie, two lanes each, and both lanes of a pair get its verdict.
 std::size_t split_at(std::span<const Pair> pairs, Pair end, Pair* below, Pair* rest) {
@@ -155,7 +155,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(list_outer_table);
+ABUT_EXPORT(list_outer);
 HWY_EXPORT(split_at);
 HWY_EXPORT(spread_in_2d);
 HWY_EXPORT(spread_in_3d);
