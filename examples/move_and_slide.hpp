@@ -17,6 +17,8 @@ struct Vec {
 
 /// The gap kept to every surface. It must be well above the rounding error of the level's coordinates.
 inline constexpr float skin = 1.0F / 256;
+/// A slope of more than 45 degrees is no ground to stand on.
+inline constexpr float min_ground_normal = 0.7F;
 
 struct Moved {
   Vec position;
@@ -31,22 +33,26 @@ Moved move_and_slide(const abut::World<2>& level, auto shape_at, Vec position, V
     position = position + Vec{inside->normal[0], inside->normal[1]} * skin;
 
   filter.skip_leaving = true;
-  bool on_ground = false;
   Vec delta = wish;
   for (int surfaces = 0; surfaces < 4; ++surfaces) {
     const auto hit = level.cast(shape_at(position), {delta.x, delta.y}, filter);
-    if (!hit) return {position + delta, on_ground};
+    if (!hit) {
+      position = position + delta;
+      const auto below = level.cast(shape_at(position), {0, -2 * skin}, filter);
+      return {position, wish.y <= 0 && below && below->normal[1] > min_ground_normal};
+    }
 
     const Vec normal{hit->normal[0], hit->normal[1]};
-    on_ground = on_ground || normal.y > 0.7F;
     const float approach = -normal.dot(delta), gap = hit->t * approach;
     const float t = gap > skin ? (gap - skin) / approach : 0;  // stop short
     position = position + delta * t;
     wish = wish * (1 - t);
     // The rest of the wish, less what goes into this surface, and enough away from it to restore the gap.
-    delta = wish + normal * (std::max(0.0F, -normal.dot(wish)) + std::max(0.0F, skin - gap));
+    // A third surface may mean a passage that has no room for that.
+    const float away = surfaces < 2 ? std::max(0.0F, skin - gap) : 0;
+    delta = wish + normal * (std::max(0.0F, -normal.dot(wish)) + away);
   }
-  return {position, on_ground};
+  return {position, wish.y < 0};  // it is held in a corner
 }
 
 }  // namespace character

@@ -39,6 +39,51 @@ TEST(Characters, StepOutOfARoundingError) {
   EXPECT_EQ(character::move_and_slide(level, body_at, {0.25F, -1e-7F}, {5, 0}).position.x, 5.25F);
 }
 
+TEST(Characters, StayOnTheGroundWhenAFramesFallIsLessThanTheSkin) {
+  World<2> level;
+  for (int x = 0; x < 9; ++x) level.add(tile_at(x, -1));
+  const auto body_at = [](character::Vec at) { return Box<2>{{at.x, at.y}, {at.x + 0.5F, at.y + 1}}; };
+  for (const float rate : {60.0F, 240.0F}) {
+    character::Moved hero{{0, character::skin}};
+    for (int frame = 0; frame < 100; ++frame) {
+      hero = character::move_and_slide(level, body_at, hero.position, {3 / rate, -9.8F / (rate * rate)});
+      ASSERT_TRUE(hero.on_ground) << frame;
+    }
+    EXPECT_NEAR(hero.position.x, 300 / rate, character::skin);
+    EXPECT_FALSE(
+        character::move_and_slide(level, body_at, hero.position, {0, character::skin / 2}).on_ground);
+  }
+}
+
+TEST(Characters, SlideAlongAPassageThatTheyJustFit) {
+  World<2> level;
+  for (int x = 0; x < 20; ++x)
+    for (const int y : {-1, 1}) level.add(tile_at(x, y));
+  const auto walk = [&](auto shape_at) {
+    character::Vec at{0.75F, 0.5F};
+    for (int frame = 0; frame < 20; ++frame)
+      at = character::move_and_slide(level, shape_at, at, {0.5F, frame < 10 ? -0.125F : 0.125F}).position;
+    EXPECT_NEAR(at.x, 10.75F, character::skin);
+  };
+  for (const float half : {0.5F, 0.499F}) {
+    walk([=](character::Vec at) { return Box<2>{{at.x - half, at.y - half}, {at.x + half, at.y + half}}; });
+    walk([=](character::Vec at) { return Sphere<2>{{at.x, at.y}, half}; });
+  }
+}
+
+TEST(Characters, ADiscThatIsWedgedInAPitCanJumpOut) {
+  World<2> level;
+  for (const int x : {-1, 1}) level.add(tile_at(x, -1));
+  for (const float radius : {0.51F, 0.6F}) {
+    const auto disc_at = [=](character::Vec at) { return Sphere<2>{{at.x, at.y}, radius}; };
+    character::Moved hero{{0.5F, 1}};
+    for (int frame = 0; frame < 20; ++frame)
+      hero = character::move_and_slide(level, disc_at, hero.position, {0, -0.125F});
+    EXPECT_TRUE(hero.on_ground);
+    EXPECT_GT(character::move_and_slide(level, disc_at, hero.position, {0, 1}).position.y, 1);
+  }
+}
+
 TEST(Characters, AQueryHasItsOwnTouching) {
   for (const bool touching : {true, false}) {
     World<2> level({.touching = touching});
@@ -155,7 +200,9 @@ private:
 /// `shape_of(centre, half width, half height)`.
 void walk_jump_and_land(auto shape_of) {
   static const char* const maps = std::getenv("ABUT_MAPS");
-  for (std::uint64_t seed = 1; seed <= (maps ? std::stoull(maps) : 12); ++seed) {
+  const std::uint64_t map_count = maps ? std::stoull(maps) : 12;
+  std::size_t slides = 0, landings = 0;
+  for (std::uint64_t seed = 1; seed <= map_count && !::testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     scenes::Random random(seed);
     const int origin = std::array{0, -12, 1000}[seed % 3];
@@ -166,13 +213,13 @@ void walk_jump_and_land(auto shape_of) {
       return static_cast<float>(seed % 2 == 0 ? std::round(x * 16) / 16 : x);
     };
     const float half_width = number(0.2, 0.7), half_height = number(0.2, 0.9);
-    const float gravity = seed % 2 == 0 ? 1.0F / 64 : 0.0137F;
+    // With the last two, a body at rest falls by less than the skin in a frame.
+    const float gravity = std::array{1.0F / 64, 0.0137F, 1.0F / 1024, 0.0027F}[seed % 4];
     const auto shape_at = [&](character::Vec at) { return shape_of(at, half_width, half_height); };
 
     character::Vec at{static_cast<float>(origin + TileMap::width / 2) + 0.5F,
                       static_cast<float>(origin + TileMap::height / 2) + 0.5F};
     character::Vec velocity{};
-    std::size_t landings = 0;
     for (int frame = 0; frame < 1500 && !::testing::Test::HasFailure(); ++frame) {
       SCOPED_TRACE(frame);
       if (random.unit() < 0.04) velocity.x = number(-0.3, 0.3);
@@ -186,8 +233,10 @@ void walk_jump_and_land(auto shape_of) {
       if (random.unit() < (moved.on_ground ? 0.04 : 0.005)) velocity.y = number(0.1, 0.5);
     }
     EXPECT_GT(map.free_moves, 0);
-    EXPECT_GT(map.slides + landings, 0);
+    slides += map.slides;
   }
+  EXPECT_GT(slides, map_count);
+  EXPECT_GT(landings, map_count);
 }
 
 TEST(Characters, BoxesNeverSnagSinkOrStick) {
