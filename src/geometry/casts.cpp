@@ -25,8 +25,12 @@ Vector<D> along_axis(std::size_t axis, bool positive) {
 
 template <std::size_t D>
 std::optional<Vector<D>> direction_of(Vector<D> vector) {
-  const double size = length(vector);
+  double size = length(vector);
   if (size == 0 || std::isinf(size)) return std::nullopt;
+  if (size < std::numeric_limits<double>::min()) {  // a denormal has too few digits to divide by
+    for (double& x : vector) x /= std::numeric_limits<double>::min();
+    size = length(vector);
+  }
   for (double& x : vector) x /= size;
   return vector;
 }
@@ -133,6 +137,7 @@ std::optional<double> time_of_arrival(Vector<D> start, Vector<D> velocity, doubl
     }
   }
   const double room_squared = radius * radius - still_squared;
+  if (room_squared < 0) return std::nullopt;  // the product below could underflow, and lose that sign
   const double discriminant = room_squared * speed_squared - miss_squared;
   const auto unscaled = [&](double time) {
     return space_scale == speed_scale ? time

@@ -50,7 +50,7 @@ auto impacts_by_loop(const Moving<A>& first, const Moving<B>& second, bool one_s
       if (const auto hit =
               impact(first.shapes[a], first.deltas[a], second.shapes[b], second.deltas[b], options))
         all.push_back({a, b, hit->t, hit->normal});
-  std::ranges::stable_sort(all, {}, &detail::ImpactOf<A>::t);
+  std::ranges::sort(all, {}, [](const auto& hit) { return std::tuple(hit.t, hit.a, hit.b); });
   return all;
 }
 
@@ -176,6 +176,19 @@ TEST(Impact, PathsThatCross) {
   const Sphere<2> across{{-10, 0}, 0.5};
   EXPECT_NEAR(impact(across, {20, 0}, Sphere<2>{{0, -10}, 0.5}, {0, 20})->t, 0.46464, 1e-5);
   EXPECT_FALSE(impact(across, {20, 0}, Sphere<2>{{0, -2}, 0.5}, {0, 20}));
+}
+
+TEST(Impact, ThatIsFarOffAndWideIsNotMadeByAnUnderflow) {
+  using Ball = Sphere<2, double>;
+  EXPECT_FALSE(impact(Ball{{0, 5}, 3}, {1e-20, 0}, Ball{{1e149, 0}, 0}, {}));
+  EXPECT_FALSE(impact(Ball{{0, 5e-150}, 3e-150}, {1e-20, 0}, Box<2, double>{{1, -1}, {2, 0}}, {}));
+}
+
+TEST(Impact, HasAUnitNormalBetweenCentresADenormalApart) {
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  const auto hit = impact(Sphere<2, double>{{least, least}, 1}, {}, Sphere<2, double>{{}, 1}, {});
+  EXPECT_DOUBLE_EQ(hit->normal[0], std::sqrt(0.5));
+  EXPECT_DOUBLE_EQ(hit->normal[1], std::sqrt(0.5));
 }
 
 TYPED_TEST(Impacts, TheLongestDeltasMeetWhetherOrNotDenormalsAreFlushed) {
