@@ -179,6 +179,16 @@ TEST(WorldSaving, NoCountSizesAnAllocationBeyondTheBytes) {
   }
 }
 
+TEST(WorldSaving, LoadingMakesItsRoomOnce) {
+  const auto allocations_for = [](std::size_t objects) {
+    World<2> world;
+    while (world.size() < objects) world.add(square(0, 1));
+    const Bytes bytes = world.save();
+    return allocations_in([&] { World<2>().load(bytes); });
+  };
+  EXPECT_EQ(allocations_for(4000), allocations_for(100));
+}
+
 template <std::size_t D, class T>
 void fuzz(const Bytes& good, std::uint64_t seed) {
   scenes::Random random(seed);

@@ -12,7 +12,7 @@
 namespace abut::detail::saving {
 namespace {
 
-constexpr std::size_t min_slot_size = 5, pair_size = 8, former_category_size = 12;
+constexpr std::size_t min_slot_size = 5, filter_and_user_size = 28, pair_size = 8, former_category_size = 12;
 
 std::string world_type(std::size_t dimensions, std::size_t scalar_size) {
   return "World<" + std::to_string(dimensions) + (scalar_size == sizeof(float) ? ", float>" : ", double>");
@@ -59,6 +59,8 @@ public:
   }
 
 private:
+  static constexpr std::size_t min_object_size = min_slot_size + sizeof(Sphere<D, T>) + filter_and_user_size;
+
   [[nodiscard]] std::size_t slots() const { return objects_.ids.generations.size(); }
   [[nodiscard]] bool is_present(Slot slot) const { return objects_.ids.in_use(slot); }
   [[nodiscard]] bool was_stepped(Slot slot) const { return objects_.before.occupied.contains(slot); }
@@ -78,6 +80,7 @@ private:
   void read_slots() {
     const std::size_t count = in_.count<std::uint32_t>(min_slot_size);
     in_.require(count <= max_shapes, "it has more slots than a world can");
+    state_.reserve(std::min(count, in_.room_for(min_object_size)));
     state_.prepare_ids(count);
     flags_.reserve(count);
     for (Slot slot = 0; slot < count; ++slot) {

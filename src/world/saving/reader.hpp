@@ -29,9 +29,13 @@ public:
   template <class Count>
   std::size_t count(std::size_t min_item_size) {
     const auto items = number<Count>();
-    require(items <= (bytes_.size() - next_) / min_item_size,
-            "a list is longer than the bytes that are left");
+    require(items <= room_for(min_item_size), "a list is longer than the bytes that are left");
     return static_cast<std::size_t>(items);
+  }
+
+  /// How many items of that size the rest of the bytes could hold.
+  [[nodiscard]] std::size_t room_for(std::size_t item_size) const {
+    return (bytes_.size() - next_) / item_size;
   }
 
   /// Otherwise it throws, naming the place of the last number read.
