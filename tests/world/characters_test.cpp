@@ -217,8 +217,8 @@ void walk_jump_and_land(auto shape_of) {
     const float gravity = std::array{1.0F / 64, 0.0137F, 1.0F / 1024, 0.0027F}[seed % 4];
     const auto shape_at = [&](character::Vec at) { return shape_of(at, half_width, half_height); };
 
-    character::Vec at{static_cast<float>(origin + TileMap::width / 2) + 0.5F,
-                      static_cast<float>(origin + TileMap::height / 2) + 0.5F};
+    character::Vec at{static_cast<float>(origin) + (TileMap::width + 1) / 2.0F,
+                      static_cast<float>(origin) + (TileMap::height + 1) / 2.0F};
     character::Vec velocity{};
     for (int frame = 0; frame < 1500 && !::testing::Test::HasFailure(); ++frame) {
       SCOPED_TRACE(frame);
