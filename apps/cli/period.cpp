@@ -53,6 +53,40 @@ std::vector<Shape> picked(const std::vector<Shape>& shapes, const Rows& rows) {
   return some;
 }
 
+/// With no labels, all the shapes are one group.
+template <class A, class B, std::size_t D>
+std::vector<ImagePair<3>> search_groups(const std::vector<A>& first, const std::vector<B>* second,
+                                        const Labels& labels, const PeriodicCell<D>& cell,
+                                        const Options& options) {
+  PairFinder<D, double> finder(options);
+  const auto search_all = [&] {
+    return second ? finder.find_periodic_pairs(first, *second, cell)
+                  : finder.find_periodic_pairs(first, cell);
+  };
+  std::vector<ImagePair<3>> pairs;
+  const auto add = [&](std::uint32_t a, std::uint32_t b, const std::array<std::int32_t, D>& shift) {
+    pairs.push_back({a, b, {shift[0], shift[1], D == 3 ? shift.back() : 0}});
+  };
+  if (labels[0].empty()) {
+    for (const ImagePair<D>& pair : search_all()) add(pair.a, pair.b, pair.shift);
+    return pairs;
+  }
+  try {
+    for (const std::array<Rows, 2>& rows : rows_by_label(labels)) {
+      const std::vector<A> some = picked(first, rows[0]);
+      const auto found = second ? finder.find_periodic_pairs(some, picked(*second, rows[1]), cell)
+                                : finder.find_periodic_pairs(some, cell);
+      for (const ImagePair<D>& pair : found)
+        add(rows[0][pair.a], rows[second != nullptr][pair.b], pair.shift);
+    }
+  } catch (const Error& error) {
+    if (error.index() != Error::no_index) search_all();  // which names the shape by its number in the file
+    throw;
+  }
+  if (options.sorted) std::sort(pairs.begin(), pairs.end());
+  return pairs;
+}
+
 }  // namespace
 
 std::size_t dimensions_of_period(const std::vector<double>& period, const io::Dataset& first) {
@@ -70,30 +104,8 @@ std::vector<ImagePair<3>> find_in_period(const io::Dataset& first, const io::Dat
   const Labels labels = number_labels(first.groups, second ? second->groups : io::TextColumn());
   std::vector<ImagePair<3>> pairs;
   const auto search = [&]<class A, class B>(const std::vector<A>& a, const std::vector<B>& b) {
-    constexpr std::size_t D = dimensions_in<A>;
-    if constexpr (D == dimensions_in<B>) {
-      PairFinder<D, double> finder(options);
-      const auto find = [&](const std::vector<A>& some, const std::vector<B>& others) {
-        return second ? finder.find_periodic_pairs(some, others, cell_of<D>(period))
-                      : finder.find_periodic_pairs(some, cell_of<D>(period));
-      };
-      const auto add = [&](std::uint32_t i, std::uint32_t j, const std::array<std::int32_t, D>& shift) {
-        pairs.push_back({i, j, {shift[0], shift[1], D == 3 ? shift.back() : 0}});
-      };
-      if (labels[0].empty()) {
-        for (const ImagePair<D>& pair : find(a, b)) add(pair.a, pair.b, pair.shift);
-        return;
-      }
-      try {
-        for (const auto& [rows, other_rows] : rows_by_label(labels))
-          for (const ImagePair<D>& pair : find(picked(a, rows), picked(b, other_rows)))
-            add(rows[pair.a], (second ? other_rows : rows)[pair.b], pair.shift);
-      } catch (const Error& error) {
-        if (error.index() != Error::no_index) find(a, b);  // which names the shape by its number in the file
-        throw;
-      }
-      if (options.sorted) std::sort(pairs.begin(), pairs.end());
-    }
+    if constexpr (dimensions_in<A> == dimensions_in<B>)
+      pairs = search_groups(a, second ? &b : nullptr, labels, cell_of<dimensions_in<A>>(period), options);
   };
   try {
     std::visit(search, first.shapes, (second ? *second : first).shapes);

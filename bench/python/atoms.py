@@ -22,6 +22,7 @@ import abut
 
 Array = NDArray[Any]
 
+FEW_ATOMS = 400
 LATTICE = 3.615  # Å
 FACE_CENTRES = np.array([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]) / 2
 
@@ -52,7 +53,7 @@ class Crystal(NamedTuple):
         return f"{4 * self.cells**3:,}" + (", shuffled" if self.shuffled else "")
 
     def runs(self) -> int:
-        return 2 if self.cells > 50 else 5
+        return 3 if self.cells > 50 else 5
 
 
 def peak_over_output(crystal: Crystal) -> float:
@@ -82,7 +83,12 @@ def against_matscipy(
     ours = partial(abut.neighbors, positions, cutoff, cell=cell, periodic=flags, quantities="ijSd", full=True)
     sums = digest(ours())
     require(np.allclose(sums, digest(peer()), rtol=1e-11), name)
-    theirs, own = least_times([peer, ours], runs, calls=max(1, 400 // len(positions)))
+    if len(positions) < FEW_ATOMS:
+        theirs, own = least_times([peer, ours], runs, calls=FEW_ATOMS // len(positions))
+    else:
+        # In a row, as a simulation calls them. A virtual machine hands idle memory back to its host,
+        # and touching it again can take longer than making a list.
+        theirs, own = (least_times([each], runs)[0] for each in (peer, ours))
     return theirs, own, int(sums[0])
 
 

@@ -54,6 +54,7 @@ def groups(images: int, runs: int, rng: np.random.Generator) -> Iterator[list[st
         "Integers, image by image": partial(abut.find_pairs, boxes, group_by=labels),
         "Integers, rows shuffled": partial(abut.find_pairs, boxes[order], group_by=labels[order]),
         "File names, image by image": partial(abut.find_pairs, boxes, group_by=names),
+        "File names, rows shuffled": partial(abut.find_pairs, boxes[order], group_by=names[order]),
     }
 
     def in_turn() -> list[Array]:

@@ -31,17 +31,23 @@ void race_periodic(const Settings& settings, Table& table, Summary& costs) {
   const UniformShapes<D> scene(n);
   const PeriodicCell<D> cell = cube_of<D>(scene.side);
   PairFinder<D> plain, wrapping;
-  const auto add = [&](const char* kind, const auto& shapes) {
+  const auto add = [&](const char* kind, const auto& shapes, const auto& as_given) {
     const auto [open, periodic] =
         race_two([&] { return plain.find(shapes).size(); },
-                 [&] { return wrapping.find_periodic_pairs(shapes, cell).size(); }, settings.frames_for(n));
+                 [&] { return wrapping.find_periodic_pairs(as_given, cell).size(); }, settings.frames_for(n));
     if (periodic.found < open.found) throw std::runtime_error(name + ": fewer pairs than in open space");
     table.add({name, kind, Entry::count(open.found), Entry::count(periodic.found), open.ms, periodic.ms,
                Entry::ratio(periodic.ms / open.ms)});
-    costs.add(name + ", " + kind, periodic.ms / open.ms);
+    return periodic.ms / open.ms;
   };
-  add("boxes", scene.boxes);
-  add("spheres", scene.spheres);
+  costs.add(name + ", boxes", add("boxes", scene.boxes, scene.boxes));
+  costs.add(name + ", spheres", add("spheres", scene.spheres, scene.spheres));
+
+  std::vector<Sphere<D>> unwrapped = scene.spheres;
+  scenes::Random random(D);
+  for (Sphere<D>& sphere : unwrapped)
+    for (float& x : sphere.center) x += static_cast<float>(scene.side * static_cast<double>(random.below(5)));
+  add("spheres, unwrapped", scene.spheres, unwrapped);
 }
 
 void time_neighbors(std::size_t n, const Settings& settings, Table& table) {
@@ -86,7 +92,9 @@ void run_periodic(const Settings& settings, Report& report) {
   race_periodic<2>(settings, pairs, costs);
   race_periodic<3>(settings, pairs, costs);
   if (!pairs.rows.empty()) {
-    report.heading("periodic: pairs", "find_periodic_pairs, against find on the same shapes.");
+    report.heading("periodic: pairs",
+                   "find_periodic_pairs, against find on the same shapes in the cell. Unwrapped ones are "
+                   "strewn over five cells on each axis, and have no goal.");
     report.table("periodic", pairs);
     report.at_most(fmt::format("periodic against open, worst ({})", costs.highest().name),
                    costs.highest().value, 1.3);

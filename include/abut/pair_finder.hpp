@@ -136,6 +136,18 @@ public:
     return periodic_pairs_in({first, second, true}, cell);
   }
 
+  /// The same pairs for a `bool sink(std::span<const ImagePair<D>>)`, under the rules of `stream`. Unless
+  /// `sorted` is set, only pairs that cross the cell's faces are held.
+  void stream_periodic_pairs(const detail::ShapesOf<D, T> auto& shapes, const PeriodicCell<D>& cell,
+                             auto&& sink) {
+    stream_periodic_in({shapes}, cell, detail::until_false(sink));
+  }
+  void stream_periodic_pairs(const detail::ShapesOf<D, T> auto& first,
+                             const detail::ShapesOf<D, T> auto& second, const PeriodicCell<D>& cell,
+                             auto&& sink) {
+    stream_periodic_in({first, second, true}, cell, detail::until_false(sink));
+  }
+
   /// Like `stream`, but passes every pair that the method tests, once each and in no set order.
   void candidates(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
     candidates_in({shapes}, detail::until_false(sink));
@@ -154,6 +166,7 @@ public:
 private:
   using Sets = detail::ShapeSets<D, T>;
   using Sink = detail::FunctionRef<bool(std::span<const Pair>)>;
+  using ImageSink = detail::FunctionRef<bool(std::span<const ImagePair<D>>)>;
 
   std::span<const Pair> find_in(const Sets& sets);
   std::uint64_t count_in(const Sets& sets);
@@ -161,6 +174,7 @@ private:
   void candidates_in(const Sets& sets, Sink sink);
   std::span<const Impact<D, T>> impacts_in(const Sets& sets, Deltas first, Deltas second);
   std::span<const ImagePair<D>> periodic_pairs_in(const Sets& sets, const PeriodicCell<D>& cell);
+  void stream_periodic_in(const Sets& sets, const PeriodicCell<D>& cell, ImageSink sink);
   detail::Finder<D, T>& finder();
 
   Options options_;

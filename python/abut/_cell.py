@@ -10,9 +10,10 @@ from abut._shapes import as_vectors
 
 def as_cell(cell: ArrayLike, periodic: ArrayLike) -> tuple[_core.Table, int]:
     """The lattice vectors, and a bit for each axis that is periodic."""
-    vectors = as_floats(cell, "cell") if type(cell) is not np.ndarray else cell
+    is_array = hasattr(cell, "__array__")  # as ASE's Cell is; as_vectors checks its numbers
+    vectors = np.asanyarray(cell) if is_array else as_floats(cell, "cell")
     if vectors.shape in ((2,), (3,)):
-        vectors = np.diag(vectors)
+        vectors = np.diag(vectors if type(vectors) is np.ndarray else as_floats(vectors, "cell"))
     elif vectors.shape not in ((2, 2), (3, 3)):
         raise ValueError(
             f"cell must be 2 or 3 lengths, or as many vectors as rows, not of shape {vectors.shape}"

@@ -73,7 +73,7 @@ def neighbors(
     table.require_valid()
     vectors, periodic_axes = (None, 0) if cell is None else as_cell(cell, periodic)
     entries = _ENTRIES[table.dimensions() or (3 if vectors is None else vectors.dimensions())]
-    sizes = cutoff if type(cutoff) is float else as_sizes(cutoff, "cutoff", len(table))
+    sizes = as_sizes(cutoff, "cutoff", len(table))
     one, each = (
         (sizes, None) if isinstance(sizes, float) else (0.0, np.require(sizes, np.float64, ["C", "A"]))
     )

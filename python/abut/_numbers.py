@@ -14,7 +14,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Words: TypeAlias = NDArray[np.uint64]
 
 # Every integer below this in magnitude is a float64.
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 
 
 def reject(index: tuple[int, ...], name: str, cause: str) -> NoReturn:
@@ -104,9 +104,9 @@ def _as_objects(values: Any) -> NDArray[np.object_]:
 
 
 def _require_exact_integers(values: ArrayLike, floats: Floats, name: str) -> None:
-    if floats.size == 0 or -_EXACT_INTEGERS < floats.min() <= floats.max() < _EXACT_INTEGERS:
+    if floats.size == 0 or -EXACT_INTEGERS < floats.min() <= floats.max() < EXACT_INTEGERS:
         return
-    suspects = np.argwhere(np.isfinite(floats) & (np.abs(floats) >= _EXACT_INTEGERS))
+    suspects = np.argwhere(np.isfinite(floats) & (np.abs(floats) >= EXACT_INTEGERS))
     if len(suspects):
         objects = _as_objects(values)
         for index in map(tuple, suspects.tolist()):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from abut import _core
 from abut._frames import box_columns, with_axes_agreeing
-from abut._numbers import Floats, as_floats
+from abut._numbers import EXACT_INTEGERS, Floats, as_floats
 
 Sets: TypeAlias = tuple[_core.Table, _core.Table | None]
 
@@ -79,6 +79,8 @@ def point_array(points: ArrayLike, name: str, dimensions: int = 0) -> Floats:
 
 def as_sizes(values: ArrayLike, name: str, rows: int) -> float | Floats:
     """Radii or cutoffs: one number, or one a row."""
+    if (type(values) is float or type(values) is int) and 0 <= values < EXACT_INTEGERS:
+        return float(values)
     sizes = as_floats(values, name)
     if sizes.shape not in ((), (rows,), (rows, 1)):
         raise ValueError(f"{name} must be one number or have shape ({rows},), not {sizes.shape}")

@@ -45,7 +45,7 @@ bool read_row(const nb::tuple& row, double* next) {
 
 std::optional<Numbers> read_lists(nb::handle object) {
   const nb::tuple items = items_of(object);
-  if (items.size() == 0) return std::nullopt;
+  if (nb::len(items) == 0) return std::nullopt;
   if (!is_sequence(items[0].ptr())) {
     Numbers row(1, items.size(), true);
     return read_row(items, row.room<double>()) ? std::optional(std::move(row)) : std::nullopt;

@@ -104,7 +104,8 @@ public:
     Records<IndexPair> pairs;
     Records<std::int32_t> shifts;
     run([&]<std::size_t D, class T>(PairFinder<D, T>& finder, auto... sets) {
-      split(finder.find_periodic_pairs(sets..., cell_of<D>(cell, periodic_axes)), pairs, shifts);
+      const auto keep = [&](std::span<const ImagePair<D>> found) { split(found, pairs, shifts); };
+      finder.stream_periodic_pairs(sets..., cell_of<D>(cell, periodic_axes), keep);
     });
     return {pairs.release(), shifts.release()};
   }

@@ -44,7 +44,7 @@ public:
   [[nodiscard]] Block values() const;
 
   /// Checks the dimensions, and converts the numbers. Throws for one that would be rounded.
-  void conform(std::size_t dimensions, bool is_double);
+  void conform(std::size_t wanted_dimensions, bool to_double);
   template <std::size_t D, class T>
   void conform() {
     conform(D, std::is_same_v<T, double>);

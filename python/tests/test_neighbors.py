@@ -142,6 +142,7 @@ def test_threads_may_call_at_once():
         ({"cutoff": {("H", "H"): 1}}, "is not a real number"),
         ({"quantities": "ijx"}, "quantities must be letters of 'ijSDd', not 'ijx'"),
         ({"cell": [1, 1, 1]}, "cell must be 2D here, not 3D"),
+        ({"cell": np.ma.masked_equal([1, 2], 2)}, "row 1 of cell: a value is masked"),
         ({"cell": [[1, 1], [2, 2]]}, "cell"),
         ({"cell": [1e-6, 1e-6]}, "images"),
     ],

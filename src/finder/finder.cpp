@@ -113,6 +113,13 @@ std::span<const ImagePair<D>> Finder<D, T>::find_periodic_pairs(const Sets& sets
 }
 
 template <std::size_t D, class T>
+void Finder<D, T>::stream_periodic_pairs(const Sets& sets, const PeriodicCell<D>& cell, ImageSink<D> sink) {
+  std::unique_ptr<Finder> disowned;
+  const auto pass_on = [&](std::span<const ImagePair<D>> pairs) { return call_sink(sink, pairs, disowned); };
+  run_stage([&](Stage<D, T>& stage) { return periodic_.find(sets, cell, stage, pass_on); });
+}
+
+template <std::size_t D, class T>
 template <class Action>
 auto Finder<D, T>::run_stage(Action action) {
   require_idle();
@@ -121,8 +128,8 @@ auto Finder<D, T>::run_stage(Action action) {
   Stage<D, T> stage{options_, rule_, Workers(options_, pool_), *method_, output_};
   const auto found = action(stage);
   stats_ = stage.stats;
-  stats_.pairs = found.size();
-  method_finished_ = stage.searched;
+  stats_.pairs += found.size();
+  method_finished_ = stage.searched && !stage.stopped;
   return found;
 }
 
@@ -194,8 +201,8 @@ std::size_t Finder<D, T>::refine(const Sets& sets, std::span<Pair> pairs) const 
 }
 
 template <std::size_t D, class T>
-bool Finder<D, T>::call_sink(PairOutput::Sink sink, std::span<const Pair> pairs,
-                             std::unique_ptr<Finder>& disowned) {
+template <class Sink, class Pairs>
+bool Finder<D, T>::call_sink(Sink sink, Pairs pairs, std::unique_ptr<Finder>& disowned) {
   ABUT_ASSERT(!disowned_ && !disowned);
   struct Leave {
     Finder& finder;

@@ -43,6 +43,7 @@ public:
   std::span<const Impact<D, T>> find_impacts(const Sets& sets, std::span<const std::array<T, D>> first_deltas,
                                              std::span<const std::array<T, D>> second_deltas);
   std::span<const ImagePair<D>> find_periodic_pairs(const Sets& sets, const PeriodicCell<D>& cell);
+  void stream_periodic_pairs(const Sets& sets, const PeriodicCell<D>& cell, ImageSink<D> sink);
 
   [[nodiscard]] Stats stats() const { return stats_; }
   [[nodiscard]] std::vector<Cell<D, T>> cells() const;
@@ -53,7 +54,8 @@ private:
   template <class Action>
   auto run_stage(Action action);
   [[nodiscard]] std::size_t refine(const Sets& sets, std::span<Pair> pairs) const;
-  bool call_sink(PairOutput::Sink sink, std::span<const Pair> pairs, std::unique_ptr<Finder>& disowned);
+  template <class Sink, class Pairs>
+  bool call_sink(Sink sink, Pairs pairs, std::unique_ptr<Finder>& disowned);
   void require_idle() const;
 
   Options options_;

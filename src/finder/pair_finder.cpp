@@ -76,6 +76,11 @@ std::span<const ImagePair<D>> PairFinder<D, T>::periodic_pairs_in(const Sets& se
 }
 
 template <std::size_t D, class T>
+void PairFinder<D, T>::stream_periodic_in(const Sets& sets, const PeriodicCell<D>& cell, ImageSink sink) {
+  finder().stream_periodic_pairs(sets, cell, sink);
+}
+
+template <std::size_t D, class T>
 detail::Finder<D, T>& PairFinder<D, T>::finder() {
   if (!finder_) finder_ = std::make_unique<detail::Finder<D, T>>(options_);
   return *finder_;

@@ -18,22 +18,42 @@ namespace {
 /// Two images that are lowered on one axis repeat a pair. With a reach of many cells nearly all would, so
 /// above this many images for each shape, only those are searched against each other that cannot.
 constexpr std::size_t max_images_searched_at_once = 2;
+/// Where more than one shape in this many lies outside the home cell, a third of the pairs or more have a
+/// shift to work out, and setting them aside costs more than it saves.
+constexpr std::size_t shapes_per_moved_shape = 5;
 
 }  // namespace
 
 template <std::size_t D, class T>
 std::span<const ImagePair<D>> PeriodicSearch<D, T>::find(const ShapeSets<D, T>& sets,
-                                                         const PeriodicCell<D>& cell, Stage<D, T>& stage) {
+                                                         const PeriodicCell<D>& cell, Stage<D, T>& stage,
+                                                         ImageSink<D> sink) {
   sets_ = sets;
   lattice_ = Lattice<D>(cell);
   found_.clear();
-  if (make_images(stage) <= max_images_searched_at_once * (sets.first.size + sets.second.size)) {
-    search_at_once(stage);
-  } else {
+  sink_ = stage.options.sorted ? ImageSink<D>() : sink;
+  const std::size_t shapes = sets.first.size + sets.second.size;
+  if (make_images(stage) > max_images_searched_at_once * shapes) {
     search_by_class(stage);
+  } else if (images_[0].moved_shapes() + images_[1].moved_shapes() > shapes / shapes_per_moved_shape) {
+    search_mostly_moved(stage);
+  } else {
+    search_mostly_unmoved(stage);
   }
   if (stage.options.sorted) sort();
+  sink_ = sink;
+  pass_on(stage);
   return {found_.data(), found_.size()};
+}
+
+template <std::size_t D, class T>
+void PeriodicSearch<D, T>::pass_on(Stage<D, T>& stage) {
+  if (!sink_ || found_.empty()) return;
+  if (!stage.stopped) {
+    stage.stats.pairs += found_.size();
+    stage.stopped = !sink_({found_.data(), found_.size()});
+  }
+  found_.clear();
 }
 
 /// Returns how many there are, beyond one for each shape.
@@ -59,10 +79,20 @@ std::size_t PeriodicSearch<D, T>::make_images(const Stage<D, T>& stage) {
   return static_cast<std::size_t>(counts[0] + counts[1]);
 }
 
+template <std::size_t D, class T>
+void PeriodicSearch<D, T>::search_mostly_moved(Stage<D, T>& stage) {
+  const auto add = [&](std::span<const Pair> pairs) { add_moved(pairs, stage, false); };
+  stage.stream({.first = images_[0].boxes(),
+                .second = images_[1].boxes(),
+                .two_sets = sets_.two_sets,
+                .near_misses_allowed = true},
+               {}, add);
+}
+
 /// Most pairs are of two shapes that have not moved, and are decided as in open space. The others wait until
 /// the end, so that the order does not depend on where the batches end.
 template <std::size_t D, class T>
-void PeriodicSearch<D, T>::search_at_once(Stage<D, T>& stage) {
+void PeriodicSearch<D, T>::search_mostly_unmoved(Stage<D, T>& stage) {
   const bool refines = needs_refining(sets_, stage.rule);
   const ShapeArrays<D, T> first{
       .boxes = images_[0].boxes().data(), .spheres = sets_.first.spheres, .size = sets_.first.size};
@@ -76,6 +106,7 @@ void PeriodicSearch<D, T>::search_at_once(Stage<D, T>& stage) {
     std::span<Pair> unmoved = set_aside_moved(pairs);
     if (refines) unmoved = unmoved.first(keep_marked_by(unmoved, test));
     write_unshifted(unmoved, found_.extend(unmoved.size()));
+    pass_on(stage);
   };
   // The copies' ids lie past these arrays, where a fetch does no harm.
   const auto lookup = [](const ShapeSpan<D, T>& shapes) {
@@ -88,7 +119,7 @@ void PeriodicSearch<D, T>::search_at_once(Stage<D, T>& stage) {
                 .lookups = {lookup(sets_.first), lookup(second_shapes())},
                 .near_misses_allowed = refines},
                {}, add);
-  add_moved({set_aside_.data(), set_aside_.size()}, stage.rule, true);
+  add_moved({set_aside_.data(), set_aside_.size()}, stage, true);
 }
 
 /// Returns the pairs in which neither image has moved.
@@ -127,7 +158,7 @@ void PeriodicSearch<D, T>::search_by_class(Stage<D, T>& stage) {
         for (std::size_t i = 0; i < pairs.size(); ++i)
           images[i] = {first.images[first.starts[x] + pairs[i].a],
                        second.images[second.starts[y] + pairs[i].b]};
-        add_moved({images, pairs.size()}, stage.rule, false);
+        add_moved({images, pairs.size()}, stage, false);
       };
       const bool two_sets = sets_.two_sets || x != y;
       stage.stream({.first = first[x],
@@ -157,11 +188,11 @@ void PeriodicSearch<D, T>::Classes::build(const Images<D, T>& from) {
 
 /// Adds those pairs of images that own their (a, b, shift) and pass the exact test.
 template <std::size_t D, class T>
-void PeriodicSearch<D, T>::add_moved(std::span<const Pair> pairs, OverlapRule rule, bool unmoved_are_done) {
+void PeriodicSearch<D, T>::add_moved(std::span<const Pair> pairs, Stage<D, T>& stage, bool unmoved_are_done) {
   constexpr std::size_t batch = 256;  // listed first, so that their shapes' cache misses overlap
   const Images<D, T>&first = images_[0], &second = second_images();
   const bool one_set = !sets_.two_sets, none_moved = first.none_moved() && second.none_moved();
-  for (std::size_t begin = 0; begin < pairs.size(); begin += batch) {
+  for (std::size_t begin = 0; begin < pairs.size() && !stage.stopped; begin += batch) {
     std::array<ImagePair<D>, batch> owned;
     std::size_t count = 0;
     const std::span<const Pair> part = pairs.subspan(begin, std::min(batch, pairs.size() - begin));
@@ -194,9 +225,10 @@ void PeriodicSearch<D, T>::add_moved(std::span<const Pair> pairs, OverlapRule ru
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
       added[kept] = owned[i];
-      kept += overlap(owned[i], rule);
+      kept += overlap(owned[i], stage.rule);
     }
     found_.set_size(found_.size() + kept);
+    pass_on(stage);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include <abut/detail/function_ref.hpp>
 #include <abut/detail/shape_span.hpp>
 #include <abut/periodic.hpp>
 
@@ -17,12 +18,16 @@
 
 namespace abut::detail {
 
+template <std::size_t D>
+using ImageSink = FunctionRef<bool(std::span<const ImagePair<D>>)>;
+
 /// The method searches the shapes' images as it would any boxes, and its pairs are turned into shifts.
 template <std::size_t D, class T>
 class PeriodicSearch {
 public:
+  /// With a sink, the pairs go there, and none is returned.
   std::span<const ImagePair<D>> find(const ShapeSets<D, T>& sets, const PeriodicCell<D>& cell,
-                                     Stage<D, T>& stage);
+                                     Stage<D, T>& stage, ImageSink<D> sink = {});
 
 private:
   /// One set's images, in order of their lowered axes.
@@ -38,10 +43,12 @@ private:
   };
 
   std::size_t make_images(const Stage<D, T>& stage);
-  void search_at_once(Stage<D, T>& stage);
+  void search_mostly_moved(Stage<D, T>& stage);
+  void search_mostly_unmoved(Stage<D, T>& stage);
   void search_by_class(Stage<D, T>& stage);
   std::span<Pair> set_aside_moved(std::span<const Pair> pairs);
-  void add_moved(std::span<const Pair> pairs, OverlapRule rule, bool unmoved_are_done);
+  void add_moved(std::span<const Pair> pairs, Stage<D, T>& stage, bool unmoved_are_done);
+  void pass_on(Stage<D, T>& stage);
   [[nodiscard]] bool overlap(const ImagePair<D>& pair, OverlapRule rule) const;
   void sort();
 
@@ -51,6 +58,7 @@ private:
   }
 
   ShapeSets<D, T> sets_;  // those of the search that is running
+  ImageSink<D> sink_;     // null while the pairs are to be kept
   Lattice<D> lattice_;
   std::array<Images<D, T>, 2> images_;
   std::array<Classes, 2> classes_;

@@ -20,17 +20,18 @@ struct Stage {
   Workers workers;
   BroadPhase<D, T>& method;
   PairOutput& output;
-  Stats stats{};
+  Stats stats{};  ///< Its `pairs` are those that the stage has passed on, and so does not return.
   bool searched = false;
+  bool stopped = false;  ///< The stage sets this to end the method early.
 
   /// Runs the method, and streams its pairs to `sink` on this thread. `refine` may be null.
   void stream(Search<D, T> search, PairOutput::Refine refine, PairOutput::Relay sink) {
-    if (!could_pair(search)) return;
+    if (stopped || !could_pair(search)) return;
     search.cell_size = options.cell_size;
     search.workers = workers;
     const auto pass_on = [&](std::span<const Pair> pairs) {
       sink(pairs);
-      return true;
+      return !stopped;
     };
     output.start(PairOutput::Mode::stream, refine, pass_on);
     add_work(stats, method.search(search, output));

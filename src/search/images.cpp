@@ -171,14 +171,14 @@ void Images<D, T>::make(const ShapeSpan<D, T>& shapes, const Space& space, std::
   std::fill_n(states_.overwrite(total), total, 0);
   images_.reserve(total);
   shapes_ = shapes.size;
-  none_moved_ = true;
+  moved_shapes_ = 0;
   std::size_t next = shapes.size;
   for (std::size_t i = 0; i < crossers_.size(); ++i) {
     prefetch_shape(shapes, crossers_[std::min(i + shapes_ahead, crossers_.size() - 1)].shape);
     const Crosser& crosser = crossers_[i];
     bool reaches_home = true;
     for (std::size_t k = 0; k < D; ++k) reaches_home &= (crosser.first[k] <= 0) & (crosser.last[k] >= 0);
-    none_moved_ &= reaches_home;
+    moved_shapes_ += !reaches_home;
     const Box<D, double> bounds = wide_bounds(shapes, crosser.shape, space.rule);
     for_each_step(crosser.first, crosser.last, [&](const Shift& steps) {
       unsigned lowered = 0, any_step = 0;

@@ -56,14 +56,16 @@ public:
 
   [[nodiscard]] std::span<const Box<D, T>> boxes() const { return {boxes_.data(), boxes_.size()}; }
 
-  /// Whether the first images are all the shapes themselves.
-  [[nodiscard]] bool none_moved() const { return none_moved_; }
+  /// How many shapes do not reach home, so that none of their images is the shape itself.
+  [[nodiscard]] std::size_t moved_shapes() const { return moved_shapes_; }
+  [[nodiscard]] bool none_moved() const { return moved_shapes_ == 0; }
   /// Whether an image is a shape itself, with that shape's own search box.
   [[nodiscard]] bool unmoved(std::size_t image) const { return (states_[image] & moved) == 0; }
 
+  /// If none has moved, only the copies have a record to fetch.
   HWY_INLINE void prefetch(std::uint32_t image) const {
     hwy::Prefetch(states_.data() + image);
-    hwy::Prefetch(images_.data() + (none_moved_ ? std::max<std::size_t>(image, shapes_) : image));
+    hwy::Prefetch(images_.data() + (none_moved() ? std::max<std::size_t>(image, shapes_) : image));
   }
 
   [[nodiscard]] Image operator[](std::uint32_t image) const {
@@ -84,8 +86,7 @@ private:
   Buffer<Image> images_;       // written only for those that have moved
   Buffer<std::uint32_t> outer_;
   List<Crosser> crossers_;
-  std::size_t shapes_ = 0;
-  bool none_moved_ = true;
+  std::size_t shapes_ = 0, moved_shapes_ = 0;
 };
 
 template <std::size_t D, class T>

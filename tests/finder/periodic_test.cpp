@@ -193,6 +193,33 @@ TEST(PeriodicPairs, HaveOneOrderOnAnyThreads) {
   EXPECT_GT(executor.runs(), 0U);
 }
 
+TEST(PeriodicPairs, AreStreamedInTheirOrderUntilTheSinkStops) {
+  const auto spheres = Inputs<Space<2, float>>(6).spheres(2000);
+  const std::span some = std::span(spheres).first(60);
+  // In these cells most shapes are at home, most are not, and each has many images.
+  const auto check = [&](const PeriodicCell<2>& cell, bool sorted, const auto&... sets) {
+    PairFinder<2> finder({.sorted = sorted});
+    std::vector<ImagePair<2>> streamed;
+    finder.stream_periodic_pairs(sets..., cell, [&](std::span<const ImagePair<2>> pairs) {
+      streamed.insert(streamed.end(), pairs.begin(), pairs.end());
+    });
+    EXPECT_EQ(finder.stats().pairs, streamed.size());
+    std::size_t calls = 0;
+    finder.stream_periodic_pairs(sets..., cell, [&](std::span<const ImagePair<2>>) { return ++calls == 0; });
+    EXPECT_EQ(calls, 1U);
+    EXPECT_TRUE(std::ranges::equal(finder.find_periodic_pairs(sets..., cell), streamed));
+  };
+  for (const bool sorted : {false, true}) {
+    check(cubic_cell<2>(100), sorted, spheres);
+    check(cubic_cell<2>(20), sorted, spheres, some);
+    check(cubic_cell<2>(0.5), sorted, some);
+  }
+
+  PairFinder<2> finder;
+  const auto replace = [&](std::span<const ImagePair<2>>) { finder = PairFinder<2>(); };
+  EXPECT_THROW(finder.stream_periodic_pairs(spheres, cubic_cell<2>(100), replace), Error);
+}
+
 TEST(PeriodicPairs, NameBadInputAndThenAllocateNothing) {
   std::vector<Box<2>> boxes(5, {{0, 0}, {1, 1}});
   PairFinder<2> finder({.sorted = true});
