@@ -15,3 +15,4 @@ results=build/bench-$(date +%Y%m%d-%H%M%S)
 ./run.sh bench --output "$results" "$@"
 source python/environment.sh
 "$python" bench/python/update_docs.py "$results"
+"$python" bench/python/update_docs.py "$results" --page docs/periodic.md

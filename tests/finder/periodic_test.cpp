@@ -158,8 +158,8 @@ TEST(PeriodicPairs, AnOpenAxis) {
   const std::vector<ImagePair<2>> wanted = {{0, 1, {-1, 0}}, {2, 3, {0, 0}}};
   EXPECT_TRUE(find_periodic_pairs(spheres, cell, {.sorted = true}) == wanted);
 
-  constexpr float infinity = std::numeric_limits<float>::infinity();
-  const std::vector<Box<2>> walls = {{{7.5, -infinity}, {8.5, infinity}}, {{0, 1e30F}, {1, 1e30F}}};
+  constexpr float wall_end = std::numeric_limits<float>::infinity();
+  const std::vector<Box<2>> walls = {{{7.5, -wall_end}, {8.5, wall_end}}, {{0, 1e30F}, {1, 1e30F}}};
   EXPECT_TRUE(find_periodic_pairs(walls, cell) == (std::vector<ImagePair<2>>{{0, 1, {1, 0}}}));
 }
 
