@@ -19,7 +19,7 @@ function(abut_fetch_highway)
   # These variables end with the function. Highway's old policies would otherwise overwrite them.
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
   set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
-  foreach(part CONTRIB EXAMPLES INSTALL TESTS)
+  foreach(part CONTRIB EXAMPLES TESTS)
     set(HWY_ENABLE_${part} OFF)
   endforeach()
   set(HWY_FORCE_STATIC_LIBS ON)

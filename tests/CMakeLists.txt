@@ -12,8 +12,7 @@ include(GoogleTest)
 
 add_library(abut_test_support STATIC support/allocations.cpp support/machine.cpp)
 target_include_directories(abut_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(abut_test_support PUBLIC abut::abut abut_scenes GTest::gtest_main Threads::Threads
-                      PRIVATE hwy::hwy)
+target_link_libraries(abut_test_support PUBLIC abut::abut abut_scenes GTest::gtest_main Threads::Threads hwy::hwy)
 abut_set_warnings(abut_test_support)
 if(EMSCRIPTEN)
   target_link_options(abut_test_support INTERFACE -sNODERAWFS -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sEXIT_RUNTIME)

@@ -112,7 +112,6 @@ void prepare_process() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGHUP, SIGQUIT, SIGXCPU, SIGINT, SIGTERM}) clean_up_on(signal);
-  std::atexit(clean_up);  // OpenMP calls exit if it cannot start a thread
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }

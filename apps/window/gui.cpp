@@ -1,6 +1,10 @@
 #include "window/gui.hpp"
 
+#if __has_include(<backends/imgui_impl_opengl2.h>)
 #include <backends/imgui_impl_opengl2.h>
+#else  // as vcpkg installs it
+#include <imgui_impl_opengl2.h>
+#endif
 
 #include <algorithm>
 #include <array>

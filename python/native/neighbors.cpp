@@ -9,7 +9,6 @@
 #include "bindings.hpp"
 #include "cell.hpp"
 #include "table.hpp"
-#include "threads.hpp"
 #include "view.hpp"
 
 namespace abut::python {
@@ -23,10 +22,9 @@ public:
                      bool full, unsigned threads) {
     const View each = packed_view(cutoffs, PyBUF_SIMPLE);
     const nb::gil_scoped_release released;
-    threads_ = Threads(threads);
     const auto search_in = [&]<std::size_t D>(NeighborFinder<D>& finder) {
       points.conform<D, double>();
-      NeighborOptions<D> options{.full = full, .executor = &threads_};
+      NeighborOptions<D> options{.full = full, .threads = threads};
       if (cell) options.cell = cell_of<D>(*cell, periodic_axes);
       if (!each) return finder.search(points.vectors<D, double>(), cutoff, options);
       return finder.search(points.vectors<D, double>(), each.items<const double>(), options);
@@ -49,7 +47,6 @@ public:
   }
 
 private:
-  Threads threads_{1};
   NeighborFinder<2> flat_;
   NeighborFinder<3> solid_;
   bool is_flat_ = false;

@@ -23,7 +23,6 @@
 #include "chunks.hpp"
 #include "records.hpp"
 #include "table.hpp"
-#include "threads.hpp"
 #include "view.hpp"
 
 namespace abut::python {
@@ -189,12 +188,9 @@ private:
   void run(Action action) {
     first_.conform(dimensions(), is_double_);
     if (second_) second_->conform(dimensions(), is_double_);
-    Threads threads(options_.threads);
-    Options options = options_;
-    options.executor = &threads;
     try {
       in_space(dimensions(), is_double_, [&]<std::size_t D, class T>() {
-        PairFinder<D, T> finder(options);
+        PairFinder<D, T> finder(options_);
         first_.visit<D, T>([&](auto first) {
           if (!second_) return action(finder, first);
           second_->visit<D, T>([&](auto second) { action(finder, first, second); });

@@ -26,7 +26,6 @@
 #include "column.hpp"
 #include "records.hpp"
 #include "table.hpp"
-#include "threads.hpp"
 
 namespace abut::python {
 namespace {
@@ -126,11 +125,9 @@ class LockedWorld {
   }
 
 public:
-  LockedWorld(std::size_t dimensions, bool is_double, bool touching, double margin, unsigned threads)
-      : threads_(std::make_shared<Threads>(threads)) {
+  LockedWorld(std::size_t dimensions, bool is_double, bool touching, double margin, unsigned threads) {
     in_space(dimensions, is_double, [&]<std::size_t D, class T>() {
-      world_.emplace<World<D, T>>(
-          Options{.touching = touching, .margin = margin, .executor = threads_.get()});
+      world_.emplace<World<D, T>>(Options{.touching = touching, .margin = margin, .threads = threads});
     });
   }
   LockedWorld(const LockedWorld& other) : LockedWorld(other, std::scoped_lock(other.mutex_)) {}
@@ -388,9 +385,8 @@ public:
 
 private:
   LockedWorld(const LockedWorld& other, const std::scoped_lock<std::mutex>& /*held while copying*/)
-      : threads_(other.threads_), world_(other.world_) {}
+      : world_(other.world_) {}
 
-  std::shared_ptr<Threads> threads_;  // shared with copies, whose worlds point to it too
   std::variant<World<2, float>, World<3, float>, World<2, double>, World<3, double>> world_;
   mutable std::mutex mutex_;
 };

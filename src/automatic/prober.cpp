@@ -24,16 +24,17 @@ template <std::size_t D, class T>
 std::uint64_t Prober<D, T>::search(const Region<D, T>& region, const Plan<D, T>& plan, Wanted wanted,
                                    const Workers& workers, PairOutput& output) {
   ABUT_ASSERT(region.sets == 2 && plan.tactic == Tactic::probe);
+  const Workers busy = workers.for_work(region.members[1 - region.smaller_set()].size, probes_per_job);
+  if (scratch_.capacity() < busy.count()) scratch_ = Buffer<Scratch>(busy.count());
   index_small_set(region.members[region.smaller_set()], plan);
 
   const std::size_t size = region.members[1 - region.smaller_set()].size;
   const std::size_t jobs = (size + probes_per_job - 1) / probes_per_job;
   refill(results_, jobs);
   deferred_.reserve(size + jobs * (deferred_stretch - probes_per_job));
-  jobs_.run(workers.for_work(size, probes_per_job), jobs, output,
-            [&](std::size_t job, std::size_t /*worker*/, PairOutput& own) {
-              results_[job] = probe(region, plan, wanted, job, own);
-            });
+  jobs_.run(busy, jobs, output, [&](std::size_t job, std::size_t worker, PairOutput& own) {
+    results_[job] = probe(region, plan, wanted, job, scratch_[worker], own);
+  });
 
   std::uint64_t tests = 0;
   deferred_count_ = 0;
@@ -49,7 +50,7 @@ std::uint64_t Prober<D, T>::search(const Region<D, T>& region, const Plan<D, T>&
 template <std::size_t D, class T>
 void Prober<D, T>::index_small_set(const Members<D, T>& members, const Plan<D, T>& plan) {
   CoarseBox* const coarse = coarse_.reserve(members.size);
-  Block block;
+  Block& block = scratch_[0].block;
   for (std::size_t first = 0; first < members.size; first += Block::capacity) {
     block.size = std::min(Block::capacity, members.size - first);
     members.read(first, plan.quantizer, block);
@@ -63,7 +64,7 @@ void Prober<D, T>::index_small_set(const Members<D, T>& members, const Plan<D, T
 
 template <std::size_t D, class T>
 auto Prober<D, T>::probe(const Region<D, T>& region, const Plan<D, T>& plan, Wanted wanted, std::size_t job,
-                         PairOutput& output) -> JobResult {
+                         Scratch& scratch, PairOutput& output) -> JobResult {
   const auto settle_ties = [first = region.members[0], second = region.members[1]](std::span<Pair> ties) {
     return keep_if(ties, [=](Pair pair) { return meet(first.box(pair.a), second.box(pair.b)); });
   };
@@ -73,9 +74,8 @@ auto Prober<D, T>::probe(const Region<D, T>& region, const Plan<D, T>& plan, Wan
   std::int32_t* const deferred = deferred_.data() + job * deferred_stretch;
 
   JobResult result{0, 0};
-  Block block;
-  Probes probes;
-  ProbeRows memory;
+  auto& [block, probes, memory] = scratch;
+  probes.size = 0;
   for (std::size_t first = job * probes_per_job; first < end && !output.stopped(); first += Block::capacity) {
     block.size = std::min(Block::capacity, end - first);
     members.read(first, plan.quantizer, block);

@@ -30,7 +30,8 @@ public:
   [[nodiscard]] std::span<const std::int32_t> deferred() const { return {deferred_.data(), deferred_count_}; }
 
   [[nodiscard]] std::size_t bytes() const {
-    return index_.bytes() + coarse_.bytes() + deferred_.bytes() + bytes_of(results_) + jobs_.bytes();
+    return index_.bytes() + coarse_.bytes() + deferred_.bytes() + bytes_of(results_) + scratch_.bytes() +
+           jobs_.bytes();
   }
 
 private:
@@ -39,15 +40,23 @@ private:
     std::size_t deferred;
   };
 
+  /// A worker's. It is too large for the stack of a fiber or of a WebAssembly module.
+  struct Scratch {
+    Block block;
+    Probes probes;
+    ProbeRows rows;
+  };
+
   void index_small_set(const Members<D, T>& members, const Plan<D, T>& plan);
   JobResult probe(const Region<D, T>& region, const Plan<D, T>& plan, Wanted wanted, std::size_t job,
-                  PairOutput& output);
+                  Scratch& scratch, PairOutput& output);
 
   CellIndex index_;
   Buffer<CoarseBox> coarse_;       // the small set
   Buffer<std::int32_t> deferred_;  // a stretch for each job, until they are joined
   std::size_t deferred_count_ = 0;
   std::vector<JobResult> results_;
+  Buffer<Scratch> scratch_;
   OrderedJobs jobs_;
 };
 

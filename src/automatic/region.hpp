@@ -40,8 +40,9 @@ struct Members {
     return room;
   }
 
-  /// Fills the intervals of `block` with `block.size` boxes from `first` on.
-  void read(std::size_t first, const Quantizer<D, T>& quantizer, Block& block) const {
+  /// Fills the intervals of `block` with `block.size` boxes from `first` on. Inlined, its room would stay
+  /// on the caller's stack.
+  HWY_NOINLINE void read(std::size_t first, const Quantizer<D, T>& quantizer, Block& block) const {
     std::array<Box<D, T>, Block::capacity> room;
     quantize(fetch(first, block.size, room.data()), quantizer, block);
   }

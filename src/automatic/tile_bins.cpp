@@ -34,7 +34,7 @@ bool TileBins::fill(std::size_t boxes, const Grid& grid, double expected_copies,
     stretch.start(tiles, static_cast<std::size_t>(static_cast<double>(end - begin) * expected_copies));
 
     Block block{};
-    Placements placements;
+    Placements& placements = stretch.scratch[0];
     for (std::size_t first = begin; first < end && large_entries <= max_entries; first += Block::capacity) {
       block.size = std::min(Block::capacity, end - first);
       read(first, block);
@@ -78,8 +78,8 @@ std::size_t TileBins::entries() const {
 std::size_t TileBins::bytes() const {
   std::size_t total = bytes_of(stretches_);
   for (const Stretch& stretch : stretches_)
-    total += stretch.pool.bytes() + stretch.next_chunk.bytes() + bytes_of(stretch.ends) +
-             bytes_of(stretch.full_chunks);
+    total += stretch.pool.bytes() + stretch.next_chunk.bytes() + stretch.scratch.bytes() +
+             bytes_of(stretch.ends) + bytes_of(stretch.full_chunks);
   return total;
 }
 

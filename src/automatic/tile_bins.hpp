@@ -45,7 +45,8 @@ private:
     void append(const CoarseBox& box, std::size_t tile, CoarseBox* all, std::size_t* tile_ends);
     void new_chunk(std::size_t tile, std::size_t end);
 
-    Buffer<CoarseBox> pool;  // tile t begins in chunk t
+    Buffer<Placements> scratch{1};  // too large for a small stack
+    Buffer<CoarseBox> pool;         // tile t begins in chunk t
     Buffer<std::uint32_t> next_chunk;
     std::vector<std::size_t> ends;  // for each tile, its next free place in `pool`
     std::vector<std::size_t> full_chunks;

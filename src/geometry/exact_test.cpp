@@ -291,7 +291,7 @@ HWY_EXPORT(compress_pairs);
 namespace {
 
 /// Mixed shapes are tested in batches of this many pairs.
-constexpr std::size_t mixed_batch = 16 * word_bits;
+constexpr std::size_t mixed_batch = 8 * word_bits;
 
 /// One side's shapes, as if all were of one kind.
 template <std::size_t D, class T>

@@ -76,7 +76,9 @@ struct Table {
         x_step((hash_steps[0] >> (63 - shift)) | 1) {}
 
   [[nodiscard]] std::size_t end_bucket() const { return bucket_of(~std::uint64_t{0}) + 1; }
-  [[nodiscard]] std::size_t bucket_of(std::uint64_t hash) const { return first_bucket + (hash >> shift); }
+  [[nodiscard]] std::size_t bucket_of(std::uint64_t hash) const {
+    return first_bucket + static_cast<std::size_t>(hash >> shift);
+  }
 
   template <std::size_t D>
   [[nodiscard]] std::uint64_t hash_of(CellNumbers<D> cell) const {

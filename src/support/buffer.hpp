@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -57,7 +58,7 @@ public:
   Buffer() = default;
   /// With room for exactly that many.
   explicit Buffer(std::size_t capacity)
-      : items_(static_cast<T*>(::operator new(capacity * sizeof(T), cache_line))),
+      : items_(static_cast<T*>(::operator new(bytes_for(capacity), cache_line))),
         capacity_(capacity),
         usable_(capacity) {}
   Buffer(Buffer&& other) noexcept { swap(other); }
@@ -94,6 +95,12 @@ public:
 
 private:
   static constexpr std::align_val_t cache_line{64};
+
+  /// With 32-bit addresses the product could wrap around. A size that no heap has makes `new` fail instead.
+  static std::size_t bytes_for(std::size_t count) {
+    constexpr std::size_t impossible = std::numeric_limits<std::size_t>::max() - 0xFFFF;
+    return std::min(count, impossible / sizeof(T)) * sizeof(T);
+  }
 
   void swap(Buffer& other) noexcept {
     std::swap(items_, other.items_);

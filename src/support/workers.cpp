@@ -48,10 +48,10 @@ Workers::Workers(const Options& options, ThreadPool& pool) : executor_(options.e
   }
 }
 
-Workers Workers::for_work(std::size_t work, std::size_t share) const {
+Workers Workers::for_work(std::uint64_t work, std::size_t share) const {
   ABUT_ASSERT(share > 0);
   Workers fewer = *this;
-  fewer.count_ = std::clamp<std::size_t>(work / share, 1, count_);
+  fewer.count_ = static_cast<std::size_t>(std::clamp<std::uint64_t>(work / share, 1, count_));
   return fewer;
 }
 

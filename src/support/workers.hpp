@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <abut/detail/function_ref.hpp>
 #include <abut/options.hpp>
@@ -18,7 +19,7 @@ public:
   [[nodiscard]] std::size_t count() const { return count_; }
 
   /// As many of these workers as `work` keeps busy, where less than `share` is not worth waking one for.
-  [[nodiscard]] Workers for_work(std::size_t work, std::size_t share) const;
+  [[nodiscard]] Workers for_work(std::uint64_t work, std::size_t share) const;
 
   /// Runs `task(i)` for every i below `tasks`. If some throw, the lowest one's exception is rethrown.
   void run(std::size_t tasks, FunctionRef<void(std::size_t)> task) const;

@@ -1,20 +1,16 @@
 #!/usr/bin/env bash
 # Uses abut as outside projects do. It needs a finished release build, and works in build/packaging.
-# That build is the static one with OpenMP. A second, made through FetchContent, is shared and without.
+# That build is static, with the system's Highway. A second, made inside a game, is shared and brings its own.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
 here=$root/tests/packaging
 work=$root/build/packaging
+source scripts/setup.sh
 
 fail() {
   echo "packaging: $*" >&2
   exit 1
-}
-
-# Shows a command's output only if it fails.
-quietly() {
-  "$@" > "$work/log" 2>&1 || { cat "$work/log" >&2; fail "this failed: $*"; }
 }
 
 release_setting() { sed -n "s/^$1:[A-Z]*=//p" build/release/CMakeCache.txt; }
@@ -86,7 +82,7 @@ make_repository() {
 
 check_only_the_library_was_built() {
   local others
-  others=$(find "$1" -name '*.o' -not -path '*/abut.dir/*')
+  others=$(find "$1" -name '*.o' -not -path '*/abut.dir/*' -not -path '*/hwy.dir/*' -not -path '*/CompilerId*')
   [[ -z $others ]] || fail "as a subproject, abut built more than its library: $others"
 }
 
@@ -100,7 +96,25 @@ check_exports() {
   for name in $(grep ABUT_API include/abut/abut.h | grep -o 'abut_[a-z_]*(' | tr -d '('); do
     grep -qx "$name" <<< "$exported" || fail "$name is not exported"
   done
-  [[ $(readelf --dynamic "$1") != *omp.so* ]] || fail "a build without OpenMP links it"
+  [[ $(readelf --dynamic "$1") != *libhwy* ]] || fail "a fetched Highway is not linked in"
+}
+
+# check_optimisation <build directory>: the compiler obeys the last -O that it is given.
+check_optimisation() {
+  local levels
+  levels=$(sed -n 's/.*"command".* \(-O.\) .*abut\.dir.*/\1/p' "$1/compile_commands.json" | sort -u)
+  [[ $levels == -O3 ]] || fail "in a Debug parent, the library is compiled with '$levels'"
+}
+
+# check_unused_code_is_dropped <prefix>
+check_unused_code_is_dropped() {
+  local symbols
+  build_project small_program small -DCMAKE_PREFIX_PATH="$1"
+  symbols=$(nm --demangle --defined-only "$work/small/app")
+  grep -q 'Stepper<2ul, float>' <<< "$symbols" || fail "the small program has no World"
+  if grep -m 3 -E 'Stepper<(3|2ul, double)|walk_box<(3|2ul, double)|SweepAndPrune|NeighborFinder' <<< "$symbols"; then
+    fail "a program with one World<2> links other spaces or methods"
+  fi
 }
 
 # Every line of CMake in docs/install.md is a line of a project that is built here.
@@ -126,15 +140,26 @@ check_install_page
 echo "The release build, installed and moved: find_package from C++ and C, pkg-config, each header alone"
 install_and_move build/release "$work/release"
 check_prefix release
+check_unused_code_is_dropped "$work/release"
 check_headers_stand_alone "$work/release"
 [[ $(release_setting ABUT_BUILD_CLI) == OFF ]] || quietly "$work/release/bin/abut" --version
 
-echo "FetchContent from a git URL: shared, without OpenMP"
+echo "A game in Debug, with -fno-exceptions -fno-rtti -ffast-math, fetches abut, which fetches Highway"
 make_repository "$work/repository"
-# Unoptimised and for one instruction set, because only the build is under test.
-build_project fetch_content fetched -DABUT_URL="file://$work/repository" -DBUILD_SHARED_LIBS=ON \
-  -DABUT_OPENMP=OFF -DABUT_INSTALL=ON -DCMAKE_INSTALL_LIBDIR="$libdir" -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC
-check_only_the_library_was_built "$work/fetched/_deps/abut-build"
+highway_source
+# For one instruction set, because only the build is under test.
+game=(-DABUT_URL="file://$work/repository" -DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON -DBUILD_SHARED_LIBS=ON
+  -DABUT_INSTALL=ON -DCMAKE_INSTALL_LIBDIR="$libdir" -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC)
+quietly cmake -S "$here/game" -B "$work/fetched" "${game[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+  -DFETCHCONTENT_SOURCE_DIR_HIGHWAY="$root/build/tools/highway"
+check_optimisation "$work/fetched"
+build_project game fetched -DABUT_OPTIMIZE=OFF # which is quicker to compile
+check_only_the_library_was_built "$work/fetched/_deps"
+
+echo "A game's own Highway is taken"
+quietly cmake -S "$here/game" -B "$work/own" "${game[@]}" -DOWN_HIGHWAY="$root/build/tools/highway" \
+  -DABUT_FETCH_HIGHWAY=OFF -G Ninja
+grep -q "^ *LINK_LIBRARIES = .*highway/libhwy" "$work/own/build.ninja" || fail "the game's Highway is not linked"
 
 echo "That build, installed and moved: its exports, find_package from C++ and C, pkg-config"
 install_and_move "$work/fetched" "$work/shared"

@@ -73,7 +73,7 @@ struct IdPool {
     if (ids.empty()) return false;
     const std::uint64_t first = ids[0].index();
     if (first + ids.size() > generations.size() || ids.back().index() != first + ids.size() - 1) return false;
-    const Generation* const run = &generations[first];
+    const Generation* const run = &generations[ids[0].index()];
     std::uint32_t wrong = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const std::uint32_t generation = run[i];

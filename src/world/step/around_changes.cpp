@@ -1,5 +1,7 @@
 #include "world/step/around_changes.hpp"
 
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <array>
 
@@ -77,11 +79,10 @@ private:
   std::array<Probe<D, T>, batch> probes_;
 };
 
-}  // namespace
-
+/// False if the budget ran out. Inlined, its batch would stay on the stack during the search that follows.
 template <std::size_t D, class T>
-bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Workspace<D, T>& workspace,
-                         List<Pair>& candidates) {
+HWY_NOINLINE bool list_candidates(const TreeView<D, T>& tree, std::ptrdiff_t budget,
+                                  Workspace<D, T>& workspace, List<Pair>& candidates) {
   const Objects<D, T>& objects = workspace.objects();
   candidates.clear();
   candidates.reserve(objects.changed.size() + node_width);
@@ -89,10 +90,17 @@ bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Work
   objects.changed.for_each([&](Slot slot) { probes.add(slot); });
   const bool finished = probes.flush();
   workspace.tests += static_cast<std::uint64_t>(budget - probes.budget());
-  if (!finished) return false;
+  return finished;
+}
 
+}  // namespace
+
+template <std::size_t D, class T>
+bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Workspace<D, T>& workspace,
+                         List<Pair>& candidates) {
+  if (!list_candidates(tree, budget, workspace, candidates)) return false;
   workspace.add_changes(candidates);
-  workspace.search_among(objects.changed);
+  workspace.search_among(workspace.objects().changed);
   return true;
 }
 

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(uses_little_of_abut LANGUAGES CXX)
+
+find_package(abut 0.1 REQUIRED)
+
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE abut::abut)
