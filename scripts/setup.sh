@@ -6,7 +6,7 @@
 packages_for() {
   case $1 in
     library) echo g++ cmake ninja-build pkg-config libhwy-dev ;;
-    command) echo libcli11-dev libfmt-dev libfast-float-dev nlohmann-json3-dev ;;
+    command) echo libcli11-dev libfmt-dev libfast-float-dev rapidjson-dev ;;
     lab) echo libsfml-dev libimgui-dev libstb-dev libgl-dev ;;
     bench) echo libcgal-dev libbox2d-dev libbullet-dev libboost-dev libembree-dev python3-venv ;;
     tests) echo libgtest-dev libbullet-dev ccache git xvfb xauth xdotool libgl1-mesa-dri python3-dev python3-venv ;;

@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 
 # Everything but the parsing of arguments, so that tests can reach it.
 add_library(abut_commands STATIC
+  adjacent.cpp
+  extra_columns.cpp
   generate.cpp
   groups.cpp
   output.cpp
@@ -23,6 +25,7 @@ add_library(abut_commands STATIC
 )
 target_link_libraries(abut_commands PUBLIC abut_io abut_scenes fmt::fmt PRIVATE Threads::Threads)
 abut_set_warnings(abut_commands)
+abut_exact_arithmetic(abut_commands)
 # The macros of windows.h are kept from the other files.
 set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
 

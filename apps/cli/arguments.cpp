@@ -18,6 +18,7 @@
 
 #include "cli/help_text.hpp"
 #include "io/limits.hpp"
+#include "io/table/column_names.hpp"
 #include "io/table/geometry.hpp"
 #include "io/table/numbers.hpp"
 #include "io/text.hpp"
@@ -27,6 +28,13 @@ namespace {
 
 template <class Value>
 using Choices = std::vector<std::pair<std::string, Value>>;
+
+std::vector<std::string> split_at_commas(const std::string& value) {
+  std::vector<std::string> entries;
+  std::istringstream list(value + ',');
+  for (std::string entry; std::getline(list, entry, ',');) entries.emplace_back(io::trim(entry));
+  return entries;
+}
 
 /// Declares a command's options. It reads their values itself: CLI11 would take 010 for eight, round a
 /// double twice, and let "nan" through a range check.
@@ -62,6 +70,27 @@ public:
     });
   }
 
+  CLI::Option* radius(const char* name, std::optional<double>& target, const char* help) {
+    return add(name, "R", help, "a number from 0 to the limit of 1e150", [&target](const std::string& value) {
+      target = io::parse_plain_number(value, '.');
+      return target && valid(Sphere<2, double>{{}, *target});
+    });
+  }
+
+  CLI::Option* unit(const char* name, std::string& target, const char* help) {
+    return add(name, "U", help, "a unit, such as m, cm, ft, px or deg", [&target](const std::string& value) {
+      target = value;
+      return io::unit_called(value) != nullptr;
+    });
+  }
+
+  CLI::Option* list(const char* name, std::vector<std::string>& target, const char* help) {
+    return add(name, "NAMES", help, "", [&target](const std::string& value) {
+      target = split_at_commas(value);
+      return true;
+    });
+  }
+
   template <class Value>
   CLI::Option* choice(const char* name, const char* kind, Value& target, const Choices<Value>& choices,
                       const char* help) {
@@ -76,14 +105,12 @@ public:
 
   CLI::Option* columns(const char* name, std::vector<std::string>& target, const char* help) {
     return add(name, "NAMES", help, "", [&target, name](const std::string& value) {
-      std::vector<std::string> roles;
-      std::istringstream list(value + ',');
-      for (std::string entry; std::getline(list, entry, ',');) {
-        target.emplace_back(io::trim(entry));
-        roles.push_back(entry.substr(0, entry.find('=')));
-      }
-      if (const std::optional<std::string> fault = io::fault_in_columns(roles))
-        throw UsageError(fmt::format("in {}, {}", name, *fault));
+      target = split_at_commas(value);
+      std::vector<std::string> roles = target;
+      for (std::string& role : roles) role.erase(std::min(role.find('='), role.size()));
+      if (std::ranges::any_of(roles, io::names_a_list)) return true;
+      if (const std::string fault = io::match_geometry(roles).fault; !fault.empty())
+        throw UsageError(fmt::format("in {}, {}", name, fault));
       return true;
     });
   }
@@ -92,9 +119,8 @@ public:
     const char* const wanted =
         "1, 2 or 3 lengths, or the 4 or 9 numbers of a cell's vectors, with commas between";
     return add(name, "X,Y", help, wanted, [&target](const std::string& value) {
-      std::istringstream list(value + ',');
-      for (std::string entry; std::getline(list, entry, ',');) {
-        const std::optional<double> number = io::parse_plain_number(io::trim(entry), '.');
+      for (const std::string& entry : split_at_commas(value)) {
+        const std::optional<double> number = io::parse_plain_number(entry, '.');
         if (!number || !std::isfinite(*number)) return false;
         target.push_back(*number);
       }
@@ -134,8 +160,14 @@ void add_format_flags(Flags& flags, io::ReadOptions& options) {
       "--columns", options.columns,
       "Name every column in order (_ to ignore one), or pick\nfrom the header with NAME or ROLE=NAME");
   flags.choice("--format", "F", options.format,
-               {{"table", table}, {"csv", table}, {"obj", obj}, {"geojson", geojson}},
-               "table, obj or geojson (default: by content)");
+               {{"table", table},
+                {"csv", table},
+                {"obj", obj},
+                {"stl", stl},
+                {"ply", ply},
+                {"geojson", geojson},
+                {"coco", coco}},
+               "table, obj, stl, ply, geojson or coco (default: by content)");
   flags.choice("--delimiter", "D", options.delimiter,
                {{"comma", ','},
                 {"semicolon", ';'},
@@ -149,6 +181,17 @@ void add_format_flags(Flags& flags, io::ReadOptions& options) {
   flags.choice("--decimal", "MARK", options.decimal_mark,
                {{"point", '.'}, {"comma", ','}, {".", '.'}, {",", ','}},
                "point or comma: settles what 1,234 and 1.234 mean");
+  flags.choice("--quotes", "Q", options.quotes, {{"on", true}, {"off", false}},
+               "off if quotation marks are just text; on if they\nenclose fields, even over lines that look "
+               "like rows");
+  flags.choice("--bbox", "FORM", options.bbox,
+               {{"xywh", io::BoxForm::corner_and_size},
+                {"xyxy", io::BoxForm::corners},
+                {"cxcywh", io::BoxForm::center_and_size}},
+               "xywh, xyxy or cxcywh: what a list of four numbers means");
+  flags.unit("--unit", options.unit, "The unit of columns that name none; others are converted to it");
+  flags.radius("--radius", options.radius,
+               "Make a circle or sphere of each point; those up to 2R apart pair");
 }
 
 CLI::Option* add_dimensions_flag(Flags& flags, std::size_t& dimensions, const char* help) {
@@ -182,6 +225,7 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
   Flags what(pairs, "What counts as a pair");
   add_overlap_flags(what, command.search);
   what.text("--group-by", "NAME", command.read.group_by, "Pair only records that are equal in this column");
+  what.flag("--skip-adjacent", command.skip_adjacent, "Leave out faces of a mesh that share a vertex");
   what.period("--period", command.period,
               "Space wraps around at these lengths (0: not on that axis);\neach pair is then followed by b's "
               "shift, in periods");
@@ -190,6 +234,7 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
   add_output_flag(output, command.output);
   output.flag("--count", command.count, "Print only the number of pairs");
   output.flag("--sorted", command.search.sorted, "In the order of the records in the file");
+  output.list("--with", command.with, "Further columns: distance (of the centres), iou, group");
   output.text("--id", "NAME", command.read.id, "The column or property that names records");
   output.text("--id2", "NAME", command.id2, "The same for FILE2 (default: --id, if FILE2 has it)");
   output.flag("--raw-ids", command.raw_ids, "Put no ' before ids that a spreadsheet would run, as =A1");
@@ -201,6 +246,13 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
 
   Choices<Method> methods;
   for (const Method method : all_methods) methods.emplace_back(name(method), method);
+  // The enumerators, as C++ and Python spell them.
+  methods.emplace_back("automatic", Method::automatic);
+  for (const Method method : all_methods) {
+    std::string spelling(name(method));
+    std::ranges::replace(spelling, '-', '_');
+    if (spelling != name(method)) methods.emplace_back(spelling, method);
+  }
   Flags speed(pairs, "Speed (the pairs stay the same)");
   speed.choice(
       "--method", "M", command.search.method, methods,

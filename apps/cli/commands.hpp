@@ -28,6 +28,8 @@ struct PairsCommand {
   std::vector<std::string> columns2;
   Options search{.threads = 0};
   std::vector<double> period;  ///< empty in open space
+  bool skip_adjacent = false;
+  std::vector<std::string> with;  ///< further columns
   bool count = false;
   bool raw_ids = false;
   std::string output;
@@ -48,6 +50,14 @@ struct GenerateCommand {
   SceneChoice scene;
   std::string output;
 };
+
+/// For a command that was given --radius.
+inline void require_radius_taken(const std::string& file, const io::Dataset& dataset) {
+  if (dataset.took_radius) return;
+  throw std::runtime_error(
+      "--radius is for points, and the shapes of " + file +
+      " have a size; --margin grows them, and --columns x,y reads a table's positions alone");
+}
 
 void run(const PairsCommand& command);
 void run(const CompareCommand& command);

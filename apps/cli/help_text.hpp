@@ -13,7 +13,8 @@ inline constexpr const char* overview = R"(Examples:
 Exit status: 0 on success, 1 for bad data or a failed write, 2 for bad usage.)";
 
 inline constexpr const char* pairs =
-    R"(A FILE is a table, a Wavefront OBJ (a box a face) or GeoJSON (a box a feature).
+    R"(A FILE is a table, a mesh in OBJ, STL or PLY (a box a face), GeoJSON (a box a
+feature) or COCO JSON (a box an annotation).
 A table's columns go by name, in any order and usual spelling; add z for 3D:
   xmin,ymin,xmax,ymax   corners            x,y,r   circles
   x,y,w,h               corner and size    x,y     points
@@ -24,8 +25,10 @@ by --id, else by a column called id, else by its number from 0.
 
 Examples:
   abut pairs boxes.csv --sorted -o pairs.csv
-  abut pairs mesh.obj --no-touching --count
+  abut pairs mesh.stl --skip-adjacent --count
   abut pairs labels.csv --group-by filename
+  abut pairs coco.json --group-by image_id --with iou,group
+  abut pairs points.csv --radius 0.5 --with distance
   abut pairs grains.csv --period 20,20,0
   abut pairs zones.geojson shops.csv --id name --id2 address
   abut pairs no_header.txt --columns id,xmin,ymin,xmax,ymax

@@ -1,7 +1,6 @@
 #include "cli/pair_writer.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -12,7 +11,6 @@ namespace abut::cli {
 namespace {
 
 constexpr std::size_t bytes_per_write = std::size_t{1} << 16;
-constexpr std::size_t shift_bytes = 12;  // a comma, a sign and ten digits
 
 bool is_formula(std::string_view id) {
   if (id.starts_with('\t') || id.starts_with('\r')) return true;
@@ -58,46 +56,36 @@ char* Names::copy(std::uint32_t shape, char* to) const {
   return to + name.size();
 }
 
-PairWriter::PairWriter(Output& output, const Names& first, const Names& second, std::size_t shifts)
+PairWriter::PairWriter(Output& output, const Names& first, const Names& second, const ExtraColumns& extras)
     : output_(output),
       first_(first),
       second_(second),
-      shifts_(shifts),
-      buffer_(bytes_per_write + first.longest() + second.longest() + 2 + shifts * shift_bytes +
-              Names::overrun) {
-  std::string header = "a,b";
-  for (std::size_t k = 0; k < shifts; ++k) header += std::string(",shift_") + "xyz"[k];
-  output_.write(header + '\n');
+      extras_(extras),
+      buffer_(bytes_per_write + first.longest() + second.longest() + 2 + extras.longest() + Names::overrun) {
+  output_.write("a,b" + extras.header() + '\n');
+}
+
+template <class AnyPair, class Extras>
+void PairWriter::write_lines(std::span<const AnyPair> pairs, Extras write_extras) {
+  char* const start = buffer_.data();
+  char* end = start + used_;
+  for (const AnyPair pair : pairs) {
+    end = first_.copy(pair.a, end);
+    *end++ = ',';
+    end = write_extras(pair, second_.copy(pair.b, end));
+    *end++ = '\n';
+    if (end >= start + bytes_per_write) output_.write({start, std::exchange(end, start)});
+  }
+  used_ = static_cast<std::size_t>(end - start);
 }
 
 void PairWriter::write(std::span<const Pair> pairs) {
-  char* const start = buffer_.data();
-  char* end = start + used_;
-  for (const Pair pair : pairs) {
-    end = first_.copy(pair.a, end);
-    *end++ = ',';
-    end = second_.copy(pair.b, end);
-    *end++ = '\n';
-    if (end >= start + bytes_per_write) output_.write({start, std::exchange(end, start)});
-  }
-  used_ = static_cast<std::size_t>(end - start);
+  if (extras_.header().empty()) return write_lines(pairs, [](Pair /*pair*/, char* to) { return to; });
+  write_lines(pairs, [&](Pair pair, char* to) { return extras_.write({pair.a, pair.b, {}}, to); });
 }
 
 void PairWriter::write(std::span<const ImagePair<3>> pairs) {
-  char* const start = buffer_.data();
-  char* end = start + used_;
-  for (const ImagePair<3>& pair : pairs) {
-    end = first_.copy(pair.a, end);
-    *end++ = ',';
-    end = second_.copy(pair.b, end);
-    for (const std::int32_t shift : std::span(pair.shift).first(shifts_)) {
-      *end = ',';
-      end = std::to_chars(end + 1, end + shift_bytes, shift).ptr;
-    }
-    *end++ = '\n';
-    if (end >= start + bytes_per_write) output_.write({start, std::exchange(end, start)});
-  }
-  used_ = static_cast<std::size_t>(end - start);
+  write_lines(pairs, [&](const ImagePair<3>& pair, char* to) { return extras_.write(pair, to); });
 }
 
 void PairWriter::flush() { output_.write({buffer_.data(), std::exchange(used_, 0)}); }

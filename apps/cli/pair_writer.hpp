@@ -11,6 +11,7 @@
 #include <abut/pair.hpp>
 #include <abut/periodic.hpp>
 
+#include "cli/extra_columns.hpp"
 #include "cli/output.hpp"
 #include "io/dataset.hpp"
 
@@ -39,17 +40,20 @@ private:
 
 class PairWriter {
 public:
-  /// `shifts` is how many of them follow each pair: 0, 2 or 3.
-  PairWriter(Output& output, const Names& first, const Names& second, std::size_t shifts = 0);
+  PairWriter(Output& output, const Names& first, const Names& second, const ExtraColumns& extras);
 
   void write(std::span<const Pair> pairs);
   void write(std::span<const ImagePair<3>> pairs);
   void flush();
 
 private:
+  /// `write_extras(pair, to)` returns the end of what it wrote.
+  template <class AnyPair, class Extras>
+  void write_lines(std::span<const AnyPair> pairs, Extras write_extras);
+
   Output& output_;
   const Names &first_, &second_;
-  std::size_t shifts_;
+  const ExtraColumns& extras_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
 };

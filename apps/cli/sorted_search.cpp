@@ -9,10 +9,10 @@ namespace abut::cli {
 namespace {
 
 /// The pairs of a range of shapes, in a row for each shape.
-class Rows {
+class PairRows {
 public:
   /// `lengths` has the number of pairs of each shape from `begin` on.
-  Rows(std::uint32_t begin, std::span<const std::uint32_t> lengths) : begin_(begin) {
+  PairRows(std::uint32_t begin, std::span<const std::uint32_t> lengths) : begin_(begin) {
     std::size_t total = 0;
     ends_.reserve(lengths.size());
     for (const std::uint32_t length : lengths) {
@@ -80,7 +80,7 @@ void stream_sorted(Search& search, std::size_t most_held, const PairSink& sink) 
     if (total <= most_held) kept.insert(kept.end(), pairs.begin(), pairs.end());
   });
   if (total <= most_held) {
-    Rows rows(0, lengths);
+    PairRows rows(0, lengths);
     rows.add(kept);
     return rows.sort_into(sink);
   }
@@ -89,7 +89,7 @@ void stream_sorted(Search& search, std::size_t most_held, const PairSink& sink) 
   for (std::uint32_t begin = 0, end = 0; begin < search.size(); begin = end) {
     std::size_t held = lengths[end++];
     while (end < search.size() && held + lengths[end] <= most_held) held += lengths[end++];
-    Rows rows(begin, std::span(lengths).subspan(begin, end - begin));
+    PairRows rows(begin, std::span(lengths).subspan(begin, end - begin));
     search.stream(begin, end, [&](std::span<const Pair> pairs) { rows.add(pairs); });
     rows.sort_into(sink);
   }

@@ -1,30 +1,39 @@
 # The file readers, shared by the command line and the lab. Users include io/read.hpp.
 find_package(fmt CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
-find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+find_package(Iconv REQUIRED)
+# Its CMake package differs from one version to the next, and it is only headers.
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 add_library(abut_io STATIC
-  geojson.cpp
+  encoding.cpp
+  foreign.cpp
   input.cpp
-  json_events.cpp
-  obj.cpp
   platform.cpp
   read.cpp
   recorder.cpp
   text.cpp
 
+  json/coco.cpp
+  json/events.cpp
+  json/geojson.cpp
+
+  mesh/mesh.cpp
+  mesh/obj.cpp
+  mesh/ply.cpp
+  mesh/stl.cpp
+
   table/column_names.cpp
   table/geometry.cpp
   table/layout.cpp
   table/numbers.cpp
-  table/row.cpp
-  table/shape_maker.cpp
   table/table.cpp
-  table/table_top.cpp
+  table/units.cpp
 )
 target_include_directories(abut_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
+target_include_directories(abut_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(abut_io PUBLIC abut::abut
-                      PRIVATE fmt::fmt FastFloat::fast_float nlohmann_json::nlohmann_json)
+                      PRIVATE fmt::fmt FastFloat::fast_float Iconv::Iconv)
 abut_set_warnings(abut_io)
 abut_exact_arithmetic(abut_io)
 # The macros of windows.h are kept from the other files.
@@ -34,5 +43,5 @@ if(WIN32)
 endif()
 if(MSVC)
   target_compile_definitions(abut_io PUBLIC _CRT_SECURE_NO_WARNINGS NOMINMAX)
-  target_compile_options(abut_io PUBLIC /utf-8)
+  target_compile_options(abut_io PUBLIC /utf-8 PRIVATE /wd5030)  # the latter is for [[gnu::...]]
 endif()

@@ -1,8 +1,10 @@
 // What a file holds, whatever its format.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -15,6 +17,11 @@ namespace abut::io {
 /// A file's shapes are all of one kind, and all valid. A point is a box of no size.
 using Shapes = std::variant<std::vector<Box<2, double>>, std::vector<Box<3, double>>,
                             std::vector<Sphere<2, double>>, std::vector<Sphere<3, double>>>;
+
+using Point = std::array<double, 3>;
+
+/// What Dataset::crs calls the system that GeoJSON has by default.
+inline constexpr std::string_view longitude_and_latitude = "WGS 84 longitude and latitude (CRS84)";
 
 /// A list of strings in one block of memory.
 class TextColumn {
@@ -35,13 +42,27 @@ private:
   std::vector<std::size_t> starts_{0};
 };
 
-/// A record is a row, a face or a feature. One without geometry has a number, but no place in these lists.
+/// A record is a row, a face, a vertex, a feature or an annotation. One without geometry has a number, but no
+/// place in these lists.
 struct Dataset {
   Shapes shapes;
   std::vector<std::uint32_t> numbers;  ///< Each shape's record number; empty if that is just its index.
   TextColumn ids;                      ///< Each shape's id in UTF-8; empty if the file has none.
   TextColumn groups;                   ///< Each shape's value of `ReadOptions::group_by`.
   std::vector<std::string> notes;      ///< What the reader skipped or assumed: show these to the user.
+
+  std::string crs;           ///< The coordinate reference system, if the file shows it.
+  std::string unit;          ///< The unit of length, if the file states it.
+  bool took_radius = false;  ///< Whether it held points, which ReadOptions::radius has made spheres.
+  bool is_mesh = false;      ///< Whether the shapes are the boxes of faces.
+
+  // With ReadOptions::keep_corners: those of every face, and where each face's start.
+  std::vector<Point> corners;
+  std::vector<std::size_t> corner_starts{0};
+
+  [[nodiscard]] std::span<const Point> corners_of(std::size_t face) const {
+    return {corners.data() + corner_starts[face], corners.data() + corner_starts[face + 1]};
+  }
 
   [[nodiscard]] std::size_t size() const {
     return std::visit([](const auto& list) { return list.size(); }, shapes);

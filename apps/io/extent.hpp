@@ -1,19 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <limits>
 
-#include <abut/shapes.hpp>
+#include "io/dataset.hpp"
 
 namespace abut::io {
 
 /// The box around the points added so far.
 class Extent {
 public:
-  using Point = std::array<double, 3>;
-
   void add(const Point& point) { add(Box<3, double>{point, point}); }
   void add(const Extent& other) { add(other.box_); }
 

@@ -10,11 +10,20 @@
 namespace abut::io {
 
 bool looks_like_json(std::string_view text);
+bool looks_like_coco(std::string_view json);
 bool looks_like_obj(std::string_view text);
-bool looks_like_table(const Input& input, const ReadOptions& options);
+bool looks_like_ply(std::string_view text);
+bool looks_like_stl(std::string_view text);
+bool starts_like_binary_stl(std::string_view bytes);
+bool has_length_of_binary_stl(const Input& input);
+bool has_usable_header(const Input& input, const ReadOptions& options);
 
 Dataset read_geojson(Input& input, const ReadOptions& options);
+Dataset read_coco(Input& input, const ReadOptions& options);
 Dataset read_obj(Input& input, const ReadOptions& options);
+Dataset read_ply(Input& input, const ReadOptions& options);
+Dataset read_ascii_stl(Input& input, const ReadOptions& options);
+Dataset read_binary_stl(Input& input, const ReadOptions& options);
 Dataset read_table(Input& input, const ReadOptions& options);
 
 /// Whichever of them suits.

@@ -7,35 +7,13 @@
 #include <fmt/format.h>
 
 #include "io/read.hpp"
-#include "io/text.hpp"
 
 namespace abut::io {
-namespace {
-
-constexpr char32_t replacement_character = 0xFFFD;
-
-bool is_high_surrogate(char32_t unit) { return unit >= 0xD800 && unit < 0xDC00; }
-bool is_low_surrogate(char32_t unit) { return unit >= 0xDC00 && unit < 0xE000; }
-
-/// Whether most bytes at every other place from `first` are zero, as in UTF-16 that is mostly ASCII.
-bool zeros_alternate(std::string_view bytes, std::size_t first) {
-  const std::size_t units = std::min<std::size_t>(bytes.size() / 2, 1024);
-  std::size_t found = 0;
-  for (std::size_t i = 0; i < units; ++i) found += bytes[2 * i + first] == 0 && bytes[2 * i + 1 - first] != 0;
-  return found > units / 2;
-}
-
-}  // namespace
 
 Input::Input(std::string name, Source source, std::uint64_t file_bytes, std::size_t window)
-    : name_(std::move(name)),
-      source_(std::move(source)),
-      window_(window),
-      windows_in_file_(std::max(1.0, static_cast<double>(file_bytes) / static_cast<double>(window))) {
+    : name_(std::move(name)), source_(std::move(source)), window_(window), file_bytes_(file_bytes) {
   load_more();
-  detect_encoding();
-  if (unit_bytes_ > 1) decode(0);
-  if (text().starts_with(byte_order_mark)) skip(byte_order_mark.size(), 0);
+  if (reaches_end_) file_bytes_ = end_;
 }
 
 Input Input::over(std::string_view bytes, std::string name, std::size_t window) {
@@ -58,51 +36,24 @@ bool Input::load_more() {
   reaches_end_ = loaded < wanted;
   begin_ = 0;
   end_ = kept + loaded;
-  if (unit_bytes_ > 1) decode(kept);
+  decode_from(kept);
   return true;
 }
 
-void Input::detect_encoding() {
-  using namespace std::string_view_literals;
-  const std::string_view bytes = text();
-  if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) {
-    unit_bytes_ = 4;
-    big_endian_ = bytes[0] == 0;
-  } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    unit_bytes_ = 2;
-    big_endian_ = bytes[0] == '\xFE';
-  } else if (zeros_alternate(bytes, 0) || zeros_alternate(bytes, 1)) {
-    unit_bytes_ = 2;
-    big_endian_ = zeros_alternate(bytes, 0);
-  }
+void Input::treat_as_text() {
+  encoding_ = unicode_form(text());
+  decode_from(begin_);
+  if (text().starts_with(byte_order_mark)) skip(byte_order_mark.size(), 0);
 }
 
-/// Turns the buffer from `from` on into UTF-8.
-void Input::decode(std::size_t from) {
-  undecoded_.append(buffer_, from, end_ - from);
-  buffer_.resize(from);
-  const std::size_t units = undecoded_.size() / unit_bytes_;
-  const auto unit = [&](std::size_t i) {
-    char32_t value = 0;
-    for (std::size_t k = 0; k < unit_bytes_; ++k) {
-      const char byte = undecoded_[i * unit_bytes_ + (big_endian_ ? k : unit_bytes_ - 1 - k)];
-      value = value << 8 | static_cast<unsigned char>(byte);
-    }
-    return value;
-  };
-
-  std::size_t i = 0;
-  for (; i < units; ++i) {
-    char32_t code = unit(i);
-    if (is_high_surrogate(code) && i + 1 == units) break;
-    if (is_high_surrogate(code) && is_low_surrogate(unit(i + 1)))
-      code = 0x10000 + ((code - 0xD800) << 10) + (unit(++i) - 0xDC00);
-    const bool malformed = is_high_surrogate(code) || is_low_surrogate(code) || code > 0x10FFFF;
-    append_utf8(buffer_, malformed ? replacement_character : code);
-  }
-  undecoded_.erase(0, i * unit_bytes_);
-  if (reaches_end_ && !undecoded_.empty()) append_utf8(buffer_, replacement_character);
+void Input::decode_from(std::size_t start) {
+  if (encoding_.unit_bytes == 1) return;
+  std::string_view bytes = undecoded_.append(buffer_, start, end_ - start);
+  buffer_.resize(start);
+  decode(encoding_, bytes, buffer_);
+  undecoded_.erase(0, undecoded_.size() - bytes.size());
   end_ = buffer_.size();
+  if (reaches_end_ && !trim(undecoded_).empty()) fail_at(0, "the file is cut short, within a character");
 }
 
 void Input::check_length(std::size_t bytes, std::string_view what) const {

@@ -7,10 +7,11 @@
 #include <string_view>
 
 #include "io/limits.hpp"
+#include "io/text.hpp"
 
 namespace abut::io {
 
-/// A window that slides over a file, showing it as UTF-8, and the number of the line that it starts in.
+/// A window that slides over a file, and the number of the line that it starts in.
 class Input {
 public:
   /// Fills the buffer, or less of it at the end of the file, and returns how many bytes it wrote.
@@ -21,6 +22,9 @@ public:
 
   /// `bytes` must outlive the Input.
   static Input over(std::string_view bytes, std::string name, std::size_t window = limits::mebibyte);
+
+  /// From here on, shows UTF-16 and UTF-32 as UTF-8, and no byte-order mark.
+  void treat_as_text();
 
   /// What has been loaded and not yet skipped. It is valid until `load_more`.
   [[nodiscard]] std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
@@ -34,14 +38,17 @@ public:
     line_ += lines;
   }
 
+  /// Makes `line` 0, as befits binary data.
+  void stop_counting_lines() { line_ = 0; }
+
   /// Throws if one line or value has that many bytes and they are over the limit.
   void check_length(std::size_t bytes, std::string_view what) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::size_t line() const { return line_; }
 
-  /// How many times longer the file is than the first window; 1 if that is unknown.
-  [[nodiscard]] double windows_in_file() const { return windows_in_file_; }
+  /// 0 if unknown.
+  [[nodiscard]] std::uint64_t file_bytes() const { return file_bytes_; }
 
   /// "file, line N: text", or "file: text" for line 0.
   [[nodiscard]] std::string message(std::size_t line, std::string_view text) const;
@@ -49,20 +56,18 @@ public:
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_, cause); }
 
 private:
-  void detect_encoding();
-  void decode(std::size_t from);
+  void decode_from(std::size_t start);
 
   std::string name_;
   Source source_;
   std::size_t window_;
-  double windows_in_file_;
+  std::uint64_t file_bytes_;
 
   std::string buffer_;
   std::size_t begin_ = 0, end_ = 0, line_ = 1;
   bool reaches_end_ = false;
 
-  std::size_t unit_bytes_ = 1;  // 2 for UTF-16, 4 for UTF-32
-  bool big_endian_ = false;
+  Encoding encoding_{"UTF-8", 1};
   std::string undecoded_;  // the start of a character that the last load cut in two
 };
 

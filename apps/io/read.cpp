@@ -7,6 +7,9 @@
 #include <memory>
 #include <system_error>
 
+#include <fmt/format.h>
+
+#include "io/foreign.hpp"
 #include "io/formats.hpp"
 #include "io/platform.hpp"
 #include "io/text.hpp"
@@ -14,29 +17,110 @@
 namespace abut::io {
 namespace {
 
-void require_text(const Input& input) {
-  const std::string_view start = input.text().substr(0, 4096);
-  if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0"))
-    input.fail_at(0, "this is a workbook or a zip archive; save the sheet as CSV, or unpack the archive");
-  if (start.starts_with("\x1F\x8B"))
-    input.fail_at(0, "this is compressed; unpack it, as in: gzip -dc FILE | abut pairs -");
-  // Padding made of zero bytes is let through, as long as it comes after a first line.
+std::string_view extension_of(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+/// Padding made of zero bytes is let through, as long as it comes after a first line.
+bool is_binary(std::string_view bytes) {
+  constexpr std::size_t bytes_looked_at = 4096;
+  constexpr std::ptrdiff_t most_stray_controls = 8;
+  std::string_view start = bytes.substr(0, bytes_looked_at);
   const auto is_control = [](char c) { return c > 0 && c < '\t'; };
-  std::string_view rest = start;
-  if (std::ranges::count(take_line(rest), '\0') > 0 || std::ranges::count_if(start, is_control) > 8)
-    input.fail_at(0, "this is a binary file, and not a table, a Wavefront OBJ or GeoJSON");
-  if (input.reaches_end() && trim(input.text()).empty()) input.fail_at(0, "the file is empty");
+  return std::ranges::count_if(start, is_control) > most_stray_controls ||
+         std::ranges::count(take_line(start), '\0') > 0;
+}
+
+/// Binary STL has no signature. Its length gives it away, unless it is damaged or comes through a pipe.
+bool is_binary_stl(const Input& input, const ReadOptions& options) {
+  if (has_length_of_binary_stl(input)) return true;
+  const bool is_said_to_be = options.format == Format::stl || is_one_of(extension_of(input.name()), {"stl"});
+  if (!is_said_to_be && input.file_bytes() != 0) return false;
+  return unicode_form(input.text()).unit_bytes == 1 && starts_like_binary_stl(input.text());
 }
 
 /// The content decides. The extension only chooses whose error an unrecognisable file gets.
 Format detect_format(const Input& input, const ReadOptions& options) {
-  if (looks_like_json(input.text())) return Format::geojson;
+  if (looks_like_json(input.text())) return looks_like_coco(input.text()) ? Format::coco : Format::geojson;
+  if (looks_like_stl(input.text())) return Format::stl;
   if (looks_like_obj(input.text())) return Format::obj;
 
-  const std::string_view extension = std::string_view(input.name()).substr(input.name().rfind('.') + 1);
-  const bool obj = is_one_of(extension, {"obj"}), json = is_one_of(extension, {"json", "geojson"});
-  if ((!obj && !json) || looks_like_table(input, options)) return Format::table;
-  return obj ? Format::obj : Format::geojson;
+  const std::string_view extension = extension_of(input.name());
+  const Format named = is_one_of(extension, {"json", "geojson"}) ? Format::geojson
+                       : is_one_of(extension, {"obj"})           ? Format::obj
+                       : is_one_of(extension, {"stl"})           ? Format::stl
+                       : is_one_of(extension, {"ply"})           ? Format::ply
+                                                                 : Format::table;
+  return named == Format::table || !options.columns.empty() || has_usable_header(input, options)
+             ? Format::table
+             : named;
+}
+
+/// Whatever does read as a table is one. Otherwise the name of its format is more use than the table's error.
+Dataset read_table_or_advise(Input& input, const ReadOptions& options) {
+  const bool has_wkt = holds_wkt(input.text());
+  std::string advice;
+  if (const Foreign* const foreign = foreign_text(input.text()))
+    advice = advice_on(*foreign, input.name());
+  else if (has_wkt && !has_usable_header(input, options))
+    advice = advice_on_wkt(input.text(), input.name());
+  try {
+    Dataset dataset = read_table(input, options);
+    if (has_wkt && options.columns.empty())
+      dataset.notes.push_back(
+          input.message(0, "a column of WKT is ignored, and the shapes are read from other columns"));
+    return dataset;
+  } catch (const ReadError&) {
+    if (advice.empty() || options.format == Format::table) throw;
+    input.fail_at(0, advice);
+  }
+}
+
+Dataset read_in_its_format(Input& input, const ReadOptions& options) {
+  const auto may_be = [&](Format format) {
+    return options.format == Format::detect || options.format == format;
+  };
+  const bool is_ply = looks_like_ply(input.text());
+  if (const Foreign* const foreign = foreign_binary(input.text());
+      foreign && !has_length_of_binary_stl(input))
+    input.fail_at(0, advice_on(*foreign, input.name()));
+  if (may_be(Format::stl) && !is_ply && is_binary_stl(input, options)) return read_binary_stl(input, options);
+
+  input.treat_as_text();
+  if (may_be(Format::ply) && looks_like_ply(input.text())) return read_ply(input, options);
+  if (is_binary(input.text())) input.fail_at(0, "this is a binary file, but not a whole STL or PLY");
+  if (input.reaches_end() && trim(input.text()).empty()) input.fail_at(0, "the file is empty");
+
+  switch (options.format == Format::detect ? detect_format(input, options) : options.format) {
+    case Format::geojson:
+      return read_geojson(input, options);
+    case Format::coco:
+      return read_coco(input, options);
+    case Format::obj:
+      return read_obj(input, options);
+    case Format::stl:
+      return read_ascii_stl(input, options);
+    case Format::ply:
+      return read_ply(input, options);
+    default:
+      return read_table_or_advise(input, options);
+  }
+}
+
+template <std::size_t D>
+void give_radius(const Input& input, double radius, Dataset& dataset) {
+  const auto* const boxes = std::get_if<std::vector<Box<D, double>>>(&dataset.shapes);
+  if (!boxes || std::ranges::any_of(*boxes, [](const auto& box) { return box.min != box.max; })) return;
+  std::vector<Sphere<D, double>> spheres;
+  spheres.reserve(boxes->size());
+  for (const Box<D, double>& box : *boxes)
+    if (!valid(spheres.emplace_back(Sphere<D, double>{box.min, radius})))
+      input.fail_at(
+          0, fmt::format("with --radius, the point {} is beyond 1e150, the limit for a circle or a sphere",
+                         in_quotes(dataset.name(spheres.size() - 1))));
+  dataset.shapes = std::move(spheres);
+  dataset.took_radius = true;
+  if (dataset.crs == longitude_and_latitude)
+    dataset.notes.push_back(
+        input.message(0, "--radius is in the unit of the coordinates, which may be degrees"));
 }
 
 [[noreturn]] void fail_with_errno(const std::string& name, const char* action) {
@@ -59,11 +143,10 @@ std::uint64_t size_if_known(const std::string& path) {
 }  // namespace
 
 Dataset read_any(Input& input, const ReadOptions& options) {
-  require_text(input);
-  const Format format = options.format == Format::detect ? detect_format(input, options) : options.format;
-  if (format == Format::geojson) return read_geojson(input, options);
-  if (format == Format::obj) return read_obj(input, options);
-  return read_table(input, options);
+  Dataset dataset = read_in_its_format(input, options);
+  if (options.radius && !dataset.is_mesh)
+    (dataset.dimensions() == 2 ? give_radius<2> : give_radius<3>)(input, *options.radius, dataset);
+  return dataset;
 }
 
 Dataset read_file(const std::string& path, const ReadOptions& options) {

@@ -1,9 +1,11 @@
-// Reads the shapes in a table, a Wavefront OBJ or GeoJSON. docs/cli.md describes the formats.
+// Reads the shapes in a table, a mesh, GeoJSON or COCO. docs/cli.md describes the formats.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -13,7 +15,16 @@
 
 namespace abut::io {
 
-enum class Format { detect, table, obj, geojson };
+enum class Format { detect, table, obj, geojson, stl, ply, coco };
+
+/// What the four numbers of a box in a list are.
+enum class BoxForm { corner_and_size, corners, center_and_size };
+
+constexpr std::array<const char*, 4> parts_of(BoxForm form) {
+  if (form == BoxForm::corners) return {"xmin", "ymin", "xmax", "ymax"};
+  if (form == BoxForm::center_and_size) return {"cx", "cy", "w", "h"};
+  return {"x", "y", "w", "h"};
+}
 
 struct ReadOptions {
   Format format = Format::detect;
@@ -22,6 +33,9 @@ struct ReadOptions {
   bool id_required = true;     ///< Whether it is an error for the file to lack `id`.
   bool keep_ids = true;
   std::string group_by{};
+  std::optional<double> radius{};  ///< Makes spheres of a file that holds only points.
+  bool keep_corners = false;       ///< Of a mesh's faces.
+  std::optional<BoxForm> bbox{};   ///< For a table's column of lists, and for COCO.
 
   // For tables.
   std::vector<std::string>
@@ -29,6 +43,9 @@ struct ReadOptions {
   bool prefer_header = false;  ///< Use `columns` only if the table's own header is not enough.
   char delimiter = 0;          ///< ' ' is any run of spaces and tabs; 0 detects it.
   char decimal_mark = 0;       ///< '.' or ','; 0 detects it.
+  std::optional<bool>
+      quotes{};        ///< Whether they enclose fields. By default they do, unless that is in doubt.
+  std::string unit{};  ///< Of the columns that state none, and to convert the others to.
 
   /// Called now and then with the bytes read so far.
   std::function<void(std::uint64_t)> on_progress{};

@@ -10,24 +10,26 @@
 
 namespace abut::io {
 
-void Recorder::add_without_geometry() {
-  if (records_ == shape_count_) first_line_without_geometry_ = input_.line();
+void Recorder::add_without_geometry(std::string_view what) {
+  tally(what, input_.line(), std::string(what) + " pairs with nothing");
   count_record();
 }
 
-void Recorder::note(std::string_view topic, std::size_t line, std::string_view text) {
-  if (std::ranges::find(topics_, topic) != topics_.end()) return;
-  topics_.emplace_back(topic);
-  dataset_.notes.push_back(input_.message(line, text));
+void Recorder::tally(std::string_view topic, std::size_t line, std::string_view text) {
+  const auto found = std::ranges::find(tallies_, topic, &Tally::topic);
+  if (found != tallies_.end()) {
+    ++found->count;
+    return;
+  }
+  tallies_.push_back({std::string(topic), dataset_.notes.size(), 1});
+  note(line, text);
 }
 
 Dataset Recorder::finish() {
-  if (records_ != shape_count_)
-    note("no geometry", first_line_without_geometry_,
-         fmt::format("a record without geometry pairs with nothing ({} in all)", records_ - shape_count_));
+  for (const Tally& tally : tallies_) dataset_.notes[tally.note] += fmt::format(" ({} in all)", tally.count);
   if (id_count_ != 0 && id_count_ != shape_count_) {
     while (dataset_.ids.size() < shape_count_) dataset_.ids.push_back({});
-    note("no id", 0,
+    note(0,
          fmt::format("a record without an id is named by its number ({} in all)", shape_count_ - id_count_));
   }
   return std::move(dataset_);
@@ -53,8 +55,8 @@ void Recorder::add_id(std::string_view id) {
 
 void Recorder::add_text(TextColumn& column, std::string_view text) {
   if (is_utf8(text)) return column.push_back(text);
-  note("encoding", input_.line(),
-       "the text is not UTF-8, and is read as Windows-1252; if names look wrong, save the file as UTF-8");
+  tally("encoding", input_.line(),
+        "a name is not UTF-8, and is read as Windows-1252; if names look wrong, save the file as UTF-8");
   column.push_back(to_utf8(text));
 }
 

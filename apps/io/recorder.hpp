@@ -34,15 +34,26 @@ public:
     ++shape_count_;
   }
 
-  void add_without_geometry();
+  void add_without_geometry(std::string_view what = "a record without geometry");
 
-  /// Tells the user of something skipped or assumed. Only the first note on each `topic` is kept.
-  void note(std::string_view topic, std::size_t line, std::string_view text);
+  /// Tells the user of something assumed.
+  void note(std::size_t line, std::string_view text) { dataset_.notes.push_back(input_.message(line, text)); }
+
+  /// Tells of something that may recur. The first `text` on each `topic` is kept, and followed by the count.
+  void tally(std::string_view topic, std::size_t line, std::string_view text);
+
+  /// For what a reader learns of the file as a whole.
+  [[nodiscard]] Dataset& dataset() { return dataset_; }
 
   [[nodiscard]] std::size_t records() const { return records_; }
   [[nodiscard]] Dataset finish();
 
 private:
+  struct Tally {
+    std::string topic;
+    std::size_t note, count;
+  };
+
   void count_record() {
     if (++records_ > limits::records) refuse_more();
   }
@@ -54,8 +65,8 @@ private:
   const Input& input_;
   bool keep_ids_, keep_groups_;
   Dataset dataset_;
-  std::size_t records_ = 0, shape_count_ = 0, id_count_ = 0, first_line_without_geometry_ = 0;
-  std::vector<std::string> topics_;
+  std::size_t records_ = 0, shape_count_ = 0, id_count_ = 0;
+  std::vector<Tally> tallies_;
 };
 
 }  // namespace abut::io

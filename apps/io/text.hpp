@@ -36,8 +36,22 @@ std::string_view take_line(std::string_view& text);
 /// Takes the first word off `text`. It is empty if only blanks were left.
 std::string_view take_word(std::string_view& text);
 
+// These are in encoding.cpp, where RapidJSON tells Unicode's forms apart, and iconv converts.
+
+/// An encoding's name for iconv, and the bytes in its least character.
+struct Encoding {
+  const char* name;
+  std::size_t unit_bytes;
+};
+
+Encoding unicode_form(std::string_view start_of_file);
+
+/// Moves `bytes` to the end of `text`, but for the start of a character that they cut off.
+void decode(Encoding encoding, std::string_view& bytes, std::string& text);
+
+/// The length of the well-formed UTF-8 character that starts `text`, or 0.
+std::size_t character_length(std::string_view text);
 bool is_utf8(std::string_view text);
-void append_utf8(std::string& text, char32_t code);
 
 /// `text` itself if it is UTF-8; otherwise it is taken for Windows-1252.
 std::string to_utf8(std::string_view text);

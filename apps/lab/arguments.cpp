@@ -3,15 +3,29 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <utility>
 #include <vector>
 
 #include <abut/version.h>
 
 #include "io/platform.hpp"
+#include "io/table/column_names.hpp"
 #include "lab/model/catalog.hpp"
 
 namespace abut::lab {
+namespace {
+
+/// One of the flags that settle how a file is read.
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const char* name, Value& target,
+                        const std::map<std::string, Value>& choices) {
+  const auto store = [&target, choices](const std::string& choice) { target = choices.at(choice); };
+  return app.add_option_function<std::string>(name, store, "As for `abut pairs`")
+      ->check(CLI::IsMember(choices));
+}
+
+}  // namespace
 
 std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments defaults) {
   std::vector<std::string> scenes, methods;
@@ -24,12 +38,26 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
 
   Arguments arguments = std::move(defaults);
   std::string method, axis = "z";
-  CLI::Option* const file = app.add_option("FILE", arguments.file, "A table, OBJ or GeoJSON file to show");
+  CLI::Option* const file =
+      app.add_option("FILE", arguments.file, "A file to show: any that `abut pairs` reads");
   app.add_option("--columns", arguments.read_options.columns, "The table's columns, as for `abut pairs`")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->needs(file);
   app.add_option("--id", arguments.read_options.id, "The column or property that names the records")
+      ->needs(file);
+  io::ReadOptions& reading = arguments.read_options;
+  add_choice(app, "--decimal", reading.decimal_mark, {{"point", '.'}, {"comma", ','}})->needs(file);
+  add_choice(app, "--quotes", reading.quotes, {{"on", true}, {"off", false}})->needs(file);
+  using enum io::BoxForm;
+  add_choice(app, "--bbox", reading.bbox,
+             {{"xywh", corner_and_size}, {"xyxy", corners}, {"cxcywh", center_and_size}})
+      ->needs(file);
+  app.add_option("--unit", reading.unit, "As for `abut pairs`")
+      ->check([](const std::string& unit) { return io::unit_called(unit) ? "" : "is not a unit"; })
+      ->needs(file);
+  app.add_option("--radius", reading.radius, "As for `abut pairs`")
+      ->check(CLI::Range(0.0, 1e150))
       ->needs(file);
   app.add_option("--axis", axis, "The axis to look along at a 3D file (z)")
       ->check(CLI::IsMember({"x", "y", "z"}))

@@ -6,7 +6,7 @@ endif()
 target_compile_options(abut_io PRIVATE -fsanitize=fuzzer-no-link)
 target_link_options(abut_io INTERFACE -fsanitize=fuzzer-no-link)
 
-foreach(format table obj geojson)
+foreach(format table obj stl ply geojson coco)
   add_executable(fuzz_${format} fuzz_reader.cpp)
   target_compile_definitions(fuzz_${format} PRIVATE ABUT_FUZZED_FORMAT=${format})
   target_link_libraries(fuzz_${format} PRIVATE abut_io)

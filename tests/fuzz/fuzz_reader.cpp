@@ -19,6 +19,10 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
+bool is_fit_to_print(std::string_view message) {
+  return is_utf8(message) && message.find_first_of("\n\r\x1B") == std::string_view::npos;
+}
+
 void check(const Dataset& dataset, const ReadOptions& options) {
   const auto is_valid = [](const auto& shape) { return valid(shape); };
   require(
@@ -26,6 +30,8 @@ void check(const Dataset& dataset, const ReadOptions& options) {
   require(dataset.ids.empty() || dataset.ids.size() == dataset.size());
   require(dataset.numbers.empty() || dataset.numbers.size() == dataset.size());
   require(dataset.groups.size() == (options.group_by.empty() ? 0 : dataset.size()));
+  if (options.keep_corners && dataset.is_mesh) require(dataset.corner_starts.size() == dataset.size() + 1);
+  for (const std::string& note : dataset.notes) require(is_fit_to_print(note));
   for (std::size_t i = 0; i < dataset.size(); ++i) require(is_utf8(dataset.name(i)));
 }
 
@@ -36,8 +42,7 @@ std::optional<Dataset> try_reading(std::string_view bytes, const ReadOptions& op
     check(dataset, options);
     return dataset;
   } catch (const ReadError& error) {
-    const std::string_view message = error.what();
-    require(is_utf8(message) && message.find_first_of("\n\r\x1B") == std::string_view::npos);
+    require(is_fit_to_print(error.what()));
     return std::nullopt;
   }
 }
@@ -50,6 +55,12 @@ ReadOptions options_for(std::size_t length) {
   if (length % 7 == 0) options.columns = {"id", "x", "y", "r"};
   if (length % 11 == 0) options.group_by = "group";
   if (length % 13 == 0) options.id = "object";
+  if (length % 17 == 0) options.group_by = "file_name";
+  if (length % 19 == 0) options.radius = 1;
+  if (length % 23 == 0) options.quotes = false;
+  if (length % 29 == 0) options.unit = "cm";
+  if (length % 4 == 0) options.bbox = static_cast<BoxForm>(length / 4 % 3);
+  options.keep_corners = length % 2 == 0;
   return options;
 }
 
@@ -59,8 +70,9 @@ void fuzz(std::string_view bytes) {
   const std::optional<Dataset> in_pieces = try_reading(bytes, options, 64);
 
   // Encodings, formats and headers are recognised from the first window. All else must ignore its size.
-  const bool is_settled = (options.format == Format::obj || options.format == Format::geojson) &&
-                          bytes.find('\0') == std::string_view::npos;
+  const bool is_settled = options.format != Format::detect && options.format != Format::table &&
+                          (options.format == Format::ply ? bytes.starts_with("ply\nformat")
+                                                         : bytes.find('\0') == std::string_view::npos);
   if (is_settled && whole) require(in_pieces && in_pieces->shapes == whole->shapes);
 }
 

@@ -1,4 +1,4 @@
-// OBJ, GeoJSON, telling formats apart, and the limits.
+// OBJ, GeoJSON, COCO, telling formats apart, and the limits.
 #include <algorithm>
 #include <string>
 
@@ -42,12 +42,25 @@ TEST(Obj, NamesFacesByObjectGroupOrMaterial) {
   EXPECT_TRUE(fails(text, "no property \"name\"", {.id = "name"}));
 }
 
+TEST(Obj, KeepsAHashInAName) {
+  const std::string text =
+      mesh("o Cube#1\nf 1 2 3\no Cube #2\nf 1 2 3#x\no Cube # 3\nf 1 2 3\no Cube # the last\nf 1 2 3");
+  EXPECT_EQ(names_in(read(text, {.id = "object"})), (Strings{"Cube#1", "Cube #2", "Cube # 3", "Cube"}));
+  EXPECT_EQ(read(mesh("usemtl C:\\skins\\\nf 1 2 3")).size(), 1U);
+}
+
+TEST(Obj, CountsWhatItPassesOver) {
+  const std::string text = mesh("f 1 2\nl 1 2\nf 1 2 3\nf 1\np 1\n");
+  EXPECT_EQ(names_in(read(text)), Strings{"1"});
+  EXPECT_TRUE(notes(text, "line 5: a face with fewer than three vertices pairs with nothing (2 in all)"));
+  EXPECT_TRUE(notes(text, "line 6: only faces are read, so \"l\" is ignored (2 in all)"));
+}
+
 TEST(Obj, NamesTheLineAndCauseOfBadData) {
   EXPECT_TRUE(fails(mesh("f 1 2 5\n\n"), "line 5: the face uses vertex 5, but the file has only 4"));
   EXPECT_TRUE(fails(mesh("f 1 2 -5"), "line 5: the face uses vertex -5"));
   EXPECT_TRUE(fails(mesh("f 0 1 2"), "line 5: \"0\" is not a vertex index"));
   EXPECT_TRUE(fails(mesh("f 1 2 99999999999999999999"), "is not a vertex index"));
-  EXPECT_TRUE(fails(mesh("\nf 1 2"), "line 6: a face needs three vertices"));
   EXPECT_TRUE(fails(mesh("v 1 2"), "line 5: a vertex needs three coordinates"));
   EXPECT_TRUE(fails(mesh("v 1 2 nan"), "\"nan\" is not a finite number"));
   EXPECT_TRUE(fails("v 1,5 2 3", "\"1,5\" is not a finite number with a decimal point"));
@@ -101,7 +114,7 @@ TEST(GeoJson, NamesFeatures) {
       feature(point, R"("properties":{"id":"inner","name":null,"list":[]},"id":"outer")"),
   });
   EXPECT_EQ(names_in(read(text)), (Strings{"1", "18446744073709551615", "inner"}));
-  EXPECT_EQ(names_in(read(text, {.id = "name"})), (Strings{"é", "1.50", "4"}));
+  EXPECT_EQ(names_in(read(text, {.id = "name"})), (Strings{"é", "1.50", "inner"}));
   EXPECT_TRUE(fails(text, "no feature has the property \"title\"", {.id = "title"}));
   EXPECT_TRUE(fails(text, "line 6: the property \"list\" is not a string or a number", {.group_by = "list"}));
 }
@@ -124,6 +137,92 @@ TEST(GeoJson, NamesTheLineAndCauseOfBadData) {
   EXPECT_TRUE(fails(collection({feature(point)}).substr(0, 59), "unexpected end of input"));
   EXPECT_TRUE(fails(R"([{"x":1,"y":2}])", "it is not GeoJSON"));
   EXPECT_TRUE(fails(point + std::string("\nmore"), "line 2: bad JSON"));
+}
+
+TEST(GeoJson, TakesTheNumbersThatPythonWrites) {
+  const std::string text =
+      collection({feature(point, R"("properties":{"id":NaN,"a":[Infinity,-Infinity]})"),
+                  feature(R"({"type":"Point","coordinates":[NaN,NaN]})"),
+                  feature(R"({"type":"Point","coordinates":[0.1,9007199254740993.0001]})")});
+  EXPECT_EQ(names_in(read(text)), (Strings{"0", "2"}));
+  EXPECT_EQ(read_as<Boxes2>(text)[1].max, (std::array{0.1, 9007199254740994.0}));
+  EXPECT_TRUE(fails(R"({"type":"Point","coordinates":[1,NaN]})", "a coordinate is NaN"));
+  EXPECT_TRUE(fails(R"({"type":"Point","coordinates":[1,Infinity]})", "\"Infinity\" is not finite"));
+}
+
+TEST(GeoJson, KnowsASystemByAnyOfItsNames) {
+  const auto system = [](const std::string& properties) {
+    return read(feature(point, R"("crs":{"type":"name","properties":)" + properties + "}")).crs;
+  };
+  for (const char* const name :
+       {R"({"name":"urn:ogc:def:crs:EPSG::3857"})", R"({"name":"epsg:3857"})", R"({"code":3857})"})
+    EXPECT_EQ(system(name), "EPSG:3857");
+  for (const char* const name :
+       {R"({"name":"urn:ogc:def:crs:OGC:1.3:CRS84"})", R"({"name":"EPSG:4326"})", "null"})
+    EXPECT_EQ(system(name), longitude_and_latitude);
+  EXPECT_EQ(read(R"({"type":"Point","coordinates":[1113195,6446276]})").crs, "");
+}
+
+TEST(GeoJson, NotesABoxThatSpansTheGlobe) {
+  EXPECT_TRUE(notes(R"({"type":"MultiPoint","coordinates":[[170,0],[-170,1]]})", "spans the globe"));
+  EXPECT_EQ(read(R"({"type":"MultiPoint","coordinates":[[170,0],[-170,500]]})").notes, Strings());
+}
+
+constexpr const char* labels = R"({"info":{"bbox":[0]},"annotations":[
+  {"segmentation":[[1,2,3,4]],"bbox":[0.7,2,0.1,4],"image_id":1,"category_id":5,"id":10,"extra":{"id":0}},
+  {"id":11,"image_id":2,"category_id":5,"bbox":[]},
+  {"id":12,"image_id":2.0,"category_id":5,"bbox":[0,0,1,1],"area":NaN}],
+  "images":[{"file_name":"a.jpg","id":1},{"id":2,"file_name":"b.jpg"}],"categories":[{"id":5,"name":"cat"}]})";
+
+TEST(Coco, GivesABoxForEachAnnotation) {
+  EXPECT_EQ(read_as<Boxes2>(labels), (Boxes2{{{0.7, 2}, {0.8, 6}}, {{0, 0}, {1, 1}}}));
+  EXPECT_EQ(names_in(read(labels)), (Strings{"10", "12"}));
+  EXPECT_TRUE(notes(labels, "an annotation without a bbox pairs with nothing (1 in all)"));
+  EXPECT_TRUE(notes(labels, "--group-by image_id keeps them apart"));
+  const std::string result = R"({"image_id":1,"bbox":[1,2,3,4],"score":0.5})";
+  const Strings lists = {'[' + result + ',' + result + ']', result + '\n' + result};
+  for (const std::string& results : lists) EXPECT_EQ(read_as<Boxes2>(results), Boxes2(2, {{1, 2}, {4, 6}}));
+  EXPECT_EQ(read_as<Boxes2>(result, {.bbox = BoxForm::corners}), (Boxes2{{{1, 2}, {3, 4}}}));
+  EXPECT_EQ(read(R"({"images":[],"type":"FeatureCollection","features":[]})").size(), 0U);
+}
+
+TEST(Coco, GroupsByAMemberOrByWhatItRefersTo) {
+  EXPECT_EQ(read(labels, {.group_by = "image_id"}).groups[1], "2");
+  EXPECT_EQ(read(labels, {.group_by = "file_name"}).groups[1], "b.jpg");
+  EXPECT_EQ(names_in(read(labels, {.id = "category"})), (Strings{"cat", "cat"}));
+  EXPECT_TRUE(fails(labels, "no annotation has the property \"frame\"; the first has \"image_id\"",
+                    {.group_by = "frame"}));
+}
+
+TEST(Coco, NamesThePlaceAndCauseOfBadData) {
+  const auto with = [](const std::string& box) { return R"([{"image_id":1},{"bbox":)" + box + "}]"; };
+  EXPECT_TRUE(fails(with("[1,2,-3,4]"), "negative size: its w is -3 (at annotation 1, counting from 0)"));
+  for (const char* const box :
+       {"[1,2,3]", "[1,2,3,4,5]", "[1,2,3,NaN]", "[1,2,3,null]", "[[1,2,3,4]]", "{}", "7"})
+    EXPECT_TRUE(fails(with(box), "a bbox must be an array of four finite numbers")) << box;
+  EXPECT_TRUE(fails(with("null"), "no annotation has a \"bbox\""));
+  EXPECT_TRUE(fails(R"({"images":[]})", "without \"annotations\""));
+}
+
+TEST(Formats, ThatAreNotReadAreNamed) {
+  using namespace std::string_literals;
+  const std::string gro =
+      "Water\n    1\n    1SOL     OW    1   0.126   1.624   1.679\n   1.86   1.86   1.86\n";
+  for (const auto& [bytes, name] : std::vector<std::pair<std::string, std::string>>{
+           {"ITEM: TIMESTEP\n0\nITEM: ATOMS id x y z\n1 0 0 0\n", "a LAMMPS dump"},
+           {"1\n\nAr 0 0 0\n", "an XYZ file"},
+           {gro, "a GROMACS GRO file"},
+           {"WKT,width,height\n\"MULTIPOLYGON Z (((0 0 0,1 1 1)))\",3,4\n", "a table of WKT"},
+           {"id\tgeom\n1\tSRID=4326;POINT(-1.5 2)\n", "a table of WKT"},
+           {R"({"arcs":[],"objects":{},"type":"Topology"})", "TopoJSON"},
+           {"\0\0\x27\x0A\0\0"s, "a Shapefile"},
+           {"PAR1\x15\x04", "Parquet"},
+       })
+    EXPECT_TRUE(fails(bytes, "in: this is " + name)) << bytes;
+  EXPECT_TRUE(fails("id,the place\na,\nb,POINT (1 1)\n", "CSV:in -oo GEOM_POSSIBLE_NAMES='the place'"));
+  EXPECT_EQ(read("1\n\nAr 0 0 0\n", {.columns = {"_", "x", "y", "z"}}).size(), 1U);
+  EXPECT_TRUE(notes("wkt,lon,lat\n\"POLYGON ((0 0, 1 1))\",1,1\n", "a column of WKT is ignored"));
+  EXPECT_TRUE(fails("wkt,lon,lat\nPOINT (0 0),1,oops\n", "\"oops\" is not a number"));
 }
 
 TEST(Formats, GoByContentWhateverTheName) {
@@ -156,7 +255,14 @@ std::string error_for_endless(std::string_view start, char filler) {
   }
 }
 
+TEST(Limits, OfAHeadersPlaceAreNamed) {
+  std::string titles;
+  for (std::size_t i = 0; i <= limits::lines_above_header; ++i) titles += "title\n";
+  EXPECT_TRUE(fails(titles + "x,y\n1,2\n", "and of 1000 lines"));
+}
+
 TEST(Limits, StopAnEndlessFile) {
+  EXPECT_TRUE(has_text(error_for_endless("", ','), "limit of 100000 columns"));
   EXPECT_TRUE(has_text(error_for_endless("", 'a'), "limit of 1 MiB for a header"));
   EXPECT_TRUE(
       has_text(error_for_endless("x,y\n\"", '1'), "line 2: the row is longer than the limit of 64 MiB"));

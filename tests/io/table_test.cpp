@@ -52,6 +52,20 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(Table, ReadsEachFormOfUnicode) {
+  std::string utf32;
+  for (const char32_t code : std::u32string_view(U"\uFEFFid,x,y\n\U0001F600,1,2\n"))
+    for (const int shift : {24, 16, 8, 0}) utf32 += static_cast<char>(code >> shift);
+  EXPECT_EQ(names_in(read(utf32)), Strings{"\U0001F600"});
+  std::u16string half_a_pair = u"id,x,y\na?,1,2";
+  half_a_pair[8] = 0xD83D;
+  EXPECT_EQ(names_in(read(as_utf16(half_a_pair, true))), Strings{"a\uFFFD"});
+  EXPECT_TRUE(fails(as_utf16(u"x,y\n1,2", false) + '3', "cut short, within a character"));
+  EXPECT_TRUE(
+      notes("id,x,y\n\x80,1,2\n\xE9,1,2", "line 2: a name is not UTF-8, and is read as Windows-1252"));
+  EXPECT_EQ(read("id,x,y\n\x80\xE9,1,2").name(0), "€é");
+}
+
 TEST(Table, KnowsTheUsualSpellingsOfABox) {
   for (const char* const file : {
            "xmin,xmax,ymin,ymax\n1,5,2,8",
@@ -116,7 +130,6 @@ TEST(Table, SaysWhatItAssumed) {
   EXPECT_TRUE(notes("x,y,breite\n1,2,3", "read as points, without \"breite\""));
   EXPECT_TRUE(notes("x,y,r,score\n1,2,3", "line 2: a row is shorter"));
   EXPECT_TRUE(notes("x,y\n1,2\n3,4\nTotal,6", "line 4: skipped as a row of totals"));
-  EXPECT_TRUE(notes("x,y\n1,2\n3,4\n5,6\n9,12", "the last shape is the sum"));
 }
 
 TEST(Table, TakesColumnsFromTheOptions) {

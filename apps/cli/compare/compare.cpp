@@ -3,6 +3,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -25,8 +26,9 @@ Workload load(const CompareCommand& command, Progress& progress) {
   io::ReadOptions options = command.read;
   options.dimensions = command.scene.dimensions;
   options.keep_ids = false;
-  return file_workload(command.file == "-" ? "standard input" : command.file,
-                       read_with_progress(command.file, options, progress));
+  io::Dataset dataset = read_with_progress(command.file, options, progress);
+  if (options.radius) require_radius_taken(command.file, dataset);
+  return file_workload(command.file == "-" ? "standard input" : command.file, std::move(dataset));
 }
 
 std::string verdict(const std::vector<Measurement>& measurements) {

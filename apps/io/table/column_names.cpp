@@ -12,58 +12,70 @@ namespace {
 
 using Dictionary = std::map<std::string, Meaning, std::less<>>;
 
-template <class Visitor>
-void for_each_word(std::string_view words, Visitor visit) {
-  while (!words.empty()) visit(std::string(take_word(words)));
-}
+constexpr auto known_units = std::to_array<Unit>({
+    {"km", "kilometres kilometers", 1e3},
+    {"m", "metre metres meter meters", 1},
+    {"dm", "decimetres decimeters", 1e-1},
+    {"cm", "centimetres centimeters", 1e-2},
+    {"mm", "millimetres millimeters", 1e-3},
+    {"um", "\xC2\xB5m \xCE\xBCm micron microns micrometres micrometers", 1e-6},
+    {"nm", "nanometres nanometers", 1e-9},
+    {"angstrom", "angstroms \xC3\x85 \xE2\x84\xAB", 1e-10},
+    {"mi", "mile miles", 1609.344},
+    {"yd", "yard yards", 0.9144},
+    {"ft", "foot feet", 0.3048},
+    {"in", "inch inches", 0.0254},
+    {"pt", "points", 0.0254 / 72},
+    {"px", "pix pixel pixels", 0},
+    {"deg", "degree degrees \xC2\xB0", 0},
+});
 
-/// Words that go before or after the name of an axis: min_x, xMin.
-void add_qualified_axes(Dictionary& dictionary, const std::string& axis, Meaning meaning) {
-  const auto add = [&](Part part, std::string_view qualifiers) {
-    meaning.part = part;
-    for_each_word(qualifiers, [&](const std::string& word) {
-      dictionary.emplace(axis + word, meaning);
-      dictionary.emplace(word + axis, meaning);
-    });
+/// An axis's name alone, with a corner's number, and with a word before or after it: min_x, xMin.
+void add_axis(Dictionary& dictionary, const std::string& name, std::size_t axis, bool in_degrees) {
+  const auto add = [&](Part part, std::string_view words) {
+    while (!words.empty()) {
+      const std::string word(take_word(words));
+      dictionary.emplace(name + word, Meaning{part, axis, in_degrees});
+      if (!word.empty() && is_letter(word[0]))
+        dictionary.emplace(word + name, Meaning{part, axis, in_degrees});
+    }
   };
   add(Part::low, "min minimum lo low lower start begin tl topleft ll");
-  add(Part::high, "max maximum hi high upper end br bottomright ur");
+  // With x3, the corners are a polygon's, and must not pass for a box's.
+  add(Part::high, "max maximum hi high upper end br bottomright ur 2 3");
+  add(Part::corner_0, "0");
+  add(Part::corner_1, "1");
   add(Part::position, "pos position coord coordinate point loc location");
   add(Part::center, "c center centre centroid mid");
   add(Part::size, "size length");
   add(Part::half_size, "half halfsize halfextent");
-  dictionary.emplace(axis, Meaning{Part::position, meaning.axis, meaning.in_degrees});
-  dictionary.emplace(axis + '0', Meaning{Part::corner_0, meaning.axis, meaning.in_degrees});
-  dictionary.emplace(axis + '1', Meaning{Part::corner_1, meaning.axis, meaning.in_degrees});
-  dictionary.emplace(axis + '2', Meaning{Part::high, meaning.axis, meaning.in_degrees});
+  dictionary.emplace(name, Meaning{Part::position, axis, in_degrees});
 }
 
 Dictionary make_dictionary() {
   Dictionary dictionary;
-  const auto add_axis = [&](std::size_t axis, bool in_degrees, std::string_view names) {
-    for_each_word(names, [&](const std::string& name) {
-      add_qualified_axes(dictionary, name, {Part::position, axis, in_degrees});
-    });
-  };
-  add_axis(0, false, "x easting");
-  add_axis(1, false, "y northing");
-  add_axis(2, false, "z");
-  add_axis(0, true, "lon lng long longitude decimallongitude");
-  add_axis(1, true, "lat latitude decimallatitude");
+  for (const char* const name : {"x", "easting"}) add_axis(dictionary, name, 0, false);
+  for (const char* const name : {"y", "northing"}) add_axis(dictionary, name, 1, false);
+  add_axis(dictionary, "z", 2, false);
+  for (const char* const name : {"lon", "lng", "long", "longitude"}) add_axis(dictionary, name, 0, true);
+  for (const char* const name : {"lat", "latitude"}) add_axis(dictionary, name, 1, true);
 
-  const auto add = [&](Part part, std::array<std::string_view, 3> names_by_axis) {
+  const auto add = [&](Part part, std::array<std::string_view, 3> names) {
     for (std::size_t axis = 0; axis < 3; ++axis)
-      for_each_word(names_by_axis[axis],
-                    [&](const std::string& name) { dictionary.emplace(name, Meaning{part, axis}); });
+      while (!names[axis].empty()) dictionary.emplace(take_word(names[axis]), Meaning{part, axis});
   };
-  add(Part::low, {"left west", "south", ""});
-  add(Part::high, {"right east", "north", ""});
+  add(Part::low, {"left west", "south"});
+  add(Part::high, {"right"});
+  add(Part::compass, {"east", "north"});
+  add(Part::box_corner, {"bx", "by", "bz"});
   add(Part::side, {"", "top", "front near"});
   add(Part::far_side, {"", "bottom", "back far"});
   add(Part::size, {"w width", "h height", "d depth"});
   add(Part::half_size, {"hx hw halfwidth", "hy hh halfheight", "hz hd halfdepth"});
-  add(Part::radius, {"r rad radius", "", ""});
-  add(Part::diameter, {"diameter diam dia", "", ""});
+  add(Part::radius, {"r rad radius"});
+  add(Part::diameter, {"diameter diam dia"});
+  add(Part::angle, {"angle rotation theta yaw"});
+  add(Part::list, {"bbox box boxes bounds boundingbox rect"});
   return dictionary;
 }
 
@@ -77,7 +89,7 @@ std::optional<Meaning> look_up(std::string_view name) {
     if (is_part_of_word(c)) key += to_lower(c);
 
   for (const std::string_view prefix :
-       {"", "bbox", "box", "bb", "bounds", "boundingbox", "bndbox", "aabb", "rect"}) {
+       {"", "bbox", "box", "bb", "bounds", "boundingbox", "bndbox", "aabb", "rect", "decimal"}) {
     if (!key.starts_with(prefix)) continue;
     const auto found = dictionary.find(std::string_view(key).substr(prefix.size()));
     if (found != dictionary.end()) return found->second;
@@ -85,23 +97,43 @@ std::optional<Meaning> look_up(std::string_view name) {
   return std::nullopt;
 }
 
+/// Where the last word of a name starts, or its last brackets; 0 if it is all one word.
+std::size_t last_word(std::string_view name) {
+  if (name.ends_with(')') || name.ends_with(']')) return std::min(name.find_last_of("(["), name.size());
+  return name.find_last_of(" _/.") + 1;
+}
+
 }  // namespace
 
 std::optional<Meaning> meaning_of(std::string_view column_name) {
   constexpr std::size_t longest_name = 100;
-  const std::string_view name = trim(column_name);
+  std::string_view name = trim(column_name);
   if (name.size() > longest_name) return std::nullopt;
   if (const std::optional<Meaning> meaning = look_up(name)) return meaning;
+  if (name.ends_with(')') || name.ends_with(']') || unit_after(name)) name = name.substr(0, last_word(name));
+  if (const std::optional<Meaning> meaning = look_up(name)) return meaning;
 
-  if (name.ends_with(')') || name.ends_with(']')) return look_up(name.substr(0, name.find_last_of("([")));
-  const std::size_t gap = name.find_last_of(" _/");
-  if (gap != std::string_view::npos && is_unit(name.substr(gap + 1))) return look_up(name.substr(0, gap));
+  // Whatever stop_lat or Lat_WGS84 is of, it is a place, which acc_x need not be.
+  name = name.substr(0, name.find_last_not_of(" _") + 1);
+  for (const std::string_view word : {name.substr(last_word(name)), name.substr(0, name.find('_'))}) {
+    const std::optional<Meaning> meaning = look_up(word);
+    if (meaning && meaning->in_degrees && meaning->part == Part::position)
+      return Meaning{Part::vague_position, meaning->axis, true};
+  }
   return std::nullopt;
 }
 
-bool is_unit(std::string_view text) {
-  return is_one_of(text, {"m", "cm", "mm", "km", "um", "\xC2\xB5m", "nm", "ft", "in", "pt", "px", "pixels",
-                          "deg", "degrees", "\xC2\xB0", "metres", "meters"});
+const Unit* unit_called(std::string_view text) {
+  if (text.size() > 2 && (text[0] == '(' || text[0] == '[')) text = trim(text.substr(1, text.size() - 2));
+  for (const Unit& unit : known_units)
+    for (std::string_view name = unit.name, rest = unit.other_names; !name.empty(); name = take_word(rest))
+      if (same_ignoring_case(text, name)) return &unit;
+  return nullptr;
+}
+
+const Unit* unit_after(std::string_view column_name, const Unit* otherwise) {
+  const Unit* const unit = unit_called(column_name.substr(last_word(column_name)));
+  return unit && last_word(column_name) != 0 ? unit : otherwise;
 }
 
 }  // namespace abut::io

@@ -1,7 +1,10 @@
 #include "io/table/numbers.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <string>
 
 #include <fast_float/fast_float.h>
@@ -17,20 +20,30 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+bool take_thousands_separator(std::string_view& text, char decimal_mark) {
+  // The last is the no-break space of Windows-1252.
+  const auto separators = {
+      decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019", "\xA0"};
+  return std::ranges::any_of(separators, [&](const char* separator) { return take_prefix(text, separator); });
+}
+
 std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
   text.remove_prefix(digits.size());
   return digits;
 }
 
-bool take_thousands_separator(std::string_view& text, char decimal_mark) {
-  // After the ASCII ones: no-break, narrow no-break and thin spaces, a curly apostrophe, and the
-  // no-break space of Windows-1252.
-  for (const char* const separator : {decimal_mark == '.' ? "," : ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF",
-                                      "\xE2\x80\x89", "\xE2\x80\x99", "\xA0"})
-    if (take_prefix(text, separator)) return true;
-  return false;
+/// The greatest power of ten that is exact, and that keeps `magnitude` times it below 2^51.
+double decimal_scale(double magnitude) {
+  static constexpr std::array powers = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  const int spare_bits = 51 + 1022 - static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52);
+  return powers[std::clamp(spare_bits * 3 / 10, 0, 22)];  // a bit is a little over 0.3 digits
 }
+
+/// Right below 2^51, where it saves a call: so large a sum has no room for a fraction.
+double nearest_whole(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
 }  // namespace
 
@@ -51,11 +64,8 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
 
   constexpr std::string_view minus_sign = "\xE2\x88\x92", infinity_sign = "\xE2\x88\x9E";
   text = trim(text);
-  std::string plain;
-  if (take_prefix(text, "-") || take_prefix(text, minus_sign))
-    plain = "-";
-  else if (take_prefix(text, "+"))
-    plain = "+";
+  const bool is_negative = take_prefix(text, "-") || take_prefix(text, minus_sign);
+  std::string plain = is_negative ? "-" : take_prefix(text, "+") ? "+" : "";
   if (text == infinity_sign) text = "inf";
 
   const std::string_view leading = take_digits(text);
@@ -69,6 +79,32 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   // In "1.234E+05" the point is a decimal one: nobody groups the digits of a mantissa.
   if (plain.size() > leading.size() + 1 && !text.empty() && text[0] != decimal_mark) return std::nullopt;
   return parse_plain_number(plain.append(text), decimal_mark);
+}
+
+char mark_shown_by(std::string_view text) {
+  const bool with_point = parse_number(text, '.').has_value(),
+             with_comma = parse_number(text, ',').has_value();
+  return with_point == with_comma ? '\0' : with_point ? '.' : ',';
+}
+
+double last_digit_of(std::string_view number, char decimal_mark) {
+  const std::size_t e = std::min(number.find_first_of("eE"), number.size());
+  const std::string_view fraction = number.substr(0, e).substr(std::min(number.find(decimal_mark), e));
+  const double exponent = parse_plain_number(number.substr(std::min(e + 1, number.size())), '.').value_or(0);
+  return std::pow(10, exponent - static_cast<double>(std::ranges::count_if(fraction, is_digit)));
+}
+
+double decimal_sum(double a, double b) {
+  const double scale = decimal_scale(std::max(std::abs(a), std::abs(b)));
+  const double whole_a = nearest_whole(a * scale), whole_b = nearest_whole(b * scale);
+  return whole_a / scale == a && whole_b / scale == b ? (whole_a + whole_b) / scale : a + b;
+}
+
+double decimal_product(double a, double b) {
+  const double product = a * b, scale = decimal_scale(std::abs(product));
+  const double decimal = nearest_whole(product * scale) / scale;
+  return std::abs(decimal - product) < 0x1p-51 * std::abs(product) ? decimal
+                                                                   : product;  // within its rounding
 }
 
 }  // namespace abut::io

@@ -14,20 +14,17 @@ std::optional<double> parse_plain_number(std::string_view text, char decimal_mar
 /// apostrophes or whichever of '.' and ',' is not the decimal mark.
 std::optional<double> parse_number(std::string_view text, char decimal_mark);
 
-/// A text read with each of the two decimal marks.
-struct Readings {
-  std::optional<double> with_point, with_comma;
+/// With either decimal mark.
+inline bool is_number(std::string_view text) { return parse_number(text, '.') || parse_number(text, ','); }
 
-  explicit Readings(std::string_view text)
-      : with_point(parse_number(text, '.')), with_comma(parse_number(text, ',')) {}
+/// The only decimal mark that makes it a number, or 0: "12" and "1,234" show none.
+char mark_shown_by(std::string_view text);
 
-  [[nodiscard]] bool is_number() const { return with_point || with_comma; }
+/// What a 1 in a number's last place is worth: 0.01 for "1.25", and 100 for "1.2e3".
+double last_digit_of(std::string_view number, char decimal_mark);
 
-  /// The only decimal mark that makes it a number, or 0: "12" and "1,234" settle nothing.
-  [[nodiscard]] char settles_mark() const {
-    if (with_point.has_value() == with_comma.has_value()) return 0;
-    return with_point ? '.' : ',';
-  }
-};
+/// As on paper, so that 0.7 + 0.1 is 0.8. Numbers of over 14 digits are added as the doubles that they are.
+double decimal_sum(double a, double b);
+double decimal_product(double a, double b);
 
 }  // namespace abut::io

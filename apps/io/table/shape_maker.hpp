@@ -1,64 +1,81 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
+#include <algorithm>
+#include <cmath>
 #include <span>
-#include <string>
 
-#include <abut/shapes.hpp>
+#include <fmt/format.h>
 
-#include "io/input.hpp"
 #include "io/table/layout.hpp"
+#include "io/table/numbers.hpp"
+#include "io/text.hpp"
 
 namespace abut::io {
 
-/// Makes a shape of a row's numbers, which are indexed by column. A bad one throws ReadError, in the
-/// table's own terms.
+/// Makes a shape of the numbers in `values`, by column. A bad one throws ReadError, in the table's own terms.
 class ShapeMaker {
 public:
-  ShapeMaker(const Input& input, const Layout& layout) : input_(input), layout_(layout) {}
+  ShapeMaker(const Input& input, const Layout& layout, std::span<const double> values)
+      : input_(input), names_(layout.names), geometry_(layout.geometry), values_(values) {}
 
   template <std::size_t D>
-  void make(std::span<const double> values, Box<D, double>& box) {
+  [[gnu::always_inline]] void make(Box<D, double>& box) {
+    bool is_placed = true;
     for (std::size_t d = 0; d < D; ++d) {
-      const Geometry::Axis& axis = layout_.geometry.axes[d];
-      const Interval interval = axis.form == Geometry::Form::corners
-                                    ? Interval{values[axis.first], values[axis.second]}
-                                    : derive_interval(values, d);
-      box.min[d] = interval.low;
-      box.max[d] = interval.high;
+      const Geometry::Axis& axis = geometry_.axes[d];
+      const double first = values_[axis.first];
+      const double second = axis.form == Geometry::Form::point ? first : values_[axis.second];
+      box.min[d] = first;
+      box.max[d] = second;
+      if (axis.form == Geometry::Form::sized) {
+        if (second < 0) input_.fail(describe(axis.second) + " is negative");
+        if (axis.below != 0) box.min[d] = decimal_sum(first, -axis.below * second);
+        box.max[d] = axis.above != 0 ? decimal_sum(first, axis.above * second) : first;
+      } else if (axis.form == Geometry::Form::sides && first != second) {
+        check_direction(d, first < second);
+        if (first > second) std::swap(box.min[d], box.max[d]);
+      } else if (first > second) {
+        input_.fail(describe(axis.first) + " is greater than " + describe(axis.second));
+      }
+      is_placed &= box.min[d] < HUGE_VAL && box.max[d] > -HUGE_VAL;
     }
-    if (!valid(box)) reject_box(values);
+    if (is_placed) return;
+    std::string infinite;
+    for (const std::size_t column : geometry_.columns)
+      if (std::isinf(values_[column])) infinite += describe(column) + ", ";
+    input_.fail("with " + infinite + "the box has no place: only a min may be -inf, and only a max inf");
   }
 
   template <std::size_t D>
-  void make(std::span<const double> values, Sphere<D, double>& sphere) const {
-    const Geometry& geometry = layout_.geometry;
-    for (std::size_t d = 0; d < D; ++d) sphere.center[d] = values[geometry.axes[d].first];
-    sphere.radius = values[geometry.radius] * (geometry.radius_is_diameter ? 0.5 : 1);
-    if (!valid(sphere)) reject_sphere(values);
+  void make(Sphere<D, double>& sphere) const {
+    for (std::size_t d = 0; d < D; ++d) sphere.center[d] = values_[geometry_.axes[d].first];
+    sphere.radius = values_[geometry_.radius] * (geometry_.radius_is_diameter ? 0.5 : 1);
+    if (valid(sphere)) return;
+    if (sphere.radius < 0) input_.fail(describe(geometry_.radius) + " is negative");
+    const auto magnitude = [&](std::size_t column) { return std::abs(values_[column]); };
+    input_.fail(describe(std::ranges::max(geometry_.columns, {}, magnitude)) +
+                " is beyond 1e150, the limit for a circle or a sphere");
   }
 
 private:
-  struct Interval {
-    double low, high;
-  };
+  /// Images have top below bottom and maps above it, but one file must keep to one way.
+  void check_direction(std::size_t d, bool ascends) {
+    if (lines_by_direction_[d][ascends] == 0) lines_by_direction_[d][ascends] = input_.line();
+    if (const std::size_t other = lines_by_direction_[d][!ascends])
+      input_.fail(fmt::format("{} is {} than {}, but on line {} it is the other way round",
+                              describe(geometry_.axes[d].first), ascends ? "less" : "greater",
+                              describe(geometry_.axes[d].second), other));
+  }
 
-  /// Which way an axis given as top and bottom runs, from the first row that shows it.
-  struct Direction {
-    std::size_t line = 0;
-    bool first_is_low = true;
-  };
-
-  Interval derive_interval(std::span<const double> values, std::size_t d);
-  Interval order_sides(std::span<const double> values, std::size_t d);
-  [[noreturn]] void reject_box(std::span<const double> values) const;
-  [[noreturn]] void reject_sphere(std::span<const double> values) const;
-  [[nodiscard]] std::string describe(std::span<const double> values, std::size_t column) const;
+  [[nodiscard]] std::string describe(std::size_t column) const {
+    return fmt::format("{} ({})", printable(names_[column], 60), values_[column]);
+  }
 
   const Input& input_;
-  const Layout& layout_;
-  std::array<Direction, 3> directions_{};
+  const ColumnNames& names_;
+  const Geometry& geometry_;
+  std::span<const double> values_;
+  std::array<std::array<std::size_t, 2>, 3> lines_by_direction_{};  // the first that shows each, by axis
 };
 
 }  // namespace abut::io

@@ -1,7 +1,6 @@
 // JSON as a stream of events, so that no document is ever held in memory.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "io/input.hpp"
@@ -13,7 +12,11 @@ struct JsonScalar {
 
   Kind kind;
   std::string_view text;  ///< as written, but a string is unescaped and null is empty
-  double number = 0;
+
+  /// Whether it stands for no value, as null does, and the NaN that GDAL and Python write.
+  [[nodiscard]] bool is_missing() const {
+    return kind == Kind::null || (kind == Kind::number && text == "NaN");
+  }
 };
 
 /// While one of these runs, Input::line is the line of its token.
@@ -23,7 +26,7 @@ public:
 
   virtual void open(bool is_object) = 0;
   virtual void close() = 0;
-  virtual void key(const std::string& name) = 0;
+  virtual void key(std::string_view name) = 0;
   virtual void scalar(const JsonScalar& value) = 0;
 };
 

@@ -2,6 +2,7 @@
 // checked against them only when it closes.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,9 +10,11 @@
 #include <fmt/format.h>
 
 #include "io/extent.hpp"
+#include "io/foreign.hpp"
 #include "io/formats.hpp"
-#include "io/json_events.hpp"
+#include "io/json/events.hpp"
 #include "io/recorder.hpp"
+#include "io/table/numbers.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -29,6 +32,7 @@ enum class Role {
   property,
   type,
   id,
+  crs,  // and all that is within it
 };
 
 struct GeometryType {
@@ -53,7 +57,9 @@ struct Label {
   int rank = 0;
 
   void offer(std::string_view value, int how_well) {
-    if (how_well > rank && !value.empty()) text = value, rank = how_well;
+    if (how_well <= rank || value.empty()) return;
+    text = value;
+    rank = how_well;
   }
 };
 
@@ -87,12 +93,14 @@ public:
     }
     if (options_.id_required) require_seen(id_);
     require_seen(group_);
+    note_what_is_global();
     return recorder_.finish();
   }
 
-  void key(const std::string& name) override {
+  void key(std::string_view name) override {
     if (open_.back() == Role::ignored) return;
     key_ = name;
+    if (open_.back() == Role::crs) return;
     member_ = open_.back() == Role::properties ? Role::property : role_of_member();
   }
 
@@ -105,7 +113,7 @@ public:
       role = Role::ignored;
 
     const bool wants_object = role == Role::record || role == Role::geometry || role == Role::properties;
-    if (role == Role::type || (role != Role::ignored && is_object != wants_object))
+    if (role == Role::type || (role != Role::ignored && role != Role::crs && is_object != wants_object))
       reject(role, is_object ? "an object" : "an array");
     if (role == Role::record || role == Role::geometry) objects_.push_back({input_.line()});
     if (role == Role::coordinates) open_coordinates();
@@ -123,9 +131,11 @@ public:
     const Role role = role_of_next();
     const bool is_null = value.kind == JsonScalar::Kind::null;
     if (role == Role::coordinates && depth_ > 0 && value.kind == JsonScalar::Kind::number)
-      return add_coordinate(value.number);
-    if (role == Role::property) return offer_label(value.text, 2);
-    if (role == Role::id) return offer_label(value.text, 0);
+      return add_coordinate(value.text);
+    if (role == Role::property) return offer_label(value.is_missing() ? "" : value.text, 2);
+    if (role == Role::id) return offer_label(value.is_missing() ? "" : value.text, 0);
+    if (role == Role::crs)
+      return is_one_of(key_, {"crs", "name", "code", "href"}) && !is_null ? set_crs(value.text) : void();
     if (role == Role::type) {
       objects_.back().type = trim(value.text);
       return;
@@ -139,13 +149,15 @@ private:
   [[nodiscard]] Role role_of_next() const {
     if (open_.empty() || open_.back() == Role::features) return Role::record;
     if (open_.back() == Role::geometries) return Role::geometry;
-    if (open_.back() == Role::coordinates || open_.back() == Role::ignored) return open_.back();
+    if (open_.back() == Role::coordinates || open_.back() == Role::crs || open_.back() == Role::ignored)
+      return open_.back();
     return member_;
   }
 
   Role role_of_member() {
     const bool in_record = open_.back() == Role::record;
     if (key_ == "type") return Role::type;
+    if (key_ == "crs") return Role::crs;
     if (key_ == "coordinates") return set_content(Role::coordinates);
     if (key_ == "geometries") return set_content(Role::geometries);
     if (in_record && key_ == "geometry") return set_content(Role::geometry);
@@ -196,16 +208,52 @@ private:
                                   first_keys_.empty() ? "none" : in_quotes(first_keys_)));
   }
 
+  /// Systems are named in many ways: EPSG:3857, urn:ogc:def:crs:EPSG::3857, .../EPSG/0/3857, or just 3857.
+  void set_crs(std::string_view name) {
+    const std::string_view code = name.substr(name.find_last_of(":/") + 1);
+    const bool is_epsg = is_number(code) && (code == name || name.find("EPSG") != std::string_view::npos ||
+                                             name.starts_with("epsg"));
+    const std::string crs = is_one_of(code, {"CRS84", "CRS84h", "4326", "4979"})
+                                ? std::string(longitude_and_latitude)
+                            : is_epsg ? "EPSG:" + printable(code, 20)
+                                      : in_quotes(name);
+    std::string& known = recorder_.dataset().crs;
+    if (known.empty()) known = crs;
+    if (known != crs)
+      recorder_.tally(
+          "crs", input_.line(),
+          fmt::format("this is in {}, but what came before is in {}; nothing is reprojected", crs, known));
+  }
+
+  /// A file that states no system may still be of a plane, which large coordinates show.
+  void note_what_is_global() {
+    const Box<2, double> all = whole_extent_.box<2>();
+    constexpr double slack = 1;  // rounding takes many a map a little beyond the poles
+    const bool fits_globe =
+        std::max(-all.min[0], all.max[0]) <= 180 + slack && std::max(-all.min[1], all.max[1]) <= 90 + slack;
+    if (!fits_globe || whole_extent_.empty()) return;
+    if (recorder_.dataset().crs.empty()) recorder_.dataset().crs = longitude_and_latitude;
+    if (wide_features_ != 0)
+      recorder_.note(
+          first_wide_line_,
+          fmt::format("a feature's box spans the globe, or over half of it, and pairs with all in between; "
+                      "if it crosses the antimeridian, make a feature of each side ({} in all)",
+                      wide_features_));
+  }
+
   void open_coordinates() {
     if (numbers_ != 0) input_.fail("a position may hold only numbers, but this holds an array");
     ++depth_;
   }
 
-  void add_coordinate(double value) {
+  void add_coordinate(std::string_view text) {
+    const std::optional<double> value = parse_plain_number(text, '.');
+    if (!value || std::isinf(*value))
+      input_.fail(fmt::format("the coordinate {} is not finite", in_quotes(text)));
     std::size_t& depth = objects_.back().coordinate_depth;
     if (depth != 0 && depth != depth_) input_.fail("the coordinates are nested unevenly");
     depth = depth_;
-    if (numbers_ < position_.size()) position_[numbers_] = value;
+    if (numbers_ < position_.size()) position_[numbers_] = *value;
     ++numbers_;
   }
 
@@ -214,10 +262,14 @@ private:
     const std::size_t numbers = std::exchange(numbers_, 0);
     if (numbers == 0) return;
     if (numbers == 1) input_.fail("a position needs two numbers, and this has one");
+    if (std::isnan(position_[0]) && std::isnan(position_[1]) && depth_ == 0) return;  // an empty point
+    const std::size_t used = options_.dimensions == 3 ? std::min<std::size_t>(numbers, 3) : 2;
+    if (std::any_of(position_.begin(), position_.begin() + used, [](double x) { return std::isnan(x); }))
+      input_.fail("a coordinate is NaN");
     if (numbers == 2 && options_.dimensions == 3)
       input_.fail("the position has no altitude, which --dim 3 needs");
-    if (numbers > 2 && options_.dimensions == 0 && position_[2] != 0)
-      recorder_.note("altitude", input_.line(), "altitudes are ignored; --dim 3 uses them");
+    if (numbers > 2 && options_.dimensions == 0 && position_[2] != 0 && !std::exchange(has_altitudes_, true))
+      recorder_.note(input_.line(), "altitudes are ignored; --dim 3 uses them");
     objects_.back().extent.add(position_);
   }
 
@@ -228,13 +280,19 @@ private:
     if (role == Role::geometry) return objects_.back().extent.add(object.extent);
     if (object.content == Role::features) return;
 
-    const std::string& id = (id_.seen ? object.named_id : object.default_id).text;
-    if (object.extent.empty())
-      recorder_.add_without_geometry();
-    else if (options_.dimensions == 3)
+    if (object.extent.empty()) return recorder_.add_without_geometry();
+    whole_extent_.add(object.extent);
+    const Box<2, double> flat = object.extent.box<2>();
+    if (flat.max[0] - flat.min[0] > 180 && wide_features_++ == 0) first_wide_line_ = object.line;
+
+    const std::string& id = (object.named_id.text.empty() ? object.default_id : object.named_id).text;
+    if (object.named_id.text.empty() && !id.empty() && !id_.name.empty() && options_.id_required)
+      recorder_.tally("unnamed", object.line,
+                      fmt::format("a feature without {} is named by its id", in_quotes(id_.name)));
+    if (options_.dimensions == 3)
       recorder_.add(object.extent.box<3>(), id, object.group.text);
     else
-      recorder_.add(object.extent.box<2>(), id, object.group.text);
+      recorder_.add(flat, id, object.group.text);
   }
 
   void check_type(const Object& object, Role role) const {
@@ -249,6 +307,7 @@ private:
       if (object.content != Role::ignored) require(Role::geometry, "geometry");
       return;
     }
+    if (is("Topology")) input_.fail_at(0, advice_on(topojson, input_.name()));
     if (is("GeometryCollection")) return require(Role::geometries, "geometries");
 
     const auto type = std::ranges::find_if(geometry_types, is, &GeometryType::name);
@@ -274,7 +333,11 @@ private:
   Role member_ = Role::ignored;  // of the value after `key_`
 
   std::size_t depth_ = 0, numbers_ = 0;  // within "coordinates": open arrays, and numbers in the innermost
-  Extent::Point position_{};
+  Point position_{};
+
+  Extent whole_extent_;
+  std::size_t wide_features_ = 0, first_wide_line_ = 0;
+  bool has_altitudes_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,47 @@
+// What may follow a pair's two names: its shift in periodic space, and the columns of --with.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <abut/periodic.hpp>
+
+#include "cli/commands.hpp"
+#include "io/dataset.hpp"
+
+namespace abut::cli {
+
+class ExtraColumns {
+public:
+  /// Throws UsageError if --with names something that it cannot give.
+  static void check(const PairsCommand& command);
+
+  /// With one file, `second` is `first`. All three must outlive this.
+  ExtraColumns(const PairsCommand& command, const io::Dataset& first, const io::Dataset& second);
+
+  /// A comma and a name for each column; empty if there are none.
+  [[nodiscard]] const std::string& header() const { return header_; }
+
+  /// The most that `write` writes.
+  [[nodiscard]] std::size_t longest() const { return longest_; }
+
+  /// Writes a comma and a value for each column, and returns the end.
+  char* write(const ImagePair<3>& pair, char* to) const;
+
+private:
+  enum class Column { distance, iou, group };
+
+  [[nodiscard]] double measure(Column column, const ImagePair<3>& pair) const;
+
+  const io::Dataset &first_, &second_;
+  std::size_t shifts_ = 0;
+  std::array<io::Point, 3> cell_{};
+  std::vector<Column> columns_;
+  io::TextColumn groups_;  // as fields of CSV
+  std::string header_;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace abut::cli

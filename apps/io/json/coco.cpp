@@ -1,0 +1,251 @@
+// COCO: a box for each annotation of a data set, or for each detection in a list of results.
+#include <array>
+#include <cmath>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "io/formats.hpp"
+#include "io/json/events.hpp"
+#include "io/recorder.hpp"
+#include "io/table/numbers.hpp"
+#include "io/text.hpp"
+
+namespace abut::io {
+namespace {
+
+/// A list of the data set, in which an annotation's member finds a name. It may come after the annotations.
+struct Lookup {
+  std::string_view property, list, reference, member;
+};
+constexpr std::array<Lookup, 2> lookups = {
+    {{"file_name", "images", "image_id", "file_name"}, {"category", "categories", "category_id", "name"}}};
+
+/// A property that the user asked for.
+struct Column {
+  std::string name;
+  const Lookup* lookup = nullptr;
+  std::map<std::string, std::string, std::less<>> names{};  // by the ids in the lookup's list
+  bool seen = false;
+
+  explicit Column(std::string_view wanted) : name(wanted) {
+    for (const Lookup& candidate : lookups)
+      if (same_ignoring_case(wanted, candidate.property)) lookup = &candidate;
+  }
+};
+
+class CocoReader final : public JsonHandler {
+public:
+  CocoReader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
+
+  Dataset read() {
+    if (options_.dimensions == 3) input_.fail_at(0, "COCO's boxes have no z, which --dim 3 needs");
+    try {
+      parse_json(input_, *this);
+    } catch (const ReadError& error) {
+      // A line number is no help in a file that is all on one line.
+      if (std::ranges::count(open_, Place::annotation) == 0) throw;
+      throw ReadError(
+          fmt::format("{} (at annotation {}, counting from 0)", error.what(), recorder_.records()));
+    }
+    if (!has_annotations_)
+      input_.fail_at(0, R"(this is COCO JSON without "annotations", so it holds no boxes)");
+    if (recorder_.records() != 0 && !has_boxes_)
+      input_.fail_at(0, R"(no annotation has a "bbox" of its own)");
+    if (has_several_images_ && options_.group_by.empty())
+      recorder_.note(0, "boxes of different images are paired too; --group-by image_id keeps them apart");
+    resolve(id_, options_.id_required && !options_.id.empty(), recorder_.dataset().ids);
+    resolve(group_, !options_.group_by.empty(), recorder_.dataset().groups);
+    return recorder_.finish();
+  }
+
+  void key(std::string_view name) override {
+    if (open_.back() == Place::ignored) return;
+    key_ = name;
+    if (key_ == "bbox" && open_.back() == Place::top) open_.back() = Place::annotation;  // one a line
+  }
+
+  void open(bool is_object) override {
+    const Place place = place_of_next(is_object);
+    if (place == Place::lookup_list) list_ = key_;
+    if (place == Place::annotations) has_annotations_ = true;
+    if (place == Place::box && !box_.empty()) input_.fail(R"(the annotation has more than one "bbox")");
+    if (place == Place::top || place == Place::annotation || place == Place::lookup_entry) members_.clear();
+    open_.push_back(place);
+  }
+
+  void close() override {
+    if (open_.back() == Place::annotation) add_annotation();
+    if (open_.back() == Place::lookup_entry)
+      for (Column* const column : {&id_, &group_})
+        if (column->lookup && column->lookup->list == list_)
+          column->names.emplace(member("id"), member(column->lookup->member));
+    open_.pop_back();
+  }
+
+  void scalar(const JsonScalar& value) override {
+    if (open_.empty() || open_.back() == Place::annotations)
+      input_.fail("expected an annotation, but found " + shown(value));
+    if (open_.back() == Place::box) return add_number(value);
+    if (open_.back() == Place::ignored || open_.back() == Place::lookup_list || value.is_missing()) return;
+    if (key_ == "bbox" && open_.back() == Place::annotation) reject_box(shown(value));
+    if (members_.size() == limits::columns)
+      input_.fail(fmt::format("the object has more than the limit of {} members", limits::columns));
+    // A data frame turns the id 12 into 12.0, which must still find its image.
+    const bool is_whole = value.kind == JsonScalar::Kind::number && value.text.ends_with(".0");
+    members_.emplace_back(key_, value.text.substr(0, value.text.size() - (is_whole ? 2 : 0)));
+  }
+
+private:
+  enum class Place { ignored, top, annotations, annotation, box, lookup_list, lookup_entry };
+
+  static std::string shown(const JsonScalar& value) {
+    return value.kind == JsonScalar::Kind::null ? "null" : in_quotes(value.text);
+  }
+
+  [[nodiscard]] Place place_of_next(bool is_object) const {
+    if (open_.empty()) return is_object ? Place::top : Place::annotations;
+    const Place parent = open_.back();
+    if (parent == Place::box || (parent == Place::annotation && key_ == "bbox" && is_object))
+      reject_box(is_object ? "an object" : "an array within it");
+    if (parent == Place::annotations && !is_object) input_.fail("expected an annotation, but found an array");
+    if (parent == Place::top && key_ == "annotations" && is_object)
+      input_.fail(R"("annotations" must be an array)");
+
+    if (parent == Place::annotations) return Place::annotation;
+    if (parent == Place::annotation && key_ == "bbox") return Place::box;
+    if (parent == Place::lookup_list && is_object) return Place::lookup_entry;
+    if (parent != Place::top || is_object) return Place::ignored;
+    if (key_ == "annotations") return Place::annotations;
+    return std::ranges::count(lookups, key_, &Lookup::list) != 0 ? Place::lookup_list : Place::ignored;
+  }
+
+  [[noreturn]] void reject_box(std::string_view found) const {
+    input_.fail(fmt::format("a bbox must be an array of four finite numbers, but found {}", found));
+  }
+
+  void add_number(const JsonScalar& value) {
+    const std::optional<double> number = parse_plain_number(value.text, '.');
+    if (!number || !std::isfinite(*number)) reject_box(shown(value));
+    if (box_.size() == 4) reject_box("more, as in a rotated box");
+    box_.push_back(*number);
+  }
+
+  [[nodiscard]] std::string_view member(std::string_view name) const {
+    for (const auto& [key, text] : members_)
+      if (same_ignoring_case(key, name)) return text;
+    return {};
+  }
+
+  /// With a lookup, this is for now the id to look up.
+  std::string_view value_of(Column& column) {
+    std::string_view text = column.name.empty() ? "" : member(column.name);
+    if (text.empty() && column.lookup)
+      text = member(column.lookup->reference);
+    else
+      column.seen |= !text.empty();
+    return text;
+  }
+
+  void add_annotation() {
+    has_annotations_ = true;
+    if (recorder_.records() == 0) {
+      for (const auto& entry : members_) first_keys_.push_back(entry.first);
+      first_image_ = member("image_id");
+    }
+    has_several_images_ |= member("image_id") != first_image_;
+    const std::string_view id = value_of(id_), group = value_of(group_);
+    if (box_.empty()) return recorder_.add_without_geometry("an annotation without a bbox");
+    if (box_.size() != 4) reject_box(std::to_string(box_.size()));
+    recorder_.add(make_box(), id.empty() ? member("id") : id, group);
+    has_boxes_ = true;
+    box_.clear();
+  }
+
+  [[nodiscard]] Box<2, double> make_box() const {
+    const BoxForm form = options_.bbox.value_or(BoxForm::corner_and_size);
+    const double below = form == BoxForm::center_and_size ? 0.5 : 0;
+    Box<2, double> box{{box_[0], box_[1]}, {box_[2], box_[3]}};
+    for (std::size_t d = 0; d < 2; ++d) {
+      if (box_[d + 2] < (form == BoxForm::corners ? box_[d] : 0))
+        input_.fail(
+            fmt::format("the bbox has a negative size: its {} is {}", parts_of(form)[d + 2], box_[d + 2]));
+      if (form == BoxForm::corners) continue;
+      box.min[d] = decimal_sum(box_[d], -below * box_[d + 2]);
+      box.max[d] = decimal_sum(box_[d], (1 - below) * box_[d + 2]);
+    }
+    return box;
+  }
+
+  /// Checks that the file has the property, and puts names in the place of the ids that refer to them.
+  void resolve(const Column& column, bool required, TextColumn& values) const {
+    if (column.seen || recorder_.records() == 0) return;
+    if (column.names.empty() && required)
+      input_.fail_at(
+          0, fmt::format("no annotation has the property {}; the first has {}", in_quotes(column.name),
+                         first_keys_.empty() ? "none" : in_quotes(first_keys_)));
+    if (column.names.empty()) return;
+    TextColumn names;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto found = column.names.find(values[i]);
+      if (found == column.names.end() || found->second.empty())
+        input_.fail_at(0, fmt::format("{} {} has no {} in \"{}\"", column.lookup->reference,
+                                      in_quotes(values[i]), column.lookup->member, column.lookup->list));
+      names.push_back(to_utf8(found->second));
+    }
+    values = std::move(names);
+  }
+
+  Input& input_;
+  const ReadOptions& options_;
+  Recorder recorder_{input_, options_};
+  Column id_{options_.id}, group_{options_.group_by};
+
+  std::vector<Place> open_;  // of every open array and object
+  std::string key_, list_;
+  std::vector<std::pair<std::string, std::string>> members_;  // the open object's strings and numbers
+  std::vector<double> box_;
+
+  std::vector<std::string> first_keys_;  // to suggest when a wanted one is missing
+  std::string first_image_;
+  bool has_annotations_ = false, has_boxes_ = false, has_several_images_ = false;
+};
+
+/// Looks at the names of the members of the outermost objects.
+class KeySpotter final : public JsonHandler {
+public:
+  bool saw_coco = false, saw_geojson = false;
+
+  void open(bool is_object) override { open_.push_back(is_object); }
+  void close() override { open_.pop_back(); }
+  void key(std::string_view name) override {
+    if (open_.size() != (open_.front() ? 1U : 2U)) return;
+    saw_coco |=
+        is_one_of(name, {"annotations", "images", "categories", "licenses", "image_id", "category_id"});
+    saw_geojson |= is_one_of(name, {"features", "geometry", "geometries", "coordinates", "arcs"});
+  }
+  void scalar(const JsonScalar& value) override {
+    saw_geojson |= open_.size() == 1 && value.text == "FeatureCollection";
+  }
+
+private:
+  std::vector<bool> open_;
+};
+
+}  // namespace
+
+bool looks_like_coco(std::string_view json) {
+  Input start = Input::over(json, "");
+  KeySpotter spotter;
+  try {
+    parse_json(start, spotter);
+  } catch (const ReadError&) {  // NOLINT(bugprone-empty-catch): the window ends, or the reader will report it
+  }
+  return spotter.saw_coco && !spotter.saw_geojson;
+}
+
+Dataset read_coco(Input& input, const ReadOptions& options) { return CocoReader(input, options).read(); }
+
+}  // namespace abut::io

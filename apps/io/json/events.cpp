@@ -1,0 +1,130 @@
+#include "io/json/events.hpp"
+
+#include <cstddef>
+
+#include <fmt/format.h>
+
+// RapidJSON 1.1.0 adds to a null pointer to find that its stack is empty, which the sanitizer would stop at.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+
+#include "io/text.hpp"
+
+namespace abut::io {
+namespace {
+
+/// Feeds RapidJSON its characters, counting lines, and passes on its events within the limits.
+class Parser : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Parser> {
+public:
+  using Kind = JsonScalar::Kind;
+  using Size = rapidjson::SizeType;
+
+  Parser(Input& input, JsonHandler& handler) : input_(input), handler_(handler) {}
+
+  void parse_all() {
+    // Numbers come as text, since RapidJSON's own doubles are not always the nearest.
+    constexpr unsigned flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseCommentsFlag |
+                               rapidjson::kParseNanAndInfFlag | rapidjson::kParseNumbersAsStringsFlag;
+    rapidjson::Reader reader;
+    while (has_character()) {
+      // Besides blanks, these are the separator of a sequence, and padding.
+      if (static_cast<unsigned char>(Peek()) <= ' ')
+        Take();
+      else if (const rapidjson::ParseResult result = reader.Parse<flags>(*this, *this); result.IsError())
+        report(result.Code());
+    }
+  }
+
+  // RapidJSON's stream.
+  char Peek() { return has_character() ? input_.text().front() : '\0'; }
+  char Take() {
+    if (!has_character()) return '\0';
+    const char next = input_.text().front();
+    input_.skip(1, next == '\r' || (next == '\n' && previous_ != '\r'));
+    ++token_bytes_;
+    return previous_ = next;
+  }
+  static std::size_t Tell() { return 0; }
+  static char* PutBegin() { return nullptr; }  // these three are for parsing in place, and are never called
+  static void Put(char /*character*/) {}
+  static std::size_t PutEnd(char* /*begin*/) { return 0; }
+
+  // RapidJSON's handler, which it calls by name.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
+  bool Null() { return scalar({Kind::null, ""}); }
+  bool Bool(bool value) { return scalar({Kind::boolean, value ? "true" : "false"}); }
+  bool RawNumber(const char* text, Size size, bool /*copy*/) { return scalar({Kind::number, {text, size}}); }
+  bool String(const char* text, Size size, bool /*copy*/) { return scalar({Kind::string, {text, size}}); }
+  bool StartObject() { return open(true); }
+  bool StartArray() { return open(false); }
+  bool EndObject(Size /*members*/) { return close(); }
+  bool EndArray(Size /*elements*/) { return close(); }
+  bool Key(const char* text, Size size, bool /*copy*/) {
+    handler_.key({text, size});
+    return end_token();
+  }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+private:
+  bool has_character() { return !input_.text().empty() || load_character(); }
+
+  bool load_character() {
+    while (input_.text().empty()) {
+      input_.check_length(token_bytes_, "a JSON value");
+      if (!input_.load_more()) return false;
+    }
+    return true;
+  }
+
+  void report(rapidjson::ParseErrorCode code) {
+    if (code == rapidjson::kParseErrorNumberTooBig)
+      input_.fail("bad JSON: number overflow, beyond the limit of 1e308");
+    if (!has_character() && code == rapidjson::kParseErrorDocumentEmpty) return;  // a last comment
+    if (!has_character()) input_.fail("bad JSON: unexpected end of input");
+    std::string cause = rapidjson::GetParseError_En(code);
+    cause.front() = to_lower(cause.front());
+    cause.pop_back();
+    std::string_view rest = input_.text();
+    input_.fail(fmt::format("bad JSON: {}, at {}", cause, in_quotes(take_line(rest))));
+  }
+
+  bool end_token() {
+    token_bytes_ = 0;
+    return true;
+  }
+
+  bool scalar(const JsonScalar& value) {
+    handler_.scalar(value);
+    return end_token();
+  }
+
+  bool open(bool is_object) {
+    if (++depth_ > limits::nesting)
+      input_.fail(fmt::format("the nesting is deeper than the limit of {} levels", limits::nesting));
+    handler_.open(is_object);
+    return end_token();
+  }
+
+  bool close() {
+    --depth_;
+    handler_.close();
+    return end_token();
+  }
+
+  Input& input_;
+  JsonHandler& handler_;
+  std::size_t depth_ = 0, token_bytes_ = 0;
+  char previous_ = 0;
+};
+
+}  // namespace
+
+void parse_json(Input& input, JsonHandler& handler) { Parser(input, handler).parse_all(); }
+
+}  // namespace abut::io

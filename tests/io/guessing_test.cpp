@@ -1,0 +1,165 @@
+// Tables that could be read in two ways: each gives the right shapes, or an error that names the flag.
+#include <string>
+
+#include "io/reading.hpp"
+
+namespace abut::io {
+namespace {
+
+TEST(Totals, AreLabelledFirstAndAddUp) {
+  const std::string rows = "id,kind,x,y\na,,1.0,10\nb,,2.0,20\nc,,4.0,41\n";
+  for (const char* const total :
+       {"Total,,7,71", "sum:,,7.00,71", "Average,,2.33,23.7", "Mean,,2.3,24", "Total,,,71",
+        "Average,,2.33e0,2.4E+1", "Total ,,7,71\nAverage,,2.3333333333333335,23.67"})
+    EXPECT_EQ(names_in(read(rows + total)), (Strings{"a", "b", "c"})) << total;
+  for (const char* const record :
+       {"d,Total,7,71", "d,Average,2.33,23.7", "Average,,2.334,23.7", "Total,,7,72", "Total,,7,23.7"})
+    for (const char* const end : {"", "\n\n"})  // the careful path and the fast one
+      EXPECT_EQ(read(rows + record + end).size(), 4U) << record;
+}
+
+TEST(Totals, NeedTwoRowsAbove) {
+  EXPECT_EQ(read("id,x,y\na,1,2\nAverage,1,2\n\n").size(), 2U);
+  EXPECT_TRUE(notes("id,x,y\na,1,2\nTotal,1,2\n", "is read as a shape"));
+  EXPECT_EQ(read("id,lat,lon\na,48.100,11.500\nb,48.100,11.500\nAverage,48.101,11.501\n").size(), 3U);
+}
+
+TEST(Totals, MayBeLabelledInTheIdColumnEvenIfNoIdIsKept) {
+  const char* const table = "x,y,id\n1,2,a\n3,4,b\n4,6,Total\n\n";
+  EXPECT_EQ(read(table).size(), 2U);
+  EXPECT_EQ(read(table, {.keep_ids = false}).size(), 2U);
+  EXPECT_EQ(read("| n | x | y |\n| a | 1 | 2 |\n| b | 3 | 4 |\n| Total | 4 | 6 |\n\n").size(), 2U);
+}
+
+TEST(Totals, MayCloseASection) {
+  const char* const table = "id,x,y\na,1,1\nb,2,2\nSubtotal,3,3\nc,3,5\nd,4,5\nSubtotal,7,10\nTotal,10,13\n";
+  EXPECT_EQ(names_in(read(table)), (Strings{"a", "b", "c", "d"}));
+  EXPECT_TRUE(notes(table, "line 4: skipped as a row of totals (3 in all)"));
+}
+
+TEST(Notes, CountWhatIsSkipped) {
+  const char* const table = "Survey\nPlot 7\nx,y\nm,m\n1,2\nx,y\n,\nNA,NA\nx,y\n3,4\n";
+  EXPECT_TRUE(notes(table, "line 1: \"Survey\" is skipped as a heading (2 in all)"));
+  EXPECT_TRUE(notes(table, "line 4: skipped as a row of units (1 in all)"));
+  EXPECT_TRUE(notes(table, "line 6: skipped as a repeat of the header (2 in all)"));
+  EXPECT_TRUE(notes(table, "line 8: a record without geometry pairs with nothing (1 in all)"));
+  EXPECT_TRUE(
+      notes("1,2\n3,4\n5,6\nx,y\n", "\"1,2\" is skipped as a heading (3 in all)"));  // as `sort` leaves it
+}
+
+TEST(Quotes, NeverJoinRowsUnasked) {
+  for (const char* const table :
+       {"x\ty\tid\n0\t0\t\"a\n1\t0\tb\n2\t0\tc\"\n", "id,x,y\n\"a,0,0\nb,1,0\nc\",2,0\n",
+        "x,y,id\n0,0,\"\n1,0,\"\n2,0,c\n", "x\ty\tid\n0\t0\t\"a\n1\t0\tb\n2\t0\tc\n"}) {
+    EXPECT_TRUE(fails(table, "--quotes off")) << table;
+    EXPECT_EQ(read(table, {.quotes = false}).size(), 3U) << table;
+  }
+  EXPECT_EQ(names_in(read("x,y,id\n0,0,\"a\n1,0,b\"\n", {.quotes = true})), Strings{"a\n1,0,b"});
+  EXPECT_EQ(names_in(read("x\ty\tid\n0\t0\t\"two\nlines\"\n1\t1\t\"Big\" Ben")),
+            (Strings{"two\nlines", "\"Big\" Ben"}));
+}
+
+TEST(Columns, NeverTakeACentroidForACorner) {
+  const Boxes2 box = {{{0, 1}, {100, 11}}};
+  EXPECT_EQ(read_as<Boxes2>(" ,X,Y,XM,YM,BX,BY,Width,Height\n1,50,6,49,5,0,1,100,10"), box);
+  EXPECT_EQ(read_as<Boxes2>("BX\tBY\tWidth\tHeight\n0\t1\t100\t10"), box);
+  EXPECT_TRUE(fails("X,Y,Left,Top,Width,Height\n50,6,0,1,100,10", "--columns"));
+  EXPECT_TRUE(fails("centroid_x,centroid_y,x,y,w,h\n50,6,0,1,100,10", "--columns"));
+  EXPECT_EQ(read_as<Boxes2>("x,y,Bx,By\n1,2,3,4"), (Boxes2{{{1, 2}, {1, 2}}}));  // a magnetic field
+}
+
+TEST(Columns, NeverTakeAnotherShapeForABox) {
+  EXPECT_TRUE(fails("x1,y1,x2,y2,x3,y3,x4,y4\n0,0,5,1,4,6,-1,5", "compete"));
+  EXPECT_TRUE(notes("cx,cy,w,h,angle\n0,0,4,2,30", "without \"angle\""));
+}
+
+TEST(Columns, FindThePlaceOfAThing) {
+  for (const char* const table :
+       {"stop_lat,stop_lon\n2,1", "shape_pt_lon,shape_pt_lat\n1,2", "Lat_WGS84,Lon_WGS84\n2,1",
+        "Site Longitude (deg),Site Latitude (deg)\n1,2", "east,north\n1,2", "x,y,home_lat,home_lon\n1,2,3,4",
+        "x,y,height\n1,2,30", "decimalLatitude,decimalLongitude\n2,1"})
+    EXPECT_EQ(read_as<Boxes2>(table), (Boxes2{{{1, 2}, {1, 2}}})) << table;
+  EXPECT_TRUE(notes("x,y,height\n1,2,30", "read as points, without \"height\""));
+  EXPECT_TRUE(fails("pickup_lat,pickup_lon,dropoff_lat,dropoff_lon\n1,2,3,4", "compete"));
+  EXPECT_TRUE(fails("acc_x,acc_y\n1,2", "found no header"));
+  EXPECT_EQ(read_as<Boxes2>("east,north,width,height\n1,2,3,4"), (Boxes2{{{1, 2}, {4, 6}}}));
+}
+
+TEST(Columns, MayFollowRowNames) {
+  for (const char* const table :
+       {"\"x\" \"y\"\n\"7\" 1 2\n", "\"n\"\t\"x\"\t\"y\"\n\"7\"\t5\t1\t2\n", "\"x\",\"y\"\n\"7\",1,2\n"}) {
+    EXPECT_EQ(read_as<Boxes2>(table), (Boxes2{{{1, 2}, {1, 2}}})) << table;
+    EXPECT_EQ(names_in(read(table)), Strings{"7"});
+  }
+  for (const char* const table :
+       {"x y\n7 1 2\n", "\"x\";\"y\"\n\"7\";\"1\";\"2\"\n", "name,x,y\n\"a\",1,5,2\n"})
+    EXPECT_TRUE(fails(table, "list every column with --columns")) << table;
+}
+
+TEST(Columns, MayHoldAListWhoseFormIsGiven) {
+  for (const char* const table :
+       {"id,width,height,bbox\na,9,9,\"[2, 4, 6, 8]\"\nbox,9,9,[]\n", "Box;id\n(2.0,4,6,8);a\n",
+        "id,bbox\na,[2. 4. 6. 8.]\nid,bbox\n", "id\tbounding box\na\t2 4 6 8\n"}) {
+    EXPECT_TRUE(fails(table, "say which with --bbox")) << table;
+    EXPECT_EQ(read_as<Boxes2>(table, {.bbox = BoxForm::corner_and_size}), (Boxes2{{{2, 4}, {8, 12}}}));
+    EXPECT_EQ(read_as<Boxes2>(table, {.bbox = BoxForm::corners}), (Boxes2{{{2, 4}, {6, 8}}}));
+    EXPECT_EQ(read_as<Boxes2>(table, {.bbox = BoxForm::center_and_size}), (Boxes2{{{-1, 0}, {5, 8}}}));
+  }
+  EXPECT_EQ(read("id,where\na,1 2 3 4", {.bbox = BoxForm::corners, .columns = {"bbox=where"}}).size(), 1U);
+  EXPECT_TRUE(fails("id,bbox\na,1 2 3 4 5", "line 2: bbox \"1 2 3 4 5\" is not a list of four",
+                    {.bbox = BoxForm::corners}));
+}
+
+TEST(Units, AreConvertedToThatOfX) {
+  for (const char* const table : {"x (m),y (m),diameter (cm)\n1,2,1.4", "x_m,y_cm,r_mm\n1,200,7",
+                                  "x,y,r\nm,(km),[cm]\n1,0.002,0.7", "x [metres],y [metres],r\n1,2,0.007"})
+    EXPECT_EQ(read_as<Circles>(table), (Circles{{{1, 2}, 0.007}})) << table;
+  EXPECT_EQ(read_as<Boxes2>("x_ft,y_ft,w_in,h_in\n0,0,12,6"), (Boxes2{{{0, 0}, {1, 0.5}}}));
+  EXPECT_EQ(read_as<Circles>("x_m,y_m,r\n1,2,3", {.unit = "cm"}), (Circles{{{100, 200}, 3}}));
+  EXPECT_EQ(read_as<Circles>("e_m,n_m,crown_cm\n1,2,50", {.columns = {"x=e_m", "y=n_m", "r=crown_cm"}}),
+            (Circles{{{1, 2}, 0.5}}));
+  EXPECT_TRUE(notes("x_m,y_m,r_cm\n1,2,3", "\"r_cm\" is converted from cm to m"));
+}
+
+TEST(Units, AreAskedForWhereInDoubt) {
+  EXPECT_TRUE(fails("x,y,diameter_cm\n1,2,40", "as in --unit m or --unit cm"));
+  EXPECT_EQ(read_as<Circles>("x,y,diameter_cm\n1,2,40", {.unit = "m"}), (Circles{{{1, 2}, 0.2}}));
+  EXPECT_TRUE(fails("lat,lon,diameter\n1,2,40", "say --unit deg"));
+  EXPECT_TRUE(fails("lat,lon,width,height\n1,2,640,480", "say --unit deg"));
+  EXPECT_EQ(read_as<Circles>("lon,lat,r\n1,2,3", {.unit = "deg"}), (Circles{{{1, 2}, 3}}));
+  EXPECT_TRUE(fails("lon,lat,radius_km\n1,2,3", "is in km, which cannot be turned into deg"));
+  EXPECT_TRUE(fails("x_px,y_px,r_mm\n1,2,3", "cannot be turned into px"));
+  EXPECT_EQ(read("lon,lat,z_m\n1,2,3").dimensions(), 3U);
+}
+
+TEST(Sizes, AreAddedAsOnPaper) {
+  for (const char* const exponent : {"e-1", "e-3", "e-9", "e2"}) {
+    std::string by_corners = "xmin,ymin,xmax,ymax\n", by_size = "x,y,w,h\n", by_center = "cx,cy,w,h\n";
+    const auto row = [&](std::initializer_list<int> numbers) {
+      std::string text;
+      for (const int number : numbers) text += std::to_string(number) + exponent + ',';
+      return text + '\n';
+    };
+    for (int x = -50; x < 50; ++x)
+      for (const int half : {1, 2, 3, 7, 123456789}) {
+        by_corners += row({x, 0, x + 2 * half, 2});
+        by_size += row({x, 0, 2 * half, 2});
+        by_center += row({x + half, 1, 2 * half, 2});
+      }
+    EXPECT_EQ(read(by_size).shapes, read(by_corners).shapes) << exponent;
+    EXPECT_EQ(read(by_center).shapes, read(by_corners).shapes) << exponent;
+  }
+  EXPECT_EQ(read_as<Boxes2>("x,y,w,h\n0.30000000000000004,1e-30,1e300,1e-30")[0],
+            (Box<2, double>{{0.30000000000000004, 1e-30}, {1e300, 2e-30}}));
+}
+
+TEST(Radius, MakesSpheresOfPointsAlone) {
+  EXPECT_EQ(read_as<Circles>("x,y,height\n1,2,9", {.radius = 3}), (Circles{{{1, 2}, 3}}));
+  EXPECT_EQ(read_as<Spheres>("x,y,z\n1,2,3", {.radius = 0}), (Spheres{{{1, 2, 3}, 0}}));
+  EXPECT_FALSE(read("x,y,r\n1,2,0", {.radius = 3}).took_radius);
+  EXPECT_FALSE(read("x,y,w,h\n1,2,0,1", {.radius = 3}).took_radius);
+  EXPECT_TRUE(fails("x,y\n1e200,0", "beyond 1e150", {.radius = 3}));
+}
+
+}  // namespace
+}  // namespace abut::io
