@@ -19,6 +19,8 @@ function(abut_exact_arithmetic target)
     target_compile_options(${target} PRIVATE /fp:precise)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which would still fuse a product with a sum
       target_compile_options(${target} PRIVATE /clang:-ffp-contract=off)
+    else()
+      target_compile_options(${target} PRIVATE "/FI${PROJECT_SOURCE_DIR}/src/support/no_fused_operations.h")
     endif()
   else()
     # In this order, Clang does not warn that the second overrides a parent's -ffast-math.

@@ -1,7 +1,7 @@
 # How the library is compiled, whatever an enclosing project asks of its own code. Include it where the target is.
 include(CheckCXXCompilerFlag)
 
-# GCC and Clang obey the last of two flags that disagree. MSVC refuses some such pairs, so the parent's is removed.
+# GCC and Clang obey the last of two flags that disagree. MSVC warns or refuses, so the parent's is removed.
 macro(abut_remove_flags pattern)
   foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
     string(REGEX REPLACE "(^| )[/-](${pattern})" "" CMAKE_CXX_FLAGS${suffix} "${CMAKE_CXX_FLAGS${suffix}}")
@@ -26,6 +26,7 @@ if(NOT MSVC)
 elseif(ABUT_OPTIMIZE)
   abut_remove_flags("RTC[1csu]+|Od|Ob[01]|ZI")
   target_compile_options(abut PRIVATE "$<${is_fast}:/O2>" /Ob2)
+  target_compile_definitions(abut PRIVATE HWY_IS_DEBUG_BUILD=0)
   set_target_properties(abut PROPERTIES MSVC_RUNTIME_CHECKS "")
 endif()
 if(ABUT_ASSERTIONS)

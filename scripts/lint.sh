@@ -9,6 +9,7 @@ cd "$root"
 tidy=clang-tidy-22
 if ! command -v $tidy > /dev/null && has_apt && ! apt-cache show $tidy > /dev/null 2>&1; then tidy=clang-tidy-19; fi
 require library command lab tests bench clang-format-19 clang-tidy-19 $tidy shellcheck
+[[ ${1:-} != --install-only ]] || exit 0
 
 git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources

@@ -37,7 +37,7 @@ require() {
 
   echo "Installing ${missing[*]}" >&2
   as_root apt-get update -qq >&2 || true # one broken source need not stop the rest
-  if ! as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+  if ! as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends \
     "${missing[@]}" < /dev/null >&2; then
     advice="These could not be installed, which takes root and Debian 12 or Ubuntu 24.04 or later: ${missing[*]}"
   fi

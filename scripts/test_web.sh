@@ -12,7 +12,7 @@ source scripts/web_tools.sh
 
 # Linking unoptimised uses the C library that comes ready built.
 build web all "${web_settings[@]}" -DBUILD_TESTING=ON -DABUT_GTEST_SOURCE=/usr/src/googletest \
-  -DCMAKE_EXE_LINKER_FLAGS_RELEASE=-O0 "$@"
+  -DCMAKE_EXE_LINKER_FLAGS_RELEASE=-O0 -DCMAKE_EXE_LINKER_FLAGS=-O0 "$@"
 test_in web
 
 echo "A game without exceptions takes abut in" >&2

@@ -30,7 +30,6 @@ EOF
 lend_headers CLI11 CLI11::CLI11 CLI
 lend_headers FastFloat FastFloat::fast_float fast_float
 lend_headers fmt fmt::fmt fmt FMT_HEADER_ONLY
-lend_headers nlohmann_json nlohmann_json::nlohmann_json nlohmann
 ln -sfn /usr/include/rapidjson "$packages/include/rapidjson"
 
 runtime=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")

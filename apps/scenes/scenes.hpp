@@ -21,7 +21,7 @@ inline constexpr std::array<Description, 9> all = {{
     {"game", 2, "32x32 sprites on a 640x360 screen"},
     {"balls", 2, "radius 4 to 10 in an 800x800 window, up to 120 px/s at 60 Hz"},
     {"uniform", 0, "similar sizes, evenly spread, about 2 pairs a box"},
-    {"mixed", 0, "sizes over three decades, a floor and two world-sized triggers"},
+    {"mixed", 0, "some boxes hundreds of times the rest, a floor and two world-sized triggers"},
     {"clusters", 0, "64 dense swarms of unequal size, far apart"},
     {"pile", 0, "a lattice that overlaps its neighbours and only trembles, on a floor"},
     {"slivers", 0, "one side 10 to 100 times the others: walls, roads, swept bullets"},

@@ -33,6 +33,7 @@ public:
   Heat run(Lineup lineup) {
     const Rules finding{.frames = heat_.frames};
     const Rules stepping{.frames = heat_.frames, .single_frames = true, .tell_what_rests = true};
+    heat_.open_to_all = lineup.qualifier == nullptr;
     if (lineup.find) add("PairFinder", make_finder<D>(), finding, keep_in(heat_.find.abut));
     if (lineup.step) add("World", make_world<D>(), stepping, keep_in(heat_.step.abut));
     if (lineup.churn) add("World with churn", make_world<D>(0.1), stepping, keep_in(heat_.churn));

@@ -33,6 +33,7 @@ struct Heat {
   std::string name;
   std::size_t frames = 0;
   std::uint64_t first_pairs = 0;
+  bool open_to_all = true;  ///< No peer was left out for being slow.
   Timing yardstick, churn;
   Standings find, step;
 };

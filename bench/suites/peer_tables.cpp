@@ -8,7 +8,8 @@
 namespace abut::bench {
 namespace {
 
-/// Each peer's times over abut's, in the order of `peer_names`. Last, those of the fastest in each case.
+/// Each peer's times over abut's, on the cases that were open to every peer, in the order of `peer_names`.
+/// Last, those of the fastest in each case.
 using Ratios = std::array<Summary, peer_names.size() + 1>;
 
 Timing timing_of(const Standings& standings, std::string_view peer) {
@@ -32,14 +33,14 @@ Ratios report_measure(const std::string& stem, const std::string& title, Standin
       const Timing peer = timing_of(heat.*measure, peer_names[p]);
       const double ratio = peer.mean() / abut.mean();
       table.rows.back().push_back(Entry::time(peer.mean_ms(), peer.frames, heat.frames));
-      ratios[p].add(heat.name, ratio);
+      if (heat.open_to_all) ratios[p].add(heat.name, ratio);
       lead = std::fmin(lead, ratio);
       if (peer.frames != 0)
         details.add({heat.name, std::string(peer_names[p]), peer.name, Entry::count(peer.frames),
                      peer.mean_ms(), ratio});
     }
     table.rows.back().push_back(Entry::ratio(lead));
-    ratios.back().add(heat.name, lead);
+    if (heat.open_to_all) ratios.back().add(heat.name, lead);
   }
   if (measure == &Heat::find) table.drop("abut slowest");  // its small frames are timed in batches
 
@@ -61,8 +62,9 @@ void report_headline(const Ratios& find, const Ratios& step, Report& report) {
                Entry::ratio(step[p].lowest().value)});
   }
   if (table.rows.empty()) return;
-  report.heading("peers: summary",
-                 "Each peer's time over abut's: the geometric mean, and the case where it is least.");
+  report.heading(
+      "peers: summary",
+      "Each peer's time over abut's on the cases that all ran: the geometric mean, and the least.");
   report.table("headline", table);
 }
 

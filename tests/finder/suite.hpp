@@ -28,7 +28,11 @@ struct Space {
   using Finder = PairFinder<D, T>;
 };
 
+#ifdef ABUT_TEST_TWO_SPACES
+using Spaces = ::testing::Types<Space<2, float>, Space<3, double>>;
+#else
 using Spaces = ::testing::Types<Space<2, float>, Space<3, float>, Space<2, double>, Space<3, double>>;
+#endif
 
 struct SpaceNames {
   template <class S>
