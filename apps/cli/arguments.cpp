@@ -308,7 +308,7 @@ public:
                         CLI::AppFormatMode /*mode*/) const override {
     std::string usage =
         app->get_parent() ? "abut " + app->get_name() + " [OPTIONS]" : "abut [OPTIONS] COMMAND";
-    Sections sections;
+    Sections sections = {{"Arguments", ""}};
     for (const CLI::Option* const option : app->get_options()) {
       if (option->get_positional()) {
         const std::string name = option->get_name(true);
@@ -322,7 +322,7 @@ public:
     }
     for (const CLI::App* const command : app->get_subcommands({}))
       add_entry(sections, "Commands", command->get_name(), command->get_description());
-    std::ranges::stable_partition(sections, [](const auto& section) { return section.first == "Arguments"; });
+    std::erase_if(sections, [](const auto& section) { return section.second.empty(); });
 
     std::string help = fmt::format("{}\nUsage: {}\n\n", app->get_description(), usage);
     for (const auto& [title, entries] : sections) help += fmt::format("{}:\n{}\n", title, entries);

@@ -46,7 +46,7 @@ std::size_t character_length(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return true;
+  if (std::ranges::all_of(text, [](char c) { return byte(c) < 0x80; })) return true;
   while (const std::size_t length = character_length(text)) text.remove_prefix(length);
   return text.empty();
 }

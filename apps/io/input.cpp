@@ -30,7 +30,8 @@ bool Input::load_more() {
   const std::size_t kept = end_ - begin_;
   std::memmove(buffer_.data(), buffer_.data() + begin_, kept);
   // Doubling keeps the cost of a long line linear, though its reader starts over after each load.
-  const std::size_t wanted = std::max(window_, kept);
+  constexpr std::size_t cached_bytes = 1 << 17;  // later loads are parsed while still in the cache
+  const std::size_t wanted = buffer_.empty() ? window_ : std::max(std::min(window_, cached_bytes), kept);
   if (buffer_.size() < kept + wanted) buffer_.resize(kept + wanted);
   const std::size_t loaded = source_(buffer_.data() + kept, wanted);
   reaches_end_ = loaded < wanted;

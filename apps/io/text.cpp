@@ -3,11 +3,6 @@
 #include <fmt/format.h>
 
 namespace abut::io {
-namespace {
-
-unsigned byte(char c) { return static_cast<unsigned char>(c); }
-
-}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";

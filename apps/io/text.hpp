@@ -12,6 +12,7 @@ namespace abut::io {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+constexpr unsigned byte(char c) { return static_cast<unsigned char>(c); }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }

@@ -80,7 +80,7 @@ Dictionary make_dictionary() {
 }
 
 /// Letters beyond ASCII are kept, so that "höhe" does not become "hhe".
-bool is_part_of_word(char c) { return is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) >= 0x80; }
+bool is_part_of_word(char c) { return is_letter(c) || is_digit(c) || byte(c) >= 0x80; }
 
 std::optional<Meaning> look_up(std::string_view name) {
   static const Dictionary dictionary = make_dictionary();

@@ -16,7 +16,7 @@ public:
   explicit PlainRows(const Layout& layout)
       : delimiter_(layout.delimiter), id_(layout.id), is_number_(layout.names.size()), texts_(layout.width) {
     for (const std::size_t column : layout.geometry.columns) is_number_[column] = true;
-    for (const char c : {delimiter_, '\r', '\n', '"', '\t'}) ends_text_[static_cast<unsigned char>(c)] = true;
+    for (const char c : {delimiter_, '\r', '\n', '"', '\t'}) ends_text_[byte(c)] = true;
   }
 
   /// Parses the row that starts `text`, its numbers going to `values`, and returns its length in bytes.
@@ -54,7 +54,7 @@ private:
 
   [[nodiscard]] const char* scan_text(const char* start, const char* end, std::size_t column) const {
     const char* at = start;
-    while (at != end && !ends_text_[static_cast<unsigned char>(*at)]) ++at;
+    while (at != end && !ends_text_[byte(*at)]) ++at;
     const bool may_be_total = (column == 0 || column == id_) && is_summary_label(trim({start, at}));
     return may_be_total || (at == start && delimiter_ == ' ') ? nullptr : at;
   }

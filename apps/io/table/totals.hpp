@@ -26,7 +26,7 @@ public:
 
   explicit Totals(std::size_t columns) : section_(columns + 1), earlier_(columns + 1) {}
 
-  void add(std::span<const std::size_t> columns, std::span<const double> values) {
+  [[gnu::always_inline]] void add(std::span<const std::size_t> columns, std::span<const double> values) {
     if (std::exchange(section_has_ended_, false)) earlier_ += std::exchange(section_, Sums(section_.size()));
     for (const std::size_t column : columns) section_[column] += values[column];
     ++section_[values.size()];
