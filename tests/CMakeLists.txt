@@ -22,6 +22,7 @@ if(EMSCRIPTEN)
   target_link_options(abut_test_support INTERFACE -sNODERAWFS -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sEXIT_RUNTIME)
 elseif(MINGW)
   target_compile_options(abut_test_support INTERFACE -Wa,-mbig-obj)
+  target_link_options(abut_test_support INTERFACE -static)  # a DLL would not use the operator new that counts
 endif()
 # Tests that include private headers must see the inline functions that the library has.
 target_compile_definitions(abut_test_support
@@ -38,7 +39,9 @@ function(abut_add_test name)
   abut_set_warnings(${name}_tests)
   abut_exact_arithmetic(${name}_tests)
   # Optimising test code any further costs more time than it saves.
-  if(NOT MSVC)
+  if(MINGW)  # unoptimised, it takes square roots on the x87, which rounds twice
+    target_compile_options(${name}_tests PRIVATE -Og)
+  elseif(NOT MSVC)
     target_compile_options(${name}_tests PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
   endif()
   if(CMAKE_CROSSCOMPILING_EMULATOR)  # which takes longer to start than most tests do to run

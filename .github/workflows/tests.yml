@@ -56,4 +56,7 @@ jobs:
           cmake -B build/release -T ${{ matrix.toolset }} -DBUILD_SHARED_LIBS=${{ matrix.shared }} -DABUT_BUILD_LAB=OFF \
             --toolchain "$VCPKG_INSTALLATION_ROOT/scripts/buildsystems/vcpkg.cmake"
           cmake --build build/release --config Release --parallel
-      - run: ctest --test-dir build/release --build-config Release --parallel 4 --output-on-failure
+      - name: Test; a DLL would not use the operator new of the tests that count allocations
+        run: >
+          ctest --test-dir build/release --build-config Release --parallel 4 --output-on-failure
+          --tests-regex "${{ matrix.shared == 'ON' && 'Outside|FromC99|Example|Page' || '.' }}"

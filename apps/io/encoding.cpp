@@ -28,7 +28,9 @@ void decode(Encoding encoding, std::string_view& bytes, std::string& text) {
     throw std::system_error(errno, std::generic_category(), std::string("iconv lacks ") + encoding.name);
   char *from = const_cast<char*>(bytes.data()), *to = text.data() + start;
   std::size_t left = bytes.size(), room = text.size() - start;
-  while (iconv(converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ) {
+  // errno would tell a bad character from an unfinished one, but on Windows a DLL may have its own.
+  const std::size_t longest_character = encoding.unit_bytes == 1 ? 1 : 4;
+  while (iconv(converter, &from, &left, &to, &room) == SIZE_MAX && left >= longest_character) {
     from += encoding.unit_bytes;
     left -= encoding.unit_bytes;
     to += replacement.copy(to, room);

@@ -14,7 +14,9 @@ class Inputs : public Shell {
 protected:
   void SetUp() override {
     Shell::SetUp();
-    std::filesystem::copy(ABUT_INPUT_DIR, path(""));
+    for (const auto& entry : std::filesystem::directory_iterator(ABUT_INPUT_DIR))
+      std::ofstream(path(entry.path().filename().string()), std::ios::binary)
+          << std::ifstream(entry.path(), std::ios::binary).rdbuf();
   }
 
   /// The lines under the header.

@@ -126,7 +126,8 @@ TEST_F(Pairs, GuardAgainstFormulas) {
 }
 
 TEST_F(Pairs, OfTheExampleAreAsDocumented) {
-  EXPECT_EQ(out("abut pairs \"" ABUT_EXAMPLE_DIR "/office.csv\" --sorted"),
+  const std::string file = io::name_of(std::filesystem::absolute(ABUT_EXAMPLE_DIR "/office.csv"));
+  EXPECT_EQ(out("abut pairs \"" + file + "\" --sorted"),
             "a,b\ndoor swing,coat stand\ndesk,chair\ndesk,filing cabinet\ndesk,radiator\nsofa,floor lamp\n");
 }
 
