@@ -95,7 +95,7 @@ TEST_F(Files, FromGenerateHoldExactlyTheScene) {
 
 /// A workload whose searches report `seconds(shapes)` and take no time. `spent` adds them up.
 Workload modelled(double (*seconds)(double), double& spent) {
-  return {"", 1'000'000, true, [seconds, &spent](const Options&, std::size_t shapes) {
+  return {"", 1'000'000, true, [seconds, &spent](const Contender&, std::size_t shapes) {
             return [seconds, shapes, &spent] {
               const Frame frame{{}, {}, seconds(static_cast<double>(shapes))};
               spent += frame.seconds;
@@ -120,12 +120,11 @@ TEST(Measure, RunsAsManyFramesAsFit) {
 
 TEST(Measure, ChecksThePairsThemselvesInAnyOrder) {
   const auto found = [](Method method, const std::vector<Pair>& later_pairs) {
-    Measurement result{method, std::vector<Frame>(2)};
+    Measurement result{{{.method = method}}, std::vector<Frame>(2)};
     result.frames[1].pairs.add(later_pairs);
     return result;
   };
-  std::vector<Measurement> results = {{Method::automatic},
-                                      found(Method::quadtree, {{0, 1}, {2, 3}}),
+  std::vector<Measurement> results = {Measurement{}, found(Method::quadtree, {{0, 1}, {2, 3}}),
                                       found(Method::kd_tree, {{2, 3}, {0, 1}})};
   EXPECT_EQ(find_disagreement(results), std::nullopt);
   results.push_back(found(Method::bvh, {{0, 3}, {2, 1}}));

@@ -1,6 +1,8 @@
 // The abut program, end to end.
 #include <cstdlib>
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include <abut/version.h>
 #include <abut/method.hpp>
@@ -192,7 +194,7 @@ TEST_F(Generate, WritesScenesWithTheirKnownPairs) {
 TEST_F(Compare, PrintsEveryMethod) {
   const std::string table = out("abut compare --scene game -n 100 --frames 3");
   EXPECT_TRUE(has_text(table, "game: 100 boxes in 2D, moving for 3 frames"));
-  EXPECT_TRUE(has_text(table, "All 8 methods agree on every pair."));
+  EXPECT_TRUE(has_text(table, "All 9 methods agree on every pair."));
   for (const Method method : all_methods) EXPECT_TRUE(has_text(table, name(method)));
 
   const std::string csv = out("abut compare boxes.csv --csv");
@@ -201,6 +203,45 @@ TEST_F(Compare, PrintsEveryMethod) {
   EXPECT_EQ(out("abut compare --scene tiles -n 8 --dim 3 -o t.csv"), "");
   EXPECT_TRUE(has_text(read("t.csv"), "\nbrute-force,ok,1,28,1,28,"));
   EXPECT_TRUE(has_text(out("echo x,y,r | abut compare -"), "0 circles in 2D"));
+}
+
+TEST_F(Compare, StartsFromTheDoubleLoopAndMarksSimd) {
+  std::istringstream table(out("abut compare --scene game -n 100 --frames 3"));
+  std::vector<std::string> rows, simd;
+  for (std::string row; std::getline(table, row);) {
+    rows.push_back(row);
+    if (row.ends_with("  SIMD")) simd.push_back(row.substr(0, row.find(' ')));
+  }
+  EXPECT_TRUE(has_text(rows.at(2), "candidates"));
+  EXPECT_TRUE(rows.at(3).starts_with("double-loop") && rows[3].ends_with(" 1.00x")) << rows[3];
+  EXPECT_TRUE(has_text(rows[3], " 4,950 "));
+  EXPECT_EQ(simd, (std::vector<std::string>{"auto", "brute-force", "bvh"}));
+}
+
+TEST_F(Compare, KeepsTheCsvSpeedUpOverBruteForce) {
+  std::istringstream csv(out("abut compare --scene game -n 100 --frames 1 --csv"));
+  std::vector<std::vector<std::string>> rows;
+  for (std::string row; std::getline(csv, row);) {
+    std::istringstream fields(row);
+    rows.emplace_back();
+    for (std::string field; std::getline(fields, field, ',');) rows.back().push_back(field);
+    ASSERT_EQ(rows.back().size(), 14U) << row;
+  }
+  EXPECT_EQ(rows.at(0)[8] + ' ' + rows[0][12], "speedup speedup_over_double_loop");
+  EXPECT_EQ(rows.at(2)[0] + ' ' + rows[2][8] + ' ' + rows[2][13], "brute-force 1 1");
+  EXPECT_EQ(rows.at(9)[0] + ' ' + rows[9][12] + ' ' + rows[9][13], "double-loop 1 0");
+}
+
+TEST_F(Compare, HoldsTheDoubleLoopToTheSameRule) {
+  write("circles.csv", "x,y,r\n0,0,1\n2,0,1\n4.5,0,1\n");
+  for (const std::string input : {"circles.csv", "--scene tiles -n 27 --dim 3"})
+    for (const std::string rule : {"", " --no-touching", " --margin 0.25", " --margin 0.25 --no-touching"})
+      EXPECT_TRUE(has_text(out("abut compare " + (input + rule)), "All 9 methods agree")) << input << rule;
+}
+
+TEST_F(Compare, SaysWhenSweepAndPruneSortsFromScratch) {
+  EXPECT_TRUE(has_text(out("abut compare boxes.csv"), "sorted from scratch"));
+  EXPECT_TRUE(has_text(out("abut compare --scene game -n 100 --frames 3"), " swaps"));
 }
 
 TEST_F(Compare, SuggestsACellSizeOnlyWhereTheGivenOneIsBad) {

@@ -31,6 +31,17 @@ Workload load(const CompareCommand& command, Progress& progress) {
   return file_workload(command.file == "-" ? "standard input" : command.file, std::move(dataset));
 }
 
+/// The double loop comes last, so that the library's methods keep their lines of the CSV.
+std::vector<Contender> contenders(Options options) {
+  std::vector<Contender> all;
+  for (const Method method : all_methods) {
+    options.method = method;
+    all.push_back({options});
+  }
+  all.push_back({.options = options, .double_loop = true});
+  return all;
+}
+
 std::string verdict(const std::vector<Measurement>& measurements) {
   const auto ran = std::ranges::count(measurements, false, &Measurement::skipped);
   if (ran < 2) return "Too few methods ran to check one against another.";
@@ -51,24 +62,24 @@ void run(const CompareCommand& command) {
 
   std::vector<Measurement> measurements;
   std::vector<std::string> advice;
-  for (const Method method : all_methods) {
-    progress.begin(fmt::format("Running {}", name(method)));
-    Options options = command.search;
-    options.method = method;
-    measurements.push_back(measure(workload, options, frames, command.time_limit));
-    if (const auto text = cell_size_advice(workload, options, measurements.back(), command.time_limit))
+  for (const Contender& contender : contenders(command.search)) {
+    progress.begin(fmt::format("Running {}", contender.name()));
+    measurements.push_back(measure(workload, contender, frames, command.time_limit));
+    if (const auto text = cell_size_advice(workload, measurements.back(), command.time_limit))
       advice.push_back(*text);
   }
   progress.stop();
   if (const std::optional<std::string> disagreement = find_disagreement(measurements))
     throw std::runtime_error(*disagreement);
 
-  std::vector<std::string> remarks = explain_gaps(measurements, frames, command.time_limit);
+  const bool csv = command.csv || command.output.ends_with(".csv");
+  std::vector<std::string> remarks = explain_gaps(measurements, frames, command.time_limit, csv);
   remarks.insert(remarks.end(), advice.begin(), advice.end());
-  if (command.csv || command.output.ends_with(".csv")) {
+  if (csv) {
     output.write(format_csv(workload, measurements));
     for (const std::string& remark : remarks) progress.note(remark);
   } else {
+    std::ranges::rotate(measurements, measurements.end() - 1);  // a reader starts from the double loop
     output.write(format_table(workload, measurements) + verdict(measurements) + '\n');
     for (const std::string& remark : remarks) output.write(remark + '\n');
   }

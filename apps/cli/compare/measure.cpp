@@ -12,13 +12,13 @@ namespace {
 constexpr std::size_t smallest_sample = 500;
 
 /// The best of a few runs, each from nothing, since a short one is easily disturbed.
-Frame search_afresh(const Workload& workload, const Options& options, std::size_t sample_size,
+Frame search_afresh(const Workload& workload, const Contender& contender, std::size_t sample_size,
                     double seconds_to_spend) {
   constexpr int most_runs = 5;
-  Frame best = workload.start(options, sample_size)();
+  Frame best = workload.start(contender, sample_size)();
   double spent = best.seconds;
   for (int run = 1; run < most_runs && spent + best.seconds < seconds_to_spend; ++run) {
-    const Frame frame = workload.start(options, sample_size)();
+    const Frame frame = workload.start(contender, sample_size)();
     spent += frame.seconds;
     if (frame.seconds < best.seconds) best = frame;
   }
@@ -26,25 +26,26 @@ Frame search_afresh(const Workload& workload, const Options& options, std::size_
 }
 
 /// How many times the work grows when the shapes double: from 2 if linear to 4 if quadratic.
-double growth(const Frame& half, const Frame& whole, Method method) {
-  if (method == Method::brute_force) return 4;
+double growth(const Frame& half, const Frame& whole, const Contender& contender) {
+  if (contender.double_loop || contender.is(Method::brute_force)) return 4;
   return half.seconds > 0 ? std::clamp(whole.seconds / half.seconds, 2.0, 4.0) : 2;
 }
 
 /// Fills in the forecast, if the samples show that the method is too slow.
-bool is_too_slow(const Workload& workload, const Options& options, double time_limit, Measurement& result) {
+bool is_too_slow(const Workload& workload, const Contender& contender, double time_limit,
+                 Measurement& result) {
   int doublings = 0;
   while (workload.size >> (doublings + 1) >= smallest_sample) ++doublings;
 
   Frame previous;
   for (; doublings > 0; --doublings) {
     result.sample_size = workload.size >> doublings;
-    const Frame frame = search_afresh(workload, options, result.sample_size, time_limit / 100);
+    const Frame frame = search_afresh(workload, contender, result.sample_size, time_limit / 100);
     result.sample_stats = frame.stats;
     if (frame.seconds * std::pow(4.0, doublings) <= time_limit) return false;
 
     // A short sample foretells little, and a longer one costs little.
-    const double forecast = frame.seconds * std::pow(growth(previous, frame, options.method), doublings);
+    const double forecast = frame.seconds * std::pow(growth(previous, frame, contender), doublings);
     if (forecast > time_limit && frame.seconds > time_limit / 10) {
       result.forecast = forecast;
       return true;
@@ -56,18 +57,19 @@ bool is_too_slow(const Workload& workload, const Options& options, double time_l
 
 }  // namespace
 
-Measurement measure(const Workload& workload, const Options& options, std::size_t frames, double time_limit) {
-  Measurement result{options.method};
-  if (is_too_slow(workload, options, time_limit, result)) return result;
+Measurement measure(const Workload& workload, const Contender& contender, std::size_t frames,
+                    double time_limit) {
+  Measurement result{contender};
+  if (is_too_slow(workload, contender, time_limit, result)) return result;
 
   if (workload.moves && frames > 1) {
-    const Run run = workload.start(options, workload.size);
+    const Run run = workload.start(contender, workload.size);
     double spent = 0;
     do {
       spent += result.frames.emplace_back(run()).seconds;
     } while (result.frames.size() < frames && spent + result.frames.back().seconds <= time_limit);
   } else {
-    result.frames.push_back(search_afresh(workload, options, workload.size, time_limit / 10));
+    result.frames.push_back(search_afresh(workload, contender, workload.size, time_limit / 10));
   }
   result.sample_stats = result.frames.front().stats;
   result.sample_size = workload.size;
@@ -83,7 +85,7 @@ std::optional<std::string> find_disagreement(std::span<const Measurement> measur
       if (found != expected)
         return fmt::format(
             "{} and {} found different pairs in frame {} ({} and {} of them); this is a bug in abut",
-            name(longest.method), name(measurement.method), frame + 1, expected.count, found.count);
+            longest.contender.name(), measurement.contender.name(), frame + 1, expected.count, found.count);
     }
   return std::nullopt;
 }
@@ -92,14 +94,16 @@ std::string format_size(double size) {
   return size >= 100 && size < 1e9 ? fmt::format("{:.0f}", size) : fmt::format("{:.3g}", size);
 }
 
-std::optional<std::string> cell_size_advice(const Workload& workload, const Options& given,
-                                            const Measurement& measurement, double time_limit) {
-  const bool is_grid = given.method == Method::spatial_hash || given.method == Method::neighbor_grid;
+std::optional<std::string> cell_size_advice(const Workload& workload, const Measurement& measurement,
+                                            double time_limit) {
+  const Options& given = measurement.contender.options;
+  const bool is_grid =
+      measurement.contender.is(Method::spatial_hash) || measurement.contender.is(Method::neighbor_grid);
   if (!is_grid || given.cell_size == 0 || measurement.sample_size < 2) return std::nullopt;
 
   Options automatic = given;
   automatic.cell_size = 0;
-  const Measurement better = measure(workload, automatic, 1, time_limit);
+  const Measurement better = measure(workload, {automatic}, 1, time_limit);
   const auto share = [](const Measurement& m) {
     return static_cast<double>(m.sample_stats.tests) / all_pairs(m.sample_size);
   };

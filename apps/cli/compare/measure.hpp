@@ -14,7 +14,7 @@
 namespace abut::cli {
 
 struct Measurement {
-  Method method;
+  Contender contender;
   std::vector<Frame> frames{};  ///< Empty if the method was skipped.
   double forecast = 0;          ///< For a skipped method, the seconds that a search would take.
 
@@ -33,14 +33,15 @@ struct Measurement {
 /// A search cannot be interrupted, so the method first runs on samples of doubling size, and is skipped
 /// if their times foretell more than `time_limit` seconds. Otherwise it runs `frames` frames, or as many
 /// as fit the limit.
-Measurement measure(const Workload& workload, const Options& options, std::size_t frames, double time_limit);
+Measurement measure(const Workload& workload, const Contender& contender, std::size_t frames,
+                    double time_limit);
 
 /// Says which two methods found different pairs, if any did.
 std::optional<std::string> find_disagreement(std::span<const Measurement> measurements);
 
-/// If a grid method wasted its work under `given.cell_size`, says how, and what size would do better.
-std::optional<std::string> cell_size_advice(const Workload& workload, const Options& given,
-                                            const Measurement& measurement, double time_limit);
+/// If a grid method wasted its work under the given cell size, says how, and what size would do better.
+std::optional<std::string> cell_size_advice(const Workload& workload, const Measurement& measurement,
+                                            double time_limit);
 
 /// A cell size, as short as one would type it.
 std::string format_size(double size);

@@ -35,15 +35,19 @@ Summary summarize(const Measurement& measurement, std::size_t shapes) {
           1000 * mean([](const Frame& frame) { return frame.seconds; })};
 }
 
-/// What speed-ups are measured against: brute force's time, or the forecast of it.
+bool is_double_loop(const Measurement& measurement) { return measurement.contender.double_loop; }
+bool is_brute_force(const Measurement& measurement) { return measurement.contender.is(Method::brute_force); }
+
+/// What speed-ups are measured against: one row's time, or the forecast of it.
 struct Baseline {
   double milliseconds;
   bool is_forecast;
 
-  Baseline(std::span<const Measurement> measurements, std::size_t shapes) {
-    const Measurement& brute = *std::ranges::find(measurements, Method::brute_force, &Measurement::method);
-    is_forecast = brute.skipped();
-    milliseconds = is_forecast ? 1000 * brute.forecast : summarize(brute, shapes).milliseconds;
+  Baseline(std::span<const Measurement> measurements, bool (*is_base)(const Measurement&),
+           std::size_t shapes) {
+    const Measurement& base = *std::ranges::find_if(measurements, is_base);
+    is_forecast = base.skipped();
+    milliseconds = is_forecast ? 1000 * base.forecast : summarize(base, shapes).milliseconds;
   }
 
   [[nodiscard]] double speed_up(const Summary& summary) const {
@@ -59,8 +63,14 @@ std::string rounded(double value) {
 }
 
 std::string remark(const Measurement& measurement, const Summary& summary, std::size_t shapes) {
-  if (measurement.method == Method::sweep_and_prune && measurement.frames.size() > 1)
+  if (measurement.contender.uses_simd()) return "SIMD";
+  if (measurement.contender.is(Method::sweep_and_prune)) {
+    // It keeps nothing between frames where the pairs are very many. Then it has as many tests, but no swaps.
+    constexpr std::uint64_t pairs_kept_per_shape = 32;
+    const bool kept_nothing = summary.swaps == 0 && summary.tests > pairs_kept_per_shape * shapes;
+    if (measurement.frames.size() == 1 || kept_nothing) return "sorted from scratch";
     return with_commas(summary.swaps) + " swaps";
+  }
   const double cell_size = measurement.frames.back().stats.cell_size;
   if (cell_size == 0) return "";
   const double copies = static_cast<double>(summary.entries) / static_cast<double>(shapes);
@@ -87,11 +97,11 @@ std::string align(const std::vector<Cells>& rows) {
 }  // namespace
 
 std::string format_table(const Workload& workload, std::span<const Measurement> measurements) {
-  const Baseline baseline(measurements, workload.size);
-  std::vector<Cells> rows = {{"method", "pair tests", "share", "pairs", "time (ms)", "speed-up", ""}};
+  const Baseline baseline(measurements, is_double_loop, workload.size);
+  std::vector<Cells> rows = {{"method", "candidates", "share", "pairs", "time (ms)", "speed-up", ""}};
   std::size_t frames = 0;
   for (const Measurement& measurement : measurements) {
-    const std::string method(name(measurement.method));
+    const std::string method(measurement.contender.name());
     frames = std::max(frames, measurement.frames.size());
     if (measurement.skipped()) {
       rows.push_back(
@@ -108,44 +118,55 @@ std::string format_table(const Workload& workload, std::span<const Measurement> 
 
   std::string text = workload.description + (frames > 1 ? fmt::format(", moving for {} frames", frames) : "");
   text += "\n\n" + align(rows) + '\n';
-  text += fmt::format("The share is of all {} possible pairs, and the speed-up is over brute force.\n",
+  text += fmt::format("Candidates are the pairs that a method tests; the share is of all {} pairs.\n",
                       with_commas(workload.size * (workload.size - 1) / 2));
+  text += "The speed-up is over double-loop, which tests one pair at a time. SIMD tests many at once.\n";
+  text += measurements.front().contender.is_timed_by_processor()
+              ? "Time leaves out any wait for the processor.\n"
+              : "Time is by the wall clock, and double-loop has one thread.\n";
   if (frames > 1)
-    text += "Pairs are those of the first frame; tests and time are means over the later ones.\n";
+    text += "Pairs are those of the first frame; candidates and time are means over the later ones.\n";
   return text;
 }
 
 std::string format_csv(const Workload& workload, std::span<const Measurement> measurements) {
-  const Baseline baseline(measurements, workload.size);
+  const Baseline brute_force(measurements, is_brute_force, workload.size);
+  const Baseline double_loop(measurements, is_double_loop, workload.size);
   std::string text =
-      "method,status,frames,tests,share,pairs,time_ms,first_time_ms,speedup,swaps,entries,cell_size\n";
+      "method,status,frames,tests,share,pairs,time_ms,first_time_ms,speedup,swaps,entries,cell_size,"
+      "speedup_over_double_loop,simd\n";
   for (const Measurement& measurement : measurements) {
     if (measurement.skipped()) {
-      text += fmt::format("{},skipped,0,,,,,,,,,\n", name(measurement.method));
+      text += fmt::format("{},skipped,0,,,,,,,,,,,{:d}\n", measurement.contender.name(),
+                          measurement.contender.uses_simd());
       continue;
     }
     const Summary summary = summarize(measurement, workload.size);
     const Frame& first = measurement.frames.front();
-    text += fmt::format("{},ok,{},{},{:.6g},{},{:.6g},{:.6g},{:.6g},{},{},{:.6g}\n", name(measurement.method),
-                        measurement.frames.size(), summary.tests, summary.share, first.pairs.count,
-                        summary.milliseconds, 1000 * first.seconds, baseline.speed_up(summary), summary.swaps,
-                        summary.entries, measurement.frames.back().stats.cell_size);
+    text += fmt::format("{},ok,{},{},{:.6g},{},{:.6g},{:.6g},{:.6g},{},{},{:.6g},{:.6g},{:d}\n",
+                        measurement.contender.name(), measurement.frames.size(), summary.tests, summary.share,
+                        first.pairs.count, summary.milliseconds, 1000 * first.seconds,
+                        brute_force.speed_up(summary), summary.swaps, summary.entries,
+                        measurement.frames.back().stats.cell_size, double_loop.speed_up(summary),
+                        measurement.contender.uses_simd());
   }
   return text;
 }
 
 std::vector<std::string> explain_gaps(std::span<const Measurement> measurements, std::size_t frames,
-                                      double time_limit) {
+                                      double time_limit, bool csv) {
   std::vector<std::string> sentences;
   for (const Measurement& measurement : measurements) {
     if (measurement.skipped())
       sentences.push_back(fmt::format(
           "{} was skipped: a sample shows that it would take about {} s, and --time-limit is {}.{}",
-          name(measurement.method), rounded(measurement.forecast), time_limit,
-          measurement.method == Method::brute_force ? " Speed-ups rest on that estimate." : ""));
+          measurement.contender.name(), rounded(measurement.forecast), time_limit,
+          is_double_loop(measurement) || (csv && is_brute_force(measurement))
+              ? " Speed-ups rest on that estimate."
+              : ""));
     else if (measurement.frames.size() < frames)
       sentences.push_back(fmt::format("{} ran {} of the {} frames, to keep within --time-limit {}.",
-                                      name(measurement.method), measurement.frames.size(), frames,
+                                      measurement.contender.name(), measurement.frames.size(), frames,
                                       time_limit));
   }
   return sentences;

@@ -1,5 +1,6 @@
 #include "cli/compare/workload.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <utility>
@@ -10,6 +11,8 @@
 
 #include <abut/pair_finder.hpp>
 
+#include "cli/compare/double_loop.hpp"
+#include "cli/platform.hpp"
 #include "cli/progress.hpp"
 #include "scenes/random.hpp"
 
@@ -20,9 +23,10 @@ using Clock = std::chrono::steady_clock;
 
 /// The time spent on the fingerprint is not the method's, and is left out.
 template <class Finder, class Shapes>
-Frame search(Finder& finder, const Shapes& shapes) {
+Frame timed_search(Finder& finder, const Shapes& shapes, bool by_processor) {
   Frame frame;
   Clock::duration checking{};
+  const ThreadTime busy_before = thread_time();
   const Clock::time_point start = Clock::now();
   finder.stream(shapes, [&](std::span<const Pair> pairs) {
     const Clock::time_point paused = Clock::now();
@@ -31,8 +35,23 @@ Frame search(Finder& finder, const Shapes& shapes) {
     return true;
   });
   frame.seconds = std::chrono::duration<double>(Clock::now() - start - checking).count();
+  // The wall clock is the finer, but it runs on while another program has the processor.
+  if (by_processor)
+    frame.seconds = std::min(frame.seconds, thread_time().seconds - busy_before.seconds + busy_before.tick);
   frame.stats = finder.stats();
   return frame;
+}
+
+/// A function that searches a list of shapes, with the same finder on every call.
+template <template <std::size_t, class> class Kind, std::size_t D, class T>
+std::function<Frame(const std::vector<Kind<D, T>>&)> searcher_for(const Contender& contender) {
+  const auto with = [by_processor = contender.is_timed_by_processor()](const auto& finder) {
+    return [finder, by_processor](const std::vector<Kind<D, T>>& shapes) {
+      return timed_search(*finder, shapes, by_processor);
+    };
+  };
+  if (contender.double_loop) return with(std::make_shared<DoubleLoop>(contender.options));
+  return with(std::make_shared<PairFinder<D, T>>(contender.options));
 }
 
 /// One shape at random from each of `count` equal stretches: a fixed stride could fall in step with a
@@ -49,15 +68,16 @@ std::vector<Shape> sample_of(const std::vector<Shape>& shapes, std::size_t count
 }
 
 template <template <std::size_t, class> class Kind, std::size_t D, class T>
-Run still_run(const std::vector<Kind<D, T>>& shapes, const Options& options, std::size_t sample_size) {
-  const auto finder = std::make_shared<PairFinder<D, T>>(options);
-  return [finder, sample = sample_of(shapes, sample_size)] { return search(*finder, sample); };
+Run still_run(const std::vector<Kind<D, T>>& shapes, const Contender& contender, std::size_t sample_size) {
+  return [search = searcher_for<Kind, D, T>(contender), sample = sample_of(shapes, sample_size)] {
+    return search(sample);
+  };
 }
 
 template <std::size_t D>
-Run moving_run(const scenes::Scene<D>& first_frame, const Options& options) {
-  return [finder = std::make_shared<PairFinder<D>>(options), scene = first_frame]() mutable {
-    const Frame frame = search(*finder, scene.boxes);
+Run moving_run(const scenes::Scene<D>& first_frame, const Contender& contender) {
+  return [search = searcher_for<Box, D, float>(contender), scene = first_frame]() mutable {
+    const Frame frame = search(scene.boxes);
     scene.step();
     return frame;
   };
@@ -68,9 +88,9 @@ Workload scene_workload_in(const SceneChoice& choice) {
   scenes::Scene<D> scene = make_scene<D>(choice);
   const bool moves = scene.moving > 0;
   return {fmt::format("{}: {} boxes in {}D", choice.name, with_commas(choice.size), D), choice.size, moves,
-          [scene = std::move(scene)](const Options& options, std::size_t sample_size) {
-            return sample_size == scene.boxes.size() ? moving_run(scene, options)
-                                                     : still_run(scene.boxes, options, sample_size);
+          [scene = std::move(scene)](const Contender& contender, std::size_t sample_size) {
+            return sample_size == scene.boxes.size() ? moving_run(scene, contender)
+                                                     : still_run(scene.boxes, contender, sample_size);
           }};
 }
 
@@ -95,8 +115,8 @@ Workload file_workload(const std::string& name, io::Dataset dataset) {
   std::string description =
       fmt::format("{}: {} {} in {}D", name, with_commas(size), kind, dataset.dimensions());
   return {std::move(description), size, false,
-          [shapes = std::move(dataset.shapes)](const Options& options, std::size_t sample_size) {
-            return std::visit([&](const auto& list) { return still_run(list, options, sample_size); },
+          [shapes = std::move(dataset.shapes)](const Contender& contender, std::size_t sample_size) {
+            return std::visit([&](const auto& list) { return still_run(list, contender, sample_size); },
                               shapes);
           }};
 }
