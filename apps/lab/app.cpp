@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "lab/view/bars.hpp"
+#include "lab/view/memory_strip.hpp"
 #include "lab/view/theme.hpp"
 
 namespace abut::lab {
@@ -19,11 +21,13 @@ void App::run() {
 }
 
 void App::run_for_screenshot(const std::filesystem::path& file) {
-  while (!quitting() && !lab_->survey().complete(lab_->scene().size())) {
+  while (!quitting() && !lab_->stepping() && !lab_->survey().complete(lab_->scene().size())) {
     prepare_frame();
     window_.show();
     lab_->survey().wait();
   }
+  prepare_frame();  // the toolbar finds its height in its first frame
+  window_.show();
   lab_->settle(controls_.focus());
   prepare_frame();
   if (!window_.save_picture(file)) throw std::runtime_error("cannot save the screenshot as " + file.string());
@@ -36,17 +40,26 @@ void App::prepare_frame() {
   const bool menu_is_open = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   for (const window::Event& event : events) controls_.handle(event, menu_is_open);
 
-  const float split = std::max(size.x - px(450), size.x / 3);
+  lab_->playback().advance(std::exchange(frame_age_, {}).seconds());
+
+  const bool stepping = lab_->stepping();  // the toolbar may change it
+  const float split = std::max(size.x - px(stepping ? 650 : 470), size.x / 3);
   const float top = draw_toolbar(*lab_, controls_, split);
-  const float bottom = size.y - draw_key_list(*lab_, {split, size.y});
+  const float keys_top = size.y - draw_key_list(*lab_, {split, size.y});
+  const float bottom = std::max(keys_top - (stepping ? memory_strip_height() : 0), top + 1);
   const auto frame_scene = [&] {
-    controls_.camera().frame(lab_->frame().snapshot->extent, {{0, top}, {split, std::max(bottom, top + 1)}},
-                             Stage::margin());
+    controls_.camera().frame(lab_->frame().snapshot->extent, {{0, top}, {split, bottom}},
+                             stepping ? px(30) : Stage::margin());
   };
   frame_scene();
   lab_->update(controls_.focus());
   frame_scene();  // the update may have brought a scene of another extent
-  panel_.draw(*lab_, {{split, 0}, size});
+  if (stepping) {
+    code_panel_.draw(*lab_, {{split, 0}, size});
+    draw_memory_strip(*lab_, controls_.camera(), {{0, bottom}, {split, keys_top}});
+  } else {
+    panel_.draw(*lab_, {{split, 0}, size});
+  }
 
   if (message_age_.seconds() > 3) message_.clear();
   window_.set_title(lab_->title());

@@ -6,6 +6,7 @@
 #include "lab/model/controls.hpp"
 #include "lab/model/lab.hpp"
 #include "lab/model/stopwatch.hpp"
+#include "lab/view/code_panel.hpp"
 #include "lab/view/panel.hpp"
 #include "lab/view/stage.hpp"
 #include "window/gui.hpp"
@@ -35,6 +36,8 @@ private:
   window::Gui gui_;
   Stage stage_;
   Panel panel_;
+  CodePanel code_panel_;
+  Stopwatch frame_age_;
   std::string message_;
   Stopwatch message_age_;
 };

@@ -11,7 +11,7 @@
 
 #include "io/platform.hpp"
 #include "io/table/column_names.hpp"
-#include "lab/model/catalog.hpp"
+#include "lab/model/lab.hpp"
 
 namespace abut::lab {
 namespace {
@@ -28,9 +28,9 @@ CLI::Option* add_choice(CLI::App& app, const char* name, Value& target,
 }  // namespace
 
 std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments defaults) {
-  std::vector<std::string> scenes, methods;
+  std::vector<std::string> scenes, methods, bugs;
   for (const SceneEntry& entry : built_in_scenes()) scenes.push_back(entry.name);
-  for (const Method method : all_methods) methods.emplace_back(name(method));
+  for (const Lesson& lesson : lessons) methods.emplace_back(lesson.name);
 
   CLI::App app("Shows broad-phase collision detection at work. The keys are listed in the window.",
                "abut-lab");
@@ -67,8 +67,18 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
       ->excludes(file);
   app.add_option("-n", arguments.count, "The number of objects")
       ->check(CLI::Range(std::size_t{0}, most_objects));
-  app.add_option("--method", method, "The method to open on (brute-force; auto for a file)")
+  app.add_option("--method", method, "The method to open on (double-loop; auto for a file)")
       ->check(CLI::IsMember(methods));
+  app.add_option("--step", arguments.step, "Step through one search, starting at this step")
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--bug", bugs, "Put a classic bug into the textbook grid")
+      ->check(CLI::IsMember({"centre-only", "repeats"}))
+      ->allow_extra_args(false);
+  app.add_option("--speed", arguments.speed, "How fast things move, rounded to a power of two (1)")
+      ->check(CLI::Range(Lab::slowest_speed, Lab::fastest_speed));
+  app.add_flag("--constant-density", arguments.constant_density,
+               "Let the world grow with the number of balls, bars or crates")
+      ->excludes(file);
   app.add_flag("--paused", arguments.paused, "Start paused");
   app.add_option("--size", arguments.size, "The window's size, such as 1024x768")
       ->delimiter('x')
@@ -85,6 +95,7 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
     std::cout << app.help()
               << "Examples:\n"
                  "  abut-lab\n"
+                 "  abut-lab --scene crates --method textbook-grid --step 0\n"
                  "  abut-lab --scene mixed -n 5000 --method quadtree\n"
                  "  abut-lab mesh.obj --axis y\n";
     return 0;
@@ -92,7 +103,8 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
     return app.exit(error) == 0 ? 0 : 2;
   }
   arguments.axis = static_cast<Axis>(axis.front() - 'x');
-  if (!method.empty()) arguments.method = all_methods[std::ranges::find(methods, method) - methods.begin()];
+  if (!method.empty()) arguments.method = std::ranges::find(lessons, method, &Lesson::name)->algorithm;
+  arguments.bugs = {std::ranges::count(bugs, "centre-only") > 0, std::ranges::count(bugs, "repeats") > 0};
   return arguments;
 }
 

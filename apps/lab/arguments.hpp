@@ -6,10 +6,9 @@
 #include <string>
 #include <variant>
 
-#include <abut/method.hpp>
-
 #include "io/read.hpp"
 #include "lab/model/geometry.hpp"
+#include "lab/model/lessons.hpp"
 
 namespace abut::lab {
 
@@ -19,7 +18,11 @@ struct Arguments {
   Axis axis = Axis::z;
   std::string scene;
   std::optional<std::size_t> count;
-  std::optional<Method> method;
+  std::optional<Algorithm> method;
+  std::optional<std::size_t> step;
+  textbook::Bugs bugs;
+  double speed = 1;
+  bool constant_density = false;
   bool paused = false;
   std::array<unsigned, 2> size{};
   std::string screenshot;

@@ -31,11 +31,16 @@ void run(const Arguments& arguments) {
   Lab lab(catalog_for(arguments));
   const auto scene = std::ranges::find(lab.catalog(), arguments.scene, &SceneEntry::name);
   if (scene != lab.catalog().end()) lab.choose_scene(scene - lab.catalog().begin());
+  lab.keep_density(arguments.constant_density);
+  lab.set_speed(arguments.speed);
+  lab.set_bugs(arguments.bugs);
   if (arguments.count) lab.set_count(*arguments.count);
   lab.choose_method(
-      arguments.method.value_or(arguments.file.empty() ? Method::brute_force : Method::automatic));
+      arguments.method.value_or(arguments.file.empty() ? Algorithm::double_loop : Algorithm::automatic));
   lab.set_projection({.along = arguments.axis});
   lab.set_paused(arguments.paused);
+  lab.set_stepping(arguments.step.has_value());
+  lab.playback().seek(arguments.step.value_or(0));
   if (lab.scene().size() <= 1000) lab.settle();  // quick enough to open with the counts in the title
 
   App app(lab, {static_cast<float>(arguments.size[0]), static_cast<float>(arguments.size[1])});

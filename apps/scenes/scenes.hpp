@@ -19,7 +19,7 @@ struct Description {
 
 inline constexpr std::array<Description, 9> all = {{
     {"game", 2, "32x32 sprites on a 640x360 screen"},
-    {"balls", 2, "radius 4 to 10 in an 800x800 window, up to 120 px/s at 60 Hz"},
+    {"balls", 2, "the boxes around balls of radius 4 to 10, in an 800x800 window"},
     {"uniform", 0, "similar sizes, evenly spread, about 2 pairs a box"},
     {"mixed", 0, "some boxes hundreds of times the rest, a floor and two world-sized triggers"},
     {"clusters", 0, "64 dense swarms of unequal size, far apart"},

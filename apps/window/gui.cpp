@@ -39,6 +39,13 @@ constexpr std::array<Typeface, 8> typefaces = {{
     {"C:/Windows/Fonts/segoeui.ttf", "C:/Windows/Fonts/seguisb.ttf", 1.12F},
 }};
 
+constexpr std::array monospaced = {"/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf",
+                                   "/usr/share/fonts/truetype/liberation/LiberationMono-Regular.ttf",
+                                   "/usr/share/fonts/dejavu-sans-mono-fonts/DejaVuSansMono.ttf",
+                                   "/usr/share/fonts/TTF/DejaVuSansMono.ttf",
+                                   "/System/Library/Fonts/Menlo.ttc",
+                                   "C:/Windows/Fonts/consola.ttf"};
+
 bool installed(const Typeface& typeface) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(typeface.regular, ignored) &&
@@ -57,6 +64,18 @@ void add_font(float height, bool bold) {
     atlas.AddFontFromFileTTF(bold ? typeface->bold : typeface->regular, std::round(height * typeface->size),
                              &config);
   }
+}
+
+void add_code_font(float height) {
+  static const auto file =
+      std::ranges::find_if(monospaced, [](const char* path) { return installed({path, path, 1}); });
+  ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+  ImFontConfig config;
+  config.RasterizerMultiply = 1.2F;
+  if (file == monospaced.end())
+    atlas.AddFontDefault();
+  else
+    atlas.AddFontFromFileTTF(*file, height, &config);
 }
 
 }  // namespace
@@ -99,6 +118,8 @@ void Gui::load_fonts(float scale) {
   add_font(14 * scale, false);
   add_font(16 * scale, true);
   add_font(26 * scale, true);
+  add_font(20 * scale, false);
+  add_code_font(14 * scale);
 }
 
 /// ImGui looks at the buttons once a frame, so it would miss a quick click. It gets one change a frame.

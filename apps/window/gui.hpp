@@ -12,7 +12,7 @@
 
 namespace abut::window {
 
-enum class Font { body, small, strong, large };
+enum class Font { body, small, strong, large, lead, code };
 
 /// Dear ImGui on the open Window, which must outlive it. It takes the pointer; keys stay with the program.
 class Gui {

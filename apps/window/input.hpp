@@ -26,12 +26,12 @@ struct Area {
   }
 };
 
-/// A capital letter, a digit, or one of `keys`.
+/// A capital letter, a digit, '-', '=', or one of `keys`.
 using Key = int;
 
 namespace keys {
-inline constexpr Key none = 0, tab = '\t', escape = 27, space = ' ';
-inline constexpr Key left = 128, right = 129, up = 130, down = 131;
+inline constexpr Key none = 0, tab = '\t', enter = '\r', escape = 27, space = ' ';
+inline constexpr Key left = 128, right = 129, up = 130, down = 131, home = 132, end = 133;
 }  // namespace keys
 
 struct Event {

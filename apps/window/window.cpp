@@ -23,6 +23,11 @@ Key translate(sf::Keyboard::Key key) {
   if (key >= Sfml::Numpad0 && key <= Sfml::Numpad9) return '0' + after(Sfml::Numpad0);
   if (key >= Sfml::Left && key <= Sfml::Down) return keys::left + after(Sfml::Left);
   if (key == Sfml::Tab) return keys::tab;
+  if (key == Sfml::Enter) return keys::enter;
+  if (key == Sfml::Home) return keys::home;
+  if (key == Sfml::End) return keys::end;
+  if (key == Sfml::Hyphen || key == Sfml::Subtract) return '-';
+  if (key == Sfml::Equal || key == Sfml::Add) return '=';
   if (key == Sfml::Escape) return keys::escape;
   return key == Sfml::Space ? keys::space : keys::none;
 }

@@ -1,4 +1,4 @@
-abut_add_test(lab SOURCES controls_test.cpp lab_test.cpp shooter_test.cpp
+abut_add_test(lab SOURCES controls_test.cpp lab_test.cpp shooter_test.cpp stepping_test.cpp textbook_test.cpp
               LIBRARIES abut_lab_model shooter_game)
 
 if(NOT TARGET abut-lab)
@@ -22,6 +22,7 @@ function(abut_add_window_test name program)
 endfunction()
 
 abut_add_window_test(first_lesson abut-lab)
+abut_add_window_test(stepping abut-lab)
 abut_add_window_test(own_file abut-lab)
 abut_add_window_test(refusals abut-lab)
 abut_add_window_test(shooter abut-shooter)

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <string>
+#include <string_view>
+
 #include "lab/model/lessons.hpp"
 
 namespace abut::lab {
@@ -72,15 +75,59 @@ TEST_F(LabControls, ClicksOffTheStageOrOnAMenuAddNothing) {
   EXPECT_EQ(lab.scene().size(), 30U);
 }
 
-TEST_F(LabControls, NumberKeysReachEveryMethod) {
-  for (const Method method : all_methods) {
-    press('1' + static_cast<int>(lesson_number(method)));
-    EXPECT_EQ(lab.frame().settings.method, method);
+TEST_F(LabControls, KeysReachEveryMethod) {
+  std::string names;
+  for (const char key : std::string_view("12345678GPTM0")) {
+    press(key);
+    names += std::string(lesson_of(lab.frame().settings.method).name) + ' ';
   }
-  press('1');
-  press('9');
+  EXPECT_EQ(names,
+            "brute-force spatial-hash neighbor-grid sweep-and-prune quadtree kd-tree bvh auto "
+            "textbook-grid textbook-sweep textbook-quadtree my-method double-loop ");
+}
+
+TEST_F(LabControls, EnterStepsThroughTheNearestTextbookMethod) {
+  press('2');
+  press(keys::enter);
+  EXPECT_EQ(lab.settings().method, Algorithm::textbook_grid);
+  for (const window::Key key : {keys::right, keys::right, keys::right, keys::left}) press(key);
+  EXPECT_TRUE(lab.title().starts_with("abut lab: 30 balls, step 2 of "));
+  EXPECT_EQ(lab.settings().cell_size, 0);
+  press(keys::end);
+  EXPECT_EQ(lab.playback().step().action, Action::finish);
   press('0');
-  EXPECT_EQ(lab.frame().settings.method, Method::brute_force);
+  EXPECT_EQ(lab.playback().position(), 0U);
+  press('8');
+  EXPECT_FALSE(lab.stepping());
+}
+
+TEST_F(LabControls, ADraggedBallStaysUnderThePointerUntilItIsLetGo) {
+  const Pixel other = pixel_of(1);
+  send({.kind = Kind::button_down, .at = pixel_of(7)});
+  point_at({123, 456});
+  EXPECT_EQ(pixel_of(1), other);
+  press('N');
+  EXPECT_EQ(pixel_of(7), (Pixel{123, 456}));
+  send({.kind = Kind::button_up, .at = {123, 456}});
+  press('N');
+  EXPECT_NE(pixel_of(7), (Pixel{123, 456}));
+  EXPECT_EQ(lab.scene().size(), 30U);
+}
+
+TEST_F(LabControls, AnObjectOfAnySceneCanBeMoved) {
+  for (std::size_t scene = 0; scene < lab.catalog().size(); ++scene) {
+    lab.choose_scene(scene);
+    lab.set_count(50);
+    lab.settle();
+    const Snapshot before = *lab.frame().snapshot;
+    lab.hold(5, centre(before.extent));
+    lab.settle();
+    EXPECT_LE(lab.frame().snapshot->outlines[5].min[0], centre(before.extent)[0])
+        << lab.catalog()[scene].name;
+    EXPECT_GE(lab.frame().snapshot->outlines[5].max[0], centre(before.extent)[0])
+        << lab.catalog()[scene].name;
+    EXPECT_EQ(lab.frame().snapshot->outlines[6], before.outlines[6]);
+  }
 }
 
 TEST_F(LabControls, TabGoesRoundTheScenes) {
@@ -92,7 +139,7 @@ TEST_F(LabControls, TabGoesRoundTheScenes) {
 
 TEST_F(LabControls, ArrowsSetTheCellSizeWithinItsRange) {
   press(keys::right);
-  EXPECT_EQ(lab.settings().cell_size, 0);  // brute force has no cells
+  EXPECT_EQ(lab.settings().cell_size, 0);  // the double loop has no cells
   press('2');
   const CellSizes sizes = cell_sizes(lab).value();
   press(keys::right);

@@ -9,10 +9,14 @@
 #include <string>
 #include <vector>
 
+#include <abut/pair_finder.hpp>
+
 #include "lab/model/axis_scale.hpp"
+#include "lab/model/narrow_phase.hpp"
 #include "lab/model/pair_sample.hpp"
 #include "lab/model/wording.hpp"
-#include "support/reference.hpp"
+#include "opening.hpp"
+#include "scenes/scenes.hpp"
 
 namespace abut::lab {
 namespace {
@@ -21,34 +25,9 @@ using Circles = std::vector<Sphere<2, double>>;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-Lab open(std::string_view scene = "balls") {
-  Catalog catalog = built_in_scenes();
-  std::erase_if(catalog, [&](const SceneEntry& entry) { return entry.name != scene; });
-  return Lab(catalog);
-}
-
-Lab open_file(Shapes shapes) {
-  io::Dataset contents;
-  contents.shapes = std::move(shapes);
-  return Lab({file_entry("file", contents)});
-}
-
-const Stats& stats(const Lab& lab) { return lab.frame().search->measurement.stats; }
-
-std::vector<Pair> sorted(std::span<const Pair> pairs) {
-  std::vector<Pair> list(pairs.begin(), pairs.end());
-  std::ranges::sort(list);
-  return list;
-}
-
-std::vector<Pair> true_overlaps(const Lab& lab) {
-  return std::visit([](const auto& shapes) { return reference::pairs(shapes); },
-                    lab.frame().snapshot->shapes);
-}
-
 void complete(Survey& survey, const Scene& scene) {
   while (!survey.complete(scene.size())) {
-    survey.update(scene, 0, 0);
+    survey.update(scene, moment_of(scene, {}, 1), {}, 1);
     survey.wait();
   }
 }
@@ -60,7 +39,8 @@ TEST(Lab, OpensOnTheFirstLesson) {
   EXPECT_EQ(lab.frame().snapshot->walls, (Rect{{0, 0}, {800, 800}}));
   EXPECT_EQ(std::set(lab.frame().lines.begin(), lab.frame().lines.end()).size(), 435U);
   EXPECT_EQ(notice_for(lab.frame()), "");
-  EXPECT_GT(lab.search_seconds(), 0);
+  EXPECT_EQ(lab.settings().method, Algorithm::double_loop);
+  EXPECT_GT(lab.figures_of(Algorithm::double_loop).value().seconds, 0);
 }
 
 TEST(Lab, BallsKeepToTheirSizesSpeedsAndWalls) {
@@ -68,7 +48,7 @@ TEST(Lab, BallsKeepToTheirSizesSpeedsAndWalls) {
   Circles before = std::get<Circles>(arena.snapshot().shapes);
   double fastest = 0;
   for (int frame = 0; frame < 500; ++frame) {
-    arena.step();
+    arena.step(1);
     const Circles after = std::get<Circles>(arena.snapshot().shapes);
     for (std::size_t i = 0; i < after.size(); ++i) {
       const auto& [centre, radius] = after[i];
@@ -86,17 +66,18 @@ TEST(Lab, EveryMethodShowsTheTrueOverlapsOfEveryScene) {
   Lab lab(built_in_scenes());
   for (std::size_t scene = 0; scene < lab.catalog().size(); ++scene) {
     lab.choose_scene(scene);
-    lab.set_count(300);
-    for (const Lesson& lesson : lessons) {
+    lab.set_count(scene < 10 ? 300 : 60);
+    for (const Lesson& lesson : given_lessons()) {
       SCOPED_TRACE(lab.catalog()[scene].name + ", " + std::string(lesson.title));
-      lab.choose_method(lesson.method);
+      lab.choose_method(lesson.algorithm);
       lab.step_once();
       lab.settle();
       const std::vector<Pair> expected = true_overlaps(lab);
       EXPECT_EQ(sorted(lab.frame().search->overlaps.kept()), expected);
       EXPECT_EQ(stats(lab).pairs, expected.size());
       // Automatic may test a pair in two bands, but lists it once.
-      const std::uint64_t least = lesson.method == Method::automatic ? expected.size() : stats(lab).tests;
+      const std::uint64_t least =
+          lesson.algorithm == Algorithm::automatic ? expected.size() : stats(lab).tests;
       EXPECT_GE(lab.frame().lines_wanted, least);
       EXPECT_LE(lab.frame().lines_wanted, stats(lab).tests);
     }
@@ -106,9 +87,9 @@ TEST(Lab, EveryMethodShowsTheTrueOverlapsOfEveryScene) {
 TEST(Lab, HoveringListsAnObjectsCandidatesAndCells) {
   Lab lab = open();
   lab.set_count(400);
-  for (const Lesson& lesson : lessons) {
+  for (const Lesson& lesson : given_lessons()) {
     SCOPED_TRACE(lesson.title);
-    lab.choose_method(lesson.method);
+    lab.choose_method(lesson.algorithm);
     lab.settle();
     const Pair pair = true_overlaps(lab).at(0);
     lab.settle({.hovered = pair.a});
@@ -124,13 +105,15 @@ TEST(Lab, AGridsLoadsAddUpToItsEntries) {
   for (const std::string_view scene : {"balls", "mixed", "slivers"}) {
     Lab lab = open(scene);
     lab.set_count(400);
-    for (const Method method : {Method::spatial_hash, Method::neighbor_grid}) {
-      if (scene == "mixed" && method == Method::spatial_hash) continue;  // it keeps giants out of its cells
+    for (const Algorithm method :
+         {Algorithm::textbook_grid, Algorithm::spatial_hash, Algorithm::neighbor_grid}) {
+      if (scene == "mixed" && method == Algorithm::spatial_hash)
+        continue;  // it keeps giants out of its cells
       lab.choose_method(method);
       lab.settle();
       std::uint64_t total = 0;
       for (const Region& cell : lab.frame().search->regions) total += cell.load;
-      EXPECT_EQ(total, stats(lab).entries) << scene << ", " << name(method);
+      EXPECT_EQ(total, stats(lab).entries) << scene << ", " << lesson_of(method).name;
     }
   }
 }
@@ -138,7 +121,7 @@ TEST(Lab, AGridsLoadsAddUpToItsEntries) {
 TEST(Lab, SaysWhenCellsAreTooSmallOrTooLarge) {
   Lab lab = open();
   lab.set_count(500);
-  for (const Method method : {Method::spatial_hash, Method::neighbor_grid}) {
+  for (const Algorithm method : {Algorithm::spatial_hash, Algorithm::neighbor_grid}) {
     lab.choose_method(method);
     const auto remark_at = [&](double multiple) {
       lab.set_cell_size(multiple * lab.automatic_cell_size());
@@ -159,12 +142,107 @@ TEST(Lab, APausedFrameKeepsItsSwaps) {
   lab.settle();
   lab.step_once();
   lab.settle();
-  lab.choose_method(Method::sweep_and_prune);
+  lab.choose_method(Algorithm::sweep_and_prune);
   lab.settle();
   const std::uint64_t swaps = stats(lab).swaps;
   EXPECT_GT(swaps, 0U);
   lab.settle({.hovered = 3});
   EXPECT_EQ(stats(lab).swaps, swaps);
+}
+
+TEST(Lab, SearchesAStillSceneFromScratchAndSaysSo) {
+  Lab lab = open("tiles");
+  const std::vector<Rect> boxes = std::get<std::vector<Rect>>(lab.frame().snapshot->shapes);
+  PairFinder<2, double> fresh({.method = Method::sweep_and_prune});
+  fresh.count(boxes);
+  for (const Algorithm method : {Algorithm::textbook_sweep, Algorithm::sweep_and_prune}) {
+    lab.choose_method(method);
+    lab.settle();
+    lab.set_projection({});  // the same boxes again
+    lab.settle();
+    EXPECT_EQ(stats(lab).tests, fresh.stats().tests);
+    EXPECT_TRUE(remark_on(lab).text.starts_with("Sorted from scratch"));
+  }
+}
+
+TEST(Lab, SpeedCostsSwapsUntilTheLibrarySortsFromScratch) {
+  for (const std::string_view scene : {"balls", "game"}) {
+    Lab lab = open(scene);
+    lab.set_count(600);
+    const auto swaps_at = [&](double speed, Algorithm method) {
+      lab.choose_method(method);
+      lab.set_speed(speed);
+      lab.settle({.lines = false});
+      return stats(lab).swaps;
+    };
+    for (const Algorithm method : {Algorithm::textbook_sweep, Algorithm::sweep_and_prune}) {
+      const std::uint64_t slow = swaps_at(0.5, method);
+      EXPECT_GT(swaps_at(4, method), 4 * slow);
+      EXPECT_TRUE(remark_on(lab).text.ends_with("swaps in this frame."));
+    }
+    swaps_at(64, Algorithm::sweep_and_prune);
+    EXPECT_TRUE(remark_on(lab).text.starts_with("Sorted from scratch")) << scene;
+  }
+}
+
+TEST(Lab, TheWorldGrowsOnlyWhenAsked) {
+  Lab lab = open();
+  lab.choose_method(Algorithm::automatic);
+  const auto pairs_among = [&](std::size_t count) {
+    lab.set_count(count);
+    lab.settle({.lines = false});
+    return static_cast<double>(stats(lab).pairs);
+  };
+  const double many = pairs_among(4000);
+  EXPECT_EQ(width(lab.frame().snapshot->extent), 800);
+  const double few = pairs_among(1000);
+  EXPECT_NEAR(many / few, 16, 2);
+  lab.keep_density(true);
+  EXPECT_NEAR(pairs_among(4000) / few, 4, 0.5);
+  EXPECT_EQ(width(lab.frame().snapshot->extent), 1600);
+}
+
+TEST(Lab, ItsBallsAreThoseOfTheCommandLine) {
+  Lab lab = open();
+  lab.set_count(500);
+  lab.set_bound(Bound::box);
+  lab.settle();
+  EXPECT_EQ(true_overlaps(lab), reference::pairs(scenes::make<2>("balls", 500).boxes));
+  const std::uint64_t touching = lab.frame().search->touching_pairs;
+  lab.set_bound(Bound::circle);
+  lab.settle();
+  EXPECT_EQ(touching, stats(lab).pairs);
+}
+
+TEST(Lab, TheNarrowPhaseGivesOneAnswerForEitherBound) {
+  Lab lab = open("bars");
+  lab.set_count(200);
+  std::vector<std::uint64_t> touching;
+  for (const Bound bound : {Bound::box, Bound::circle}) {
+    lab.set_bound(bound);
+    lab.settle();
+    touching.push_back(lab.frame().search->touching_pairs);
+    EXPECT_TRUE(touching.back() > 0 && touching.back() < stats(lab).pairs);
+    const std::string false_alarms = with_commas(stats(lab).pairs - touching.back()) + " are false alarms";
+    EXPECT_NE(narrow_phase_remark(lab.frame()).find(false_alarms), std::string::npos);
+  }
+  EXPECT_EQ(touching[0], touching[1]);
+}
+
+TEST(NarrowPhase, TestsTheBarsThemselves) {
+  const Bar rising{{0, 0}, {10, 10}, 2};
+  EXPECT_TRUE(bars_touch(rising, {{0, 10}, {10, 0}, 2}));
+  EXPECT_TRUE(bars_touch(rising, {{2.8, 0}, {12.8, 10}, 2}));  // side by side, 1.98 apart
+  EXPECT_FALSE(bars_touch(rising, {{2.9, 0}, {12.9, 10}, 2}));
+  EXPECT_TRUE(bars_touch(rising, {{5.7, 4.3}, {10, 0}, 2}));  // an end against a side
+  EXPECT_FALSE(bars_touch(rising, {{5.8, 4.2}, {10, 0}, 2}));
+  EXPECT_FALSE(bars_touch(rising, {{10.1, 10.1}, {20, 20}, 2}));  // end to end
+}
+
+TEST(Lessons, AreInOrderAndCoverTheLibrary) {
+  for (std::size_t i = 0; i < lessons.size(); ++i) EXPECT_EQ(lesson_number(lessons[i].algorithm), i);
+  for (const Method method : all_methods)
+    EXPECT_EQ(std::ranges::find(lessons, name(method), &Lesson::name)->method, method);
 }
 
 TEST(Lab, RunsPausesStepsAndResetsWhileAThreadSearches) {
@@ -175,7 +253,7 @@ TEST(Lab, RunsPausesStepsAndResetsWhileAThreadSearches) {
     return lab.frame().snapshot->shapes == twin.snapshot().shapes;
   };
   lab.update({});
-  twin.step();
+  twin.step(1);
   EXPECT_TRUE(in_step());
 
   lab.set_paused(true);
@@ -184,7 +262,7 @@ TEST(Lab, RunsPausesStepsAndResetsWhileAThreadSearches) {
 
   for (int step = 0; step < 3; ++step) {
     lab.step_once();
-    twin.step();
+    twin.step(1);
   }
   EXPECT_TRUE(in_step());
 
@@ -247,6 +325,7 @@ TEST(Lab, CapsTheLinesAndSaysSo) {
 
 TEST(Lab, RefusesBruteForceOnAHugeFile) {
   Lab lab = open_file(std::vector<Rect>(brute_force_limit + 1));
+  lab.choose_method(Algorithm::brute_force);
   lab.settle();
   EXPECT_TRUE(lab.frame().refused);
   EXPECT_EQ(lab.title(), "abut lab: 200001 boxes, 20000100000 candidates");
@@ -278,8 +357,8 @@ TEST(Lab, SearchesA3dFileIn3dFromAnyAxis) {
 
 TEST(Lab, FramesTheFinitePartOfAFile) {
   Lab lab = open_file(std::vector<Rect>{{{-infinity, -infinity}, {infinity, 0}}, {{1, -1}, {3, 4}}});
-  for (const Lesson& lesson : lessons) {
-    lab.choose_method(lesson.method);
+  for (const Lesson& lesson : given_lessons()) {
+    lab.choose_method(lesson.algorithm);
     lab.settle({.hovered = 0});
     EXPECT_EQ(lab.frame().hover->overlaps, 1U) << lesson.title;
   }
@@ -290,32 +369,41 @@ TEST(Lab, FramesTheFinitePartOfAFile) {
 
 TEST(Survey, DrawsTheParabolaAndTheLine) {
   Survey survey;
-  Arena arena = Arena::of_balls(1000);
+  Arena arena = Arena::of_balls(300);
+  arena.keep_density(true);
   complete(survey, arena);
-  arena.resize(3000);
+  arena.resize(900);
   complete(survey, arena);
 
-  EXPECT_EQ(survey.latest()->count, 3000U);
-  EXPECT_GT(survey.curves().size(), 20U);
-  const auto tests = [&](std::size_t count, Method method) {
+  EXPECT_EQ(survey.latest()->count, 900U);
+  EXPECT_GT(survey.curves().size(), 15U);
+  const auto tests = [&](std::size_t count, Algorithm method) {
     return survey.curves().at(count).results[lesson_number(method)].value().stats.tests;
   };
   for (const auto& [count, comparison] : survey.curves())
-    EXPECT_EQ(tests(count, Method::brute_force), count * (count - 1) / 2);
-  EXPECT_LT(tests(3000, Method::spatial_hash), 4 * tests(1000, Method::spatial_hash));
+    EXPECT_EQ(tests(count, Algorithm::double_loop), count * (count - 1) / 2);
+  EXPECT_LT(tests(900, Algorithm::spatial_hash), 4 * tests(300, Algorithm::spatial_hash));
 
   survey.forget();
-  EXPECT_FALSE(survey.complete(3000));
+  EXPECT_FALSE(survey.complete(900));
 }
 
 TEST(Survey, CountsTheFrameOnShow) {
   Lab lab = open();
-  lab.set_count(300);
-  lab.choose_method(Method::quadtree);
+  lab.set_count(100);
+  lab.step_once();
   lab.settle();
-  Survey survey;
-  complete(survey, lab.scene());
-  EXPECT_EQ(survey.latest()->results[lesson_number(Method::quadtree)].value().stats.tests, stats(lab).tests);
+  while (!lab.survey().latest()) {
+    lab.update({});
+    lab.survey().wait();
+  }
+  for (const Lesson& lesson : given_lessons()) {
+    const Measurement in_table = lab.survey().latest()->results[lesson_number(lesson.algorithm)].value();
+    lab.choose_method(lesson.algorithm);
+    lab.settle();
+    EXPECT_EQ(in_table.stats.tests, stats(lab).tests) << lesson.name;
+    EXPECT_EQ(in_table.seconds, lab.figures_of(lesson.algorithm).value().seconds) << lesson.name;
+  }
 }
 
 TEST(PairSample, IsTheSameInAnyOrder) {
@@ -342,9 +430,12 @@ TEST(Wording, KeepsFiguresShort) {
   EXPECT_EQ(with_commas(999), "999");
   EXPECT_EQ(with_commas(1'234'567), "1,234,567");
   EXPECT_EQ(abbreviated(999.9), "1k");
+  EXPECT_EQ(compact(999'999), "999,999");
+  EXPECT_EQ(compact(1'234'567), "1.23M");
+  EXPECT_EQ(times(0.25) + times(3.14) + times(1250), "0.25×3.1×1,250×");
   EXPECT_EQ(compact(4'999'950'000), "5G");
   EXPECT_EQ(duration(4.2e-6), "4.2 µs");
-  EXPECT_EQ(duration(1.25e-3), "1,250 µs");
+  EXPECT_EQ(duration(1.25e-3), "1.25 ms");
   EXPECT_EQ(duration(0.0167), "16.7 ms");
   EXPECT_EQ(duration(0.9999), "1 s");
 }

@@ -111,6 +111,26 @@ first_lesson() {
   quit
 }
 
+stepping() {
+  open_window --scene crates --size 1000x700 --paused
+  expect_title 'abut lab: 12 crates, 66 candidates'
+  xdotool key Return
+  expect_title 'abut lab: 12 crates, step 0 of [0-9]+'
+  xdotool key Right Right Right Left
+  expect_title 'abut lab: 12 crates, step 2 of [0-9]+'
+  click 975 45 # the right end of the scrubber
+  expect_title 'abut lab: 12 crates, step [1-9][0-9] of [0-9]+'
+  for key in g p t m; do
+    xdotool key "$key"
+    expect_title 'abut lab: 12 crates, step 0 of [0-9]+'
+    xdotool key j space
+    expect_title 'abut lab: 12 crates, step [1-9][0-9]* of [0-9]+'
+  done
+  xdotool key g c Return
+  expect_title 'abut lab: 12 crates, [0-9]+ candidates, wrong pairs'
+  quit
+}
+
 own_file() {
   printf '%s\n' 'x,y,z,r' '0,0,0,1' '1,0,0,1' '0,0,5,1' >spheres.csv
   open_window spheres.csv --axis y --size 800x600

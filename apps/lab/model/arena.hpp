@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "lab/model/scene.hpp"
@@ -10,50 +11,63 @@
 
 namespace abut::lab {
 
-/// What stands in for a spinning bar in the search.
+/// What stands in for a ball or a bar in the search.
 enum class Bound { box, circle };
 
-/// Balls or spinning bars that bounce off four walls and pass through each other. The arena is 800 wide
-/// until it is crowded, and then grows with their number: were it to fill up, the overlaps themselves would
-/// grow as n squared, and so would the work of every method.
+/// Balls, spinning bars or crates that bounce off four walls, 800 apart, and pass through each other.
 class Arena final : public Scene {
 public:
-  static Arena of_balls(std::size_t count) { return {Kind::balls, count}; }
-  static Arena of_bars(std::size_t count) { return {Kind::bars, count}; }
+  /// They are the balls of the reference scene of that name, until they have moved or been edited.
+  static Arena of_balls(std::size_t count) { return {Look::ball, count}; }
+  static Arena of_bars(std::size_t count) { return {Look::bar, count}; }
+  static Arena of_crates(std::size_t count) { return {Look::crate, count}; }
 
+  /// Nothing for crates, which are their own boxes.
+  [[nodiscard]] std::optional<Bound> bound() const {
+    return look_ == Look::crate ? std::nullopt : std::optional(bound_);
+  }
   void set_bound(Bound bound) { bound_ = bound; }
+
+  /// While this is set, the walls move so that each object keeps the room that it has now. Otherwise they
+  /// stay where they are, and the overlaps themselves grow as n squared.
+  void keep_density(bool keep);
+  [[nodiscard]] bool keeps_density() const { return room_each_.has_value(); }
 
   [[nodiscard]] std::unique_ptr<Scene> clone() const override { return std::make_unique<Arena>(*this); }
   [[nodiscard]] Snapshot snapshot() const override;
   [[nodiscard]] std::size_t size() const override { return bodies_.size(); }
 
-  void step() override;
+  void step(double speed) override;
   void resize(std::size_t count) override;
   void add(Point at) override;
+  void move(std::size_t object, Point to) override;
   void remove(std::size_t object) override;
 
 private:
-  enum class Kind { balls, bars };
+  static constexpr double opening_side = 800;
 
   struct Body {
     Point centre, velocity;  // velocity and spin are per step
-    double radius;           // of a ball, or of the circle that a bar turns in
+    Point half;  // of a crate's sides; or twice over, the radius of a ball or of a bar's turning circle
     double angle, spin;
     std::uint8_t tint;
   };
 
-  Arena(Kind kind, std::size_t count);
+  Arena(Look look, std::size_t count);
 
+  void take_reference_balls(std::size_t count);
   Body random_body();
   /// Where a body's centre may be.
   [[nodiscard]] Rect room_for(const Body& body) const;
   void fit_walls_to(std::size_t count);
   [[nodiscard]] std::vector<Sphere<2, double>> circles() const;
-  [[nodiscard]] std::vector<Rect> refitted_boxes() const;
+  [[nodiscard]] std::vector<Rect> boxes() const;
 
-  Kind kind_;
-  Bound bound_ = Bound::box;
-  double side_ = 800;
+  Look look_;
+  Bound bound_;
+  double side_ = opening_side;
+  std::optional<double> room_each_;  // an area
+  bool untouched_ = true;
   std::vector<Body> bodies_;
   scenes::Random random_{1};
 };

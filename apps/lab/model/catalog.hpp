@@ -12,13 +12,13 @@
 namespace abut::lab {
 
 struct SceneEntry {
-  std::string name, summary;
+  std::string group, name, summary;
   std::function<std::unique_ptr<Scene>()> make;
 };
 
 using Catalog = std::vector<SceneEntry>;
 
-/// The balls, the bars, then the reference scenes.
+/// The balls, bars and crates, then the reference scenes, then the awkward layouts.
 Catalog built_in_scenes();
 
 SceneEntry file_entry(std::string name, io::Dataset contents);

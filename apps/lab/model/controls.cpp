@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -17,20 +18,27 @@ namespace keys = window::keys;
 constexpr std::size_t batch = 50;
 /// In pixels: how far the pointer may miss an object, or wander during a click.
 constexpr float slack = 6;
+constexpr std::size_t most_specks_dragged = 1000;
 
 Axis next(Axis axis) { return static_cast<Axis>((static_cast<int>(axis) + 1) % 3); }
 
 }  // namespace
 
 std::vector<KeyHint> key_hints(const Lab& lab) {
-  std::vector<KeyHint> hints = {{"1-8", "method"}, {"Tab", "scene"}};
+  if (lab.stepping())
+    return {{"Left/Right", "step"}, {"Space", "play"}, {"J", "next pair"}, {"Home", "start"},
+            {"End", "end"},         {"Drag", "move"},  {"Enter", "leave"}};
+
+  std::vector<KeyHint> hints = {{"Enter", "step through"}, {"Tab", "scene"}};
   const auto add = [&](std::initializer_list<KeyHint> more) { hints.insert(hints.end(), more); };
-  if (lab.scene().moves()) add({{"Click", "add"}});
-  add({{"Right click", "remove"}, {"A", "add 50"}, {"D", "remove 50"}, {"Up", "double"}, {"Down", "halve"}});
-  if (lab.scene().moves()) add({{"Space", "pause"}, {"N", "step"}});
-  add({{"R", "reset"}, {"Drag", "pan"}, {"Wheel", "zoom"}, {"Z", "close-up"}, {"F", "fit"}, {"L", "lines"}});
+  if (lab.scene().editable()) add({{"Click", "add"}});
+  add({{"Right click", "remove"}, {"Drag", lab.scene().editable() ? "move or pan" : "pan"}});
+  add({{"A", "add 50"}, {"D", "remove 50"}, {"Up", "double"}, {"Down", "halve"}});
+  if (lab.scene().moves()) add({{"Space", "pause"}, {"N", "next frame"}, {"-/=", "speed"}});
+  if (lab.keeps_density()) add({{"W", "world"}});
+  add({{"R", "reset"}, {"Wheel", "zoom"}, {"Z", "close-up"}, {"F", "fit"}, {"L", "lines"}});
   add({{"Left/Right", "cell size"}});
-  if (!lab.frame().snapshot->bars.empty()) add({{"B", "bounds"}});
+  if (lab.bound()) add({{"B", "bounds"}});
   if (is_3d(lab.frame().snapshot->shapes)) add({{"V", "axis"}});
   add({{"S", "screenshot"}, {"Q", "quit"}});
   return hints;
@@ -55,7 +63,7 @@ void Controls::handle(const Event& event, bool stage_is_covered) {
       return release_button();
     case Event::Kind::button_down:
       pointer_ = event.at;
-      if (on_stage) press_ = {event.button, event.at};
+      if (on_stage) press_button(event);
       return;
     case Event::Kind::wheel:
       if (on_stage) camera_.zoom(std::pow(1.25, event.notches), event.at);
@@ -63,6 +71,7 @@ void Controls::handle(const Event& event, bool stage_is_covered) {
     case Event::Kind::pointer_left:
       return hovered_.reset();
     case Event::Kind::focus_lost:
+      lab_->let_go();
       return press_.reset();
     case Event::Kind::key_up:
       return;
@@ -74,6 +83,11 @@ void Controls::choose_scene(std::size_t number) {
   camera_.fit();
 }
 
+void Controls::reset() {
+  lab_->reset();
+  camera_.fit();
+}
+
 Focus Controls::focus() const {
   return {camera_.view(), hovered_edition_ == lab_->edition() ? hovered_ : std::nullopt, lines_};
 }
@@ -81,10 +95,12 @@ Focus Controls::focus() const {
 bool Controls::take_screenshot_request() { return std::exchange(screenshot_requested_, false); }
 
 void Controls::press_key(window::Key key) {
-  if (key >= '1' && key < '1' + static_cast<int>(lessons.size()))
-    return lab_->choose_method(lessons[key - '1'].method);
+  for (const Lesson& lesson : lessons)
+    if (key == lesson.key) return lab_->choose_method(lesson.algorithm);
+  if (lab_->stepping() && press_playback_key(key)) return;
 
   const std::size_t count = lab_->scene().size();
+  const textbook::Bugs bugs = lab_->settings().bugs;
   switch (key) {
     case 'A':
       return lab_->set_count(count + batch);
@@ -97,7 +113,21 @@ void Controls::press_key(window::Key key) {
     case keys::tab:
       return choose_scene((lab_->scene_number() + 1) % lab_->catalog().size());
     case 'R':
-      return choose_scene(lab_->scene_number());
+      return reset();
+    case keys::enter:
+      return lab_->set_stepping(!lab_->stepping());
+    case keys::escape:
+      return lab_->set_stepping(false);
+    case '-':
+      return lab_->set_speed(lab_->speed() / 2);
+    case '=':
+      return lab_->set_speed(lab_->speed() * 2);
+    case 'W':
+      return lab_->keep_density(lab_->keeps_density() == false);
+    case 'C':
+      return lab_->set_bugs({!bugs.centre_only, bugs.repeats});
+    case 'X':
+      return lab_->set_bugs({bugs.centre_only, !bugs.repeats});
     case keys::space:
       return lab_->set_paused(!lab_->paused());
     case 'N':
@@ -128,21 +158,53 @@ void Controls::press_key(window::Key key) {
   }
 }
 
+bool Controls::press_playback_key(window::Key key) {
+  Playback& playback = lab_->playback();
+  if (key == keys::left || key == keys::right)
+    playback.move_by(key == keys::left ? -1 : 1);
+  else if (key == keys::home || key == keys::end)
+    playback.seek(key == keys::home ? 0 : std::numeric_limits<std::size_t>::max());
+  else if (key == keys::space)
+    playback.set_playing(!playback.playing());
+  else if (key == 'J')
+    playback.seek_next_report();
+  else
+    return false;
+  return true;
+}
+
+void Controls::press_button(const Event& event) {
+  press_ = {event.button, event.at};
+  if (event.button != Event::Button::left || !lab_->scene().editable()) return;
+  const Snapshot& snapshot = *lab_->frame().snapshot;
+  const std::optional<std::uint32_t> object = snapshot.pick(camera_.to_point(event.at), reach() / 2);
+  if (!object) return;
+  // Among specks, or over a box that fills the stage, there would be nowhere to take hold of the view.
+  const Area area = camera_.to_area(snapshot.outlines[*object]), stage = camera_.stage();
+  const bool is_speck =
+      std::max(area.width(), area.height()) < slack && snapshot.size() > most_specks_dragged;
+  if (is_speck || area.width() * area.height() > stage.width() * stage.height() / 8) return;
+  press_->grip = {*object, lab_->edition(), camera_.to_pixel(snapshot.anchor(*object)) - event.at};
+}
+
 void Controls::move_pointer(Pixel to, bool on_stage) {
   const Pixel from = std::exchange(pointer_, to);
   if (!press_) {
     hovered_ = on_stage ? lab_->frame().snapshot->pick(camera_.to_point(to), reach()) : std::nullopt;
     hovered_edition_ = lab_->edition();
-  } else if (press_->dragging) {
-    camera_.pan(to - from);
-  } else if (std::hypot(to.x - press_->at.x, to.y - press_->at.y) > slack) {
-    press_->dragging = true;
-    camera_.pan(to - press_->at);
+    return;
   }
+  if (!press_->dragging && std::hypot(to.x - press_->at.x, to.y - press_->at.y) <= slack) return;
+  const bool was_dragging = std::exchange(press_->dragging, true);
+  if (!press_->grip)
+    camera_.pan(to - (was_dragging ? from : press_->at));
+  else if (press_->grip->edition == lab_->edition())
+    lab_->hold(press_->grip->object, camera_.to_point(to + press_->grip->offset));
 }
 
 void Controls::release_button() {
   const std::optional<Press> press = std::exchange(press_, std::nullopt);
+  lab_->let_go();
   if (!press || press->dragging) return;
   if (press->button == Event::Button::left) lab_->add(camera_.to_point(press->at));
   if (press->button == Event::Button::right) lab_->remove(camera_.to_point(press->at), reach());

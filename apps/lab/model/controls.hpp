@@ -36,6 +36,7 @@ public:
 
   /// Also fits the camera to the new scene.
   void choose_scene(std::size_t number);
+  void reset();
 
   [[nodiscard]] Camera& camera() { return camera_; }
   [[nodiscard]] Focus focus() const;
@@ -45,13 +46,24 @@ public:
   [[nodiscard]] bool take_screenshot_request();
 
 private:
+  /// The object that a press has landed on.
+  struct Grip {
+    std::uint32_t object;
+    std::uint64_t edition;
+    Pixel offset;  // from the pointer to its middle
+  };
+
   struct Press {
     window::Event::Button button;
     Pixel at;
     bool dragging = false;
+    std::optional<Grip> grip{};
   };
 
   void press_key(window::Key key);
+  /// False for a key that means the same as when not stepping.
+  bool press_playback_key(window::Key key);
+  void press_button(const window::Event& event);
   void move_pointer(Pixel to, bool on_stage);
   void release_button();
   void scale_cell_size(double factor);

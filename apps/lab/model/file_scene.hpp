@@ -21,12 +21,14 @@ public:
   [[nodiscard]] std::size_t size() const override { return shown_.size(); }
   [[nodiscard]] std::size_t capacity() const override { return file_->size(); }
   [[nodiscard]] bool moves() const override { return false; }
+  /// The file says where its shapes are.
+  [[nodiscard]] bool editable() const override { return false; }
   [[nodiscard]] std::string name_of(std::size_t object) const override { return file_->name(shown_[object]); }
 
-  void step() override {}
+  void step(double /*speed*/) override {}
   void resize(std::size_t count) override;
-  /// Does nothing: the file says where its shapes are.
   void add(Point /*at*/) override {}
+  void move(std::size_t /*object*/, Point /*to*/) override {}
   void remove(std::size_t object) override;
 
 private:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include <abut/shapes.hpp>
 
@@ -18,6 +19,8 @@ inline Solid solid(const Rect& rect) {
   return {{rect.min[0], rect.min[1], 0}, {rect.max[0], rect.max[1], 0}};
 }
 inline Solid solid(const Solid& box) { return box; }
+
+inline Rect widen(const Box<2>& box) { return {{box.min[0], box.min[1]}, {box.max[0], box.max[1]}}; }
 
 inline double width(const Rect& rect) { return rect.max[0] - rect.min[0]; }
 inline double height(const Rect& rect) { return rect.max[1] - rect.min[1]; }
@@ -61,6 +64,18 @@ struct Projection {
     const int across = along == Axis::x ? 2 : 0, up = along == Axis::y ? 2 : 1;
     if (upside_down) return {{box.min[across], -box.max[up]}, {box.max[across], -box.min[up]}};
     return {{box.min[across], box.min[up]}, {box.max[across], box.max[up]}};
+  }
+
+  /// All of space that lands on the rectangle.
+  [[nodiscard]] Solid lift(const Rect& rect) const {
+    constexpr double far = std::numeric_limits<double>::infinity();
+    const int across = along == Axis::x ? 2 : 0, up = along == Axis::y ? 2 : 1;
+    Solid box{{-far, -far, -far}, {far, far, far}};
+    box.min[across] = rect.min[0];
+    box.max[across] = rect.max[0];
+    box.min[up] = upside_down ? -rect.max[1] : rect.min[1];
+    box.max[up] = upside_down ? -rect.min[1] : rect.max[1];
+    return box;
   }
 
   friend bool operator==(const Projection&, const Projection&) = default;

@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <utility>
 
-#include <abut/overlaps.hpp>
-
 #include "lab/model/lessons.hpp"
+#include "lab/model/narrow_phase.hpp"
 #include "lab/model/regions.hpp"
 #include "scenes/random.hpp"
 
 namespace abut::lab {
 namespace {
 
-bool overlap(const Shapes& shapes, std::uint32_t a, std::uint32_t b) {
-  return std::visit([&](const auto& list) { return abut::overlaps(list[a], list[b]); }, shapes);
+Filing filing_of(Settings settings) {
+  const bool by_centre = settings.method == Algorithm::textbook_grid && settings.bugs.centre_only;
+  return by_centre ? Filing::centre : lesson_of(settings.method).filing;
 }
 
-/// Every pair is a candidate of brute force, so it can be sampled without being listed.
+/// Where every pair is a candidate, they can be sampled without being listed.
 void sample_all_pairs(Frame& frame) {
   const std::size_t count = frame.snapshot->size();
   scenes::Random random(1);
@@ -33,67 +33,56 @@ void sample_all_pairs(Frame& frame) {
 
 }  // namespace
 
-Frame Inspector::inspect(const std::shared_ptr<const Snapshot>& snapshot, Settings settings,
-                         const Focus& focus, const Cancelled& cancelled) {
-  if (snapshot != current_) {
-    previous_ = std::exchange(current_, snapshot);
+Frame Inspector::inspect(const Moment& moment, Settings settings, const Focus& focus,
+                         const Cancelled& cancelled) {
+  if (moment != moment_ || settings != settings_) {
     search_ = nullptr;
+    refused_ = false;
   }
-  if (!searcher_ || searcher_->settings() != settings) {
-    searcher_.emplace(settings);
-    last_seconds_ = 0;
-    search_ = nullptr;
-  }
+  if (!searcher_ || settings != settings_) searcher_ = make_searcher(settings);
+  moment_ = moment;
+  settings_ = settings;
 
-  Frame frame{.snapshot = snapshot, .settings = settings, .refused = searcher_->refuses(snapshot->size())};
-  if (frame.refused) return frame;
-  if (!search_) search_ = search(cancelled);
+  if (!search_ && !refused_) search_ = search(cancelled);
+  refused_ = !search_ && !cancelled;
+  Frame frame{.snapshot = moment.now, .settings = settings, .search = search_, .refused = refused_};
+  if (focus.trace) frame.trace = searcher_->trace(moment, [&](std::span<const Pair>) { return !cancelled; });
   if (!search_) return frame;
-  frame.search = search_;
 
-  if (focus.hovered && *focus.hovered < snapshot->size())
+  const Snapshot& snapshot = *moment.now;
+  if (focus.hovered && *focus.hovered < snapshot.size())
     frame.hover = {*focus.hovered,
-                   regions_holding(search_->regions, *snapshot, *focus.hovered, settings.method)};
+                   regions_holding(search_->regions, snapshot, *focus.hovered, filing_of(settings))};
   if (focus.lines || frame.hover) list_candidates(frame, focus, cancelled);
   if (frame.hover && frame.hover->candidates) {
     for (const std::uint32_t other : *frame.hover->candidates)
-      frame.hover->overlaps += overlap(snapshot->shapes, frame.hover->object, other);
+      frame.hover->overlaps += overlap(snapshot.shapes, frame.hover->object, other);
   }
   return frame;
 }
 
-/// A finder's first search allocates and has no order to repair, and after a frame of drawing a short search
-/// mostly waits for the caches. Going over the frame before leaves only the method's own work to be timed.
-void Inspector::warm_up(const Cancelled& cancelled) {
-  const bool brute_force = searcher_->settings().method == Method::brute_force;
-  if (last_seconds_ > 1e-3 || (brute_force && all_pairs(current_->size()) > most_candidates_listed)) return;
-  search_frame_before(cancelled);
-}
-
-void Inspector::search_frame_before(const Cancelled& cancelled) {
-  const Snapshot& before = previous_ && previous_->size() == current_->size() ? *previous_ : *current_;
-  searcher_->measure(before.shapes, [&](std::span<const Pair>) { return !cancelled; });
-}
-
 std::shared_ptr<const Search> Inspector::search(const Cancelled& cancelled) {
+  const Snapshot& snapshot = *moment_.now;
+  const bool narrow_phase = needs_narrow_phase(snapshot);
   auto search = std::make_shared<Search>();
-  search->overlapping.resize(current_->size());
-  warm_up(cancelled);
-  const auto measurement = searcher_->measure(current_->shapes, [&](std::span<const Pair> pairs) {
+  search->overlapping.resize(snapshot.size());
+  search->touching.resize(narrow_phase ? snapshot.size() : 0);
+  const auto measurement = searcher_->measure(moment_, [&](std::span<const Pair> pairs) {
     for (const Pair pair : pairs) {
       search->overlapping[pair.a] = true;
       search->overlapping[pair.b] = true;
       search->overlaps.offer(pair);
+      if (!narrow_phase || !really_touch(snapshot, pair)) continue;
+      search->touching[pair.a] = true;
+      search->touching[pair.b] = true;
+      ++search->touching_pairs;
     }
     return !cancelled;
   });
   if (!measurement) return nullptr;
 
   search->measurement = *measurement;
-  last_seconds_ = measurement->seconds;
-  search->regions = searcher_->regions(current_->shapes);
-  const Method method = searcher_->settings().method;
-  if (lesson_of(method).structure == Structure::grid) count_loads(search->regions, *current_, method);
+  search->regions = searcher_->regions(moment_);
   return search;
 }
 
@@ -101,18 +90,16 @@ void Inspector::list_candidates(Frame& frame, const Focus& focus, const Cancelle
   const std::uint64_t tests = search_->measurement.stats.tests;
   if (tests > most_candidates_listed) {
     frame.lines_wanted = focus.lines ? tests : 0;
-    if (frame.settings.method == Method::brute_force) sample_all_pairs(frame);
+    if (tests_every_pair(frame.settings.method)) sample_all_pairs(frame);
     return;
   }
 
-  // Sweep and prune tests what has changed, so it has to make the same step again.
-  if (frame.settings.method == Method::sweep_and_prune) search_frame_before(cancelled);
-
-  std::vector<Point> anchors(current_->size());
-  for (std::size_t object = 0; object < anchors.size(); ++object) anchors[object] = current_->anchor(object);
+  std::vector<Point> anchors(moment_.now->size());
+  for (std::size_t object = 0; object < anchors.size(); ++object)
+    anchors[object] = moment_.now->anchor(object);
   PairSample lines(most_lines);
   std::vector<std::uint32_t> partners;
-  searcher_->candidates(current_->shapes, [&](std::span<const Pair> pairs) {
+  searcher_->candidates(moment_, [&](std::span<const Pair> pairs) {
     for (const Pair pair : pairs) {
       if (focus.lines && meets(spanning(anchors[pair.a], anchors[pair.b]), focus.view)) lines.offer(pair);
       if (pair.a == focus.hovered) partners.push_back(pair.b);

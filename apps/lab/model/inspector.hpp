@@ -26,6 +26,7 @@ struct Focus {
   Rect view{{-infinity, -infinity}, {infinity, infinity}};
   std::optional<std::uint32_t> hovered{};
   bool lines = true;
+  bool trace = false;
 
   friend bool operator==(const Focus&, const Focus&) = default;
 };
@@ -36,6 +37,10 @@ struct Search {
   std::vector<bool> overlapping;  ///< for each object
   PairSample overlaps{500'000};
   std::vector<Region> regions;
+
+  // The outcome of the narrow phase, where the scene needs one.
+  std::vector<bool> touching;  ///< for each object
+  std::uint64_t touching_pairs = 0;
 };
 
 struct Hover {
@@ -49,7 +54,8 @@ struct Frame {
   std::shared_ptr<const Snapshot> snapshot;
   Settings settings{};
   std::shared_ptr<const Search> search{};  ///< null while it is under way, or if it was refused
-  bool refused = false;
+  bool refused = false;                    ///< because it is too large for the method
+  std::shared_ptr<const Trace> trace{};
 
   std::vector<Pair> lines{};  ///< candidates in view
   /// How many candidates `lines` stands for: more than its size where it is a sample, or where none was
@@ -60,21 +66,18 @@ struct Frame {
 
 class Inspector {
 public:
-  /// The search is timed once for each snapshot and settings. Looking at it again, with another focus,
-  /// gives the same figures: sweep and prune would make no swaps the second time.
-  Frame inspect(const std::shared_ptr<const Snapshot>& snapshot, Settings settings, const Focus& focus,
-                const Cancelled& cancelled);
+  /// The search is made once for each moment and settings, however often the focus changes.
+  Frame inspect(const Moment& moment, Settings settings, const Focus& focus, const Cancelled& cancelled);
 
 private:
-  void warm_up(const Cancelled& cancelled);
-  void search_frame_before(const Cancelled& cancelled);
   std::shared_ptr<const Search> search(const Cancelled& cancelled);
   void list_candidates(Frame& frame, const Focus& focus, const Cancelled& cancelled);
 
-  std::optional<Searcher> searcher_;
-  double last_seconds_ = 0;  // of its last search
-  std::shared_ptr<const Snapshot> current_, previous_;
-  std::shared_ptr<const Search> search_;  // of current_
+  Settings settings_;
+  std::unique_ptr<Searcher> searcher_;
+  Moment moment_;
+  std::shared_ptr<const Search> search_;  // of moment_
+  bool refused_ = false;
 };
 
 }  // namespace abut::lab

@@ -1,6 +1,9 @@
 #include "lab/model/lab.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace abut::lab {
@@ -18,11 +21,10 @@ void Lab::update(const Focus& focus) {
   collect();
   if (job_.busy() && job_.seconds() > patience) {
     cancel_if_overtaken();
-    if (frame_.settings != settings_ || frame_.snapshot->size() != scene_->size())
-      frame_ = {.snapshot = snapshot(), .settings = settings_};
+    if (frame_.settings != settings_ || frame_.snapshot->size() != scene_->size()) show_scene_alone();
   }
-  if (!job_.busy()) start(focus, !paused_);
-  survey_.update(*scene_, settings_.cell_size, steps_taken_);
+  if (!job_.busy()) start(focus, !paused_ && !stepping_);
+  if (!stepping_) survey_.update(*scene_, moment(), settings_, speed_);
 }
 
 void Lab::settle(const Focus& focus) {
@@ -34,24 +36,49 @@ void Lab::settle(const Focus& focus) {
   } while (job_.busy());
 }
 
+std::optional<Measurement> Lab::figures_of(Algorithm method) const {
+  const std::optional<Comparison>& latest = survey_.latest();
+  std::optional<Measurement> figures = latest ? latest->results[lesson_number(method)] : std::nullopt;
+  if (method != frame_.settings.method || !frame_.search) return figures;
+
+  const bool timed = figures && survey_.is_current(frame_.snapshot->size());
+  const double seconds = timed ? figures->seconds : frame_.search->measurement.seconds;
+  figures = frame_.search->measurement;
+  figures->seconds = seconds;
+  return figures;
+}
+
 std::string Lab::title() const {
   const std::size_t count = frame_.snapshot->size();
-  const std::string objects =
-      "abut lab: " + std::to_string(count) + " " + std::string(frame_.snapshot->noun(count));
+  const std::string objects = fmt::format("abut lab: {} {}", count, frame_.snapshot->noun(count));
+  if (stepping_ && playback_.trace())
+    return fmt::format("{}, step {} of {}", objects, playback_.position(), playback_.last());
   if (!frame_.search && !frame_.refused) return objects + ", searching";
+  if (frame_.refused && !tests_every_pair(frame_.settings.method)) return objects + ", too slow";
   const std::uint64_t tests = frame_.refused ? all_pairs(count) : frame_.search->measurement.stats.tests;
-  return objects + ", " + std::to_string(tests) + (tests == 1 ? " candidate" : " candidates");
+  return fmt::format("{}, {} {}{}", objects, tests, tests == 1 ? "candidate" : "candidates",
+                     frame_.search && frame_.search->measurement.wrong() ? ", wrong pairs" : "");
 }
 
 void Lab::choose_scene(std::size_t number) {
+  const std::optional<Bound> same_bound = scene_ && number == scene_number_ ? bound() : std::nullopt;
   scene_number_ = number;
   scene_ = catalog_.at(number).make();
+  if (same_bound) set_bound(*same_bound);
   settings_.cell_size = automatic_cell_size_ = 0;
-  projection_.upside_down &= !scene_->moves();
+  projection_.upside_down &= !scene_->editable();
+  speed_ = 1;
   steps_due_ = 0;
-  set_bound(bound_);
+  playback_.seek(0);
+  survey_.forget();
+  edited();
   job_.cancel();
-  frame_ = {.snapshot = snapshot(), .settings = settings_};
+  show_scene_alone();
+}
+
+void Lab::reset() {
+  settings_.bugs = {};
+  choose_scene(scene_number_);
 }
 
 void Lab::set_count(std::size_t count) {
@@ -62,24 +89,45 @@ void Lab::set_count(std::size_t count) {
 }
 
 void Lab::add(Point at) {
-  if (scene_->size() >= scene_->capacity()) return;
+  if (!scene_->editable() || scene_->size() >= scene_->capacity()) return;
   scene_->add(at);
   edited();
 }
 
 void Lab::remove(Point at, double reach) {
-  const std::optional<std::uint32_t> object = snapshot()->pick(at, reach);
+  const std::optional<std::uint32_t> object = moment().now->pick(at, reach);
   if (!object) return;
   scene_->remove(*object);
   edited();
 }
 
+void Lab::hold(std::size_t object, Point at) {
+  if (!scene_->editable() || object >= scene_->size()) return;
+  held_ = {object, at};
+  scene_->move(object, at);
+  if (moment_.now) moment_.now = snapshot_of(*scene_, projection_);
+}
+
 void Lab::step_once() {
   paused_ = true;
   ++steps_due_;
+  playback_.seek(0);
 }
 
-void Lab::choose_method(Method method) { settings_.method = method; }
+void Lab::set_speed(double speed) {
+  if (!(speed > 0)) return;
+  speed = std::clamp(std::exp2(std::round(std::log2(speed))), slowest_speed, fastest_speed);
+  if (speed == speed_) return;
+  speed_ = speed;
+  moment_ = {};
+  survey_.forget();
+}
+
+void Lab::choose_method(Algorithm method) {
+  if (method != settings_.method) playback_.seek(0);
+  settings_.method = method;
+  stepping_ &= lesson_of(method).is_textbook();
+}
 
 void Lab::set_cell_size(double size) {
   if (size == settings_.cell_size) return;
@@ -87,34 +135,62 @@ void Lab::set_cell_size(double size) {
   survey_.forget();
 }
 
+void Lab::set_bugs(textbook::Bugs bugs) {
+  if (bugs == settings_.bugs) return;
+  settings_.bugs = bugs;
+  survey_.forget();
+}
+
+void Lab::set_stepping(bool stepping) {
+  if (stepping == stepping_) return;
+  if (stepping) choose_method(lesson_of(settings_.method).nearest_textbook);
+  stepping_ = stepping;
+  playback_.seek(0);
+}
+
+std::optional<Bound> Lab::bound() const { return arena() ? arena()->bound() : std::nullopt; }
+
 void Lab::set_bound(Bound bound) {
-  bound_ = bound;
-  if (auto* const arena = dynamic_cast<Arena*>(scene_.get())) arena->set_bound(bound);
+  if (!arena()) return;
+  arena()->set_bound(bound);
   survey_.forget();
   edited();
 }
 
+std::optional<bool> Lab::keeps_density() const {
+  return arena() ? std::optional(arena()->keeps_density()) : std::nullopt;
+}
+
+void Lab::keep_density(bool keep) {
+  if (!arena() || keep == arena()->keeps_density()) return;
+  arena()->keep_density(keep);
+  survey_.forget();
+}
+
 void Lab::set_projection(Projection projection) {
   projection_ = projection;
-  snapshot_ = nullptr;
+  moment_ = {};
+  survey_.forget();  // the textbook methods sort and file what is seen
 }
 
 void Lab::edited() {
   ++edition_;
-  snapshot_ = nullptr;
+  held_.reset();
+  moment_ = {};
 }
 
-const std::shared_ptr<const Snapshot>& Lab::snapshot() {
-  if (!snapshot_) {
-    Snapshot snapshot = scene_->snapshot();
-    snapshot.project(projection_);
-    snapshot_ = std::make_shared<const Snapshot>(std::move(snapshot));
-  }
-  return snapshot_;
+const Moment& Lab::moment() {
+  if (!moment_.now) moment_ = moment_of(*scene_, projection_, speed_);
+  return moment_;
+}
+
+void Lab::show_scene_alone() {
+  frame_ = {.snapshot = moment().now, .settings = settings_};
+  playback_.load(nullptr);
 }
 
 void Lab::cancel_if_overtaken() {
-  if (request_.snapshot != snapshot_ || request_.settings != settings_) job_.cancel();
+  if (request_.moment != moment_ || request_.settings != settings_) job_.cancel();
 }
 
 void Lab::collect() {
@@ -127,33 +203,31 @@ void Lab::collect() {
 
   if (next->search && next->search != frame_.search) record(*next);
   frame_ = std::move(*next);
+  playback_.load(frame_.trace);
 }
 
 void Lab::record(const Frame& next) {
-  if (!frame_.search || next.settings != frame_.settings ||
-      next.snapshot->size() != frame_.snapshot->size()) {
-    search_seconds_.clear();
-    refit_seconds_.clear();
-  }
-  const auto& [stats, seconds] = next.search->measurement;
-  search_seconds_.add(seconds);
+  if (next.snapshot->size() != frame_.snapshot->size()) refit_seconds_.clear();
   refit_seconds_.add(next.snapshot->refit_seconds);
-  if (next.settings.cell_size == 0 && stats.cell_size > 0) automatic_cell_size_ = stats.cell_size;
+  const double cell_size = next.search->measurement.stats.cell_size;
+  if (next.settings.cell_size == 0 && cell_size > 0) automatic_cell_size_ = cell_size;
 }
 
 void Lab::start(const Focus& focus, bool may_run) {
   if ((may_run || steps_due_ > 0) && scene_->moves()) {
-    scene_->step();
-    ++steps_taken_;
-    snapshot_ = nullptr;
+    std::shared_ptr<const Snapshot> before = moment().now;
+    scene_->step(speed_);
+    if (held_) scene_->move(held_->object, held_->at);
+    moment_ = {snapshot_of(*scene_, projection_), std::move(before)};
   }
   if (steps_due_ > 0) --steps_due_;
 
-  Request request{snapshot(), settings_, focus};
+  Request request{moment(), settings_, focus};
+  if (stepping_) request.focus = {.lines = false, .trace = true};
   if (request == request_) return;
   request_ = std::move(request);
   job_.start([this, asked = request_](const Cancelled& cancelled) {
-    return inspector_.inspect(asked.snapshot, asked.settings, asked.focus, cancelled);
+    return inspector_.inspect(asked.moment, asked.settings, asked.focus, cancelled);
   });
 }
 

@@ -10,6 +10,7 @@
 #include "lab/model/background.hpp"
 #include "lab/model/catalog.hpp"
 #include "lab/model/inspector.hpp"
+#include "lab/model/playback.hpp"
 #include "lab/model/running_median.hpp"
 #include "lab/model/survey.hpp"
 
@@ -21,7 +22,9 @@ namespace abut::lab {
 /// the scene down, but never the window.
 class Lab {
 public:
-  /// Opens on the catalog's first scene, under brute force.
+  static constexpr double slowest_speed = 1.0 / 16, fastest_speed = 64;
+
+  /// Opens on the catalog's first scene, under the double loop.
   explicit Lab(Catalog catalog);
 
   /// Called once a frame. It never waits for a search.
@@ -32,7 +35,9 @@ public:
 
   /// What to draw. It may be a little behind the commands.
   [[nodiscard]] const Frame& frame() const { return frame_; }
-  [[nodiscard]] double search_seconds() const { return search_seconds_.value(); }
+  /// The one source of the figures on show. The chosen method has the counts of `frame`, and like the others,
+  /// the survey's time. Nothing for a method that is too slow, or not yet measured.
+  [[nodiscard]] std::optional<Measurement> figures_of(Algorithm method) const;
   [[nodiscard]] double refit_seconds() const { return refit_seconds_.value(); }
   [[nodiscard]] const Survey& survey() const { return survey_; }
   [[nodiscard]] std::string title() const;
@@ -40,15 +45,19 @@ public:
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] std::size_t scene_number() const { return scene_number_; }
   [[nodiscard]] const Scene& scene() const { return *scene_; }
+  /// It opens at normal speed, with an automatic cell size.
   void choose_scene(std::size_t number);
-  /// Returns to the scene's opening state and an automatic cell size. The method stays.
-  void reset() { choose_scene(scene_number_); }
+  /// Returns to the scene's opening state and takes out the bugs. The method stays.
+  void reset();
 
   /// Limited to the scene's capacity.
   void set_count(std::size_t count);
   void add(Point at);
   /// Removes the object that the point picks, if any.
   void remove(Point at, double reach);
+  /// Keeps an object at the point, until it is let go or the scene is edited.
+  void hold(std::size_t object, Point at);
+  void let_go() { held_.reset(); }
   /// It changes whenever an index may have come to mean another object.
   [[nodiscard]] std::uint64_t edition() const { return edition_; }
 
@@ -56,22 +65,46 @@ public:
   void set_paused(bool paused) { paused_ = paused; }
   /// Pauses, and advances one frame.
   void step_once();
+  /// How far things move in a frame, against their usual. It is rounded to a power of two.
+  [[nodiscard]] double speed() const { return speed_; }
+  void set_speed(double speed);
 
   [[nodiscard]] Settings settings() const { return settings_; }
-  void choose_method(Method method);
+  /// A method of the library ends any stepping.
+  void choose_method(Algorithm method);
   /// 0 lets the grids choose.
   void set_cell_size(double size);
   /// What the grid last chose for this scene; 0 before it has.
   [[nodiscard]] double automatic_cell_size() const { return automatic_cell_size_; }
+  void set_bugs(textbook::Bugs bugs);
 
-  [[nodiscard]] Bound bound() const { return bound_; }
+  /// While one search is stepped through, the scene stands still.
+  [[nodiscard]] bool stepping() const { return stepping_; }
+  /// A method of the library gives way to the textbook method that is most like it.
+  void set_stepping(bool stepping);
+  /// It has the trace of `frame`.
+  [[nodiscard]] Playback& playback() { return playback_; }
+  [[nodiscard]] const Playback& playback() const { return playback_; }
+
+  /// Nothing in a scene that has no such choice.
+  [[nodiscard]] std::optional<Bound> bound() const;
   void set_bound(Bound bound);
+  /// Nothing in a scene that has no such choice.
+  [[nodiscard]] std::optional<bool> keeps_density() const;
+  void keep_density(bool keep);
   [[nodiscard]] Projection projection() const { return projection_; }
   void set_projection(Projection projection);
 
 private:
+  struct Held {
+    std::size_t object;
+    Point at;
+  };
+
+  [[nodiscard]] Arena* arena() const { return dynamic_cast<Arena*>(scene_.get()); }
   void edited();
-  const std::shared_ptr<const Snapshot>& snapshot();
+  const Moment& moment();
+  void show_scene_alone();
   void cancel_if_overtaken();
   void collect();
   void record(const Frame& next);
@@ -80,22 +113,24 @@ private:
   Catalog catalog_;
   std::size_t scene_number_ = 0;
   std::unique_ptr<Scene> scene_;
-  std::shared_ptr<const Snapshot> snapshot_;  // of the scene as it is, or null
+  Moment moment_;  // the scene as it is, or empty
   std::uint64_t edition_ = 0;
-  Bound bound_ = Bound::box;
+  std::optional<Held> held_;
   Projection projection_;
   Settings settings_;
   double automatic_cell_size_ = 0;
-  bool paused_ = false;
-  std::uint64_t steps_due_ = 0, steps_taken_ = 0;
+  double speed_ = 1;
+  bool paused_ = false, stepping_ = false;
+  std::uint64_t steps_due_ = 0;
 
   Frame frame_;
-  RunningMedian search_seconds_, refit_seconds_;
+  Playback playback_;
+  RunningMedian refit_seconds_;
   Survey survey_;
 
   /// What the last job was asked.
   struct Request {
-    std::shared_ptr<const Snapshot> snapshot;
+    Moment moment;
     Settings settings;
     Focus focus;
 

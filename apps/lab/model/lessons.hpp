@@ -1,55 +1,197 @@
-// The methods, in the order of the number keys, and what the lab says about each.
+// The methods, in the order of the table, and what the lab says about each.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include <abut/method.hpp>
 
+#include "lab/textbook/textbook.hpp"
+
 namespace abut::lab {
+
+/// The textbook's methods, then the library's.
+enum class Algorithm {
+  double_loop,
+  textbook_grid,
+  textbook_sweep,
+  textbook_quadtree,
+  my_method,
+  brute_force,
+  spatial_hash,
+  neighbor_grid,
+  sweep_and_prune,
+  quadtree,
+  kd_tree,
+  bvh,
+  automatic,
+};
 
 enum class Structure { none, grid, intervals, tree, bands };
 
+/// Which of a structure's regions hold a box: those that it reaches into, the one with its lowest corner, or
+/// those around its centre, or around all of it.
+enum class Filing { reach, corner, centre, whole };
+
 struct Lesson {
-  Method method;
-  Structure structure;
-  std::string_view title, explanation;
+  Algorithm algorithm;
+  char key;
+  std::string_view name;  ///< for --method
+  std::string_view title;
+  Structure structure = Structure::none;
+  Filing filing = Filing::reach;
+  std::string_view explanation;
+
+  // For a method of the library.
+  std::optional<Method> method{};
+  bool simd = false;
+  Algorithm nearest_textbook = algorithm;
+
+  // For one of the textbook.
+  void (*function)(textbook::Search&, textbook::Show&) = nullptr;
+  std::string_view file{};
+
+  [[nodiscard]] constexpr bool is_textbook() const { return !method; }
 };
 
-inline constexpr std::array<Lesson, all_methods.size()> lessons = {{
-    {Method::brute_force, Structure::none, "Brute force",
-     "Tests every object against every other: n(n-1)/2 pairs, however far apart they are. Twice the objects "
-     "make four times the work."},
-    {Method::spatial_hash, Structure::grid, "Spatial hash",
-     "Files each object under every grid cell that it covers, and tests only the objects that share a cell. "
-     "Empty cells cost nothing."},
-    {Method::neighbor_grid, Structure::grid, "Neighbor grid",
-     "Files each object under one cell only, and tests it against that cell and those around it. Objects "
-     "too large for a cell go to a coarser grid."},
-    {Method::sweep_and_prune, Structure::intervals, "Sweep and prune",
-     "Keeps the ends of every object's intervals sorted along each axis. A pair can only begin or end when "
-     "two ends swap places, so calm scenes are cheap."},
-    {Method::quadtree, Structure::tree, "Quadtree",
-     "Splits each crowded square into four (a cube into eight), so the cells are small only where the "
-     "objects are many. Only nearby objects are tested."},
-    {Method::kd_tree, Structure::tree, "k-d tree",
-     "Cuts the objects into two halves along one axis, then cuts each half again. The cuts follow the "
-     "objects, so the tree stays balanced however they cluster."},
-    {Method::bvh, Structure::tree, "BVH",
-     "Wraps groups of nearby objects in boxes, and groups of boxes in larger ones. Where two boxes miss each "
-     "other, so does everything inside them."},
-    {Method::automatic, Structure::bands, "Automatic",
-     "The default. Cuts the scene into bands and sweeps along each, many boxes at a time. Up to about 300 "
-     "objects it makes no bands: SIMD brute force is faster."},
+inline constexpr std::array<Lesson, 5 + all_methods.size()> lessons = {{
+    {.algorithm = Algorithm::double_loop,
+     .key = '0',
+     .name = "double-loop",
+     .title = "Double loop",
+     .explanation = "Tests every object against every other: n(n-1)/2 pairs, however far apart they are. "
+                    "Twice the objects make four times the work.",
+     .function = textbook::double_loop,
+     .file = "double_loop.cpp"},
+    {.algorithm = Algorithm::textbook_grid,
+     .key = 'G',
+     .name = "textbook-grid",
+     .title = "Grid",
+     .structure = Structure::grid,
+     .explanation =
+         "Files each object under every cell that it covers, and tests only the objects that share a cell.",
+     .function = textbook::grid,
+     .file = "grid.cpp"},
+    {.algorithm = Algorithm::textbook_sweep,
+     .key = 'P',
+     .name = "textbook-sweep",
+     .title = "Sweep and prune",
+     .structure = Structure::intervals,
+     .explanation = "Sorts the boxes along x, and tests only those that a sweeping line crosses together. It "
+                    "mends the last frame's order by swaps, so slow scenes sort quickly.",
+     .function = textbook::sweep_and_prune,
+     .file = "sweep_and_prune.cpp"},
+    {.algorithm = Algorithm::textbook_quadtree,
+     .key = 'T',
+     .name = "textbook-quadtree",
+     .title = "Quadtree",
+     .structure = Structure::tree,
+     .filing = Filing::whole,
+     .explanation = "Cuts each crowded square into four. A box sinks to the smallest square that holds it, "
+                    "and is tested against the boxes there and those that reach in.",
+     .function = textbook::quadtree,
+     .file = "quadtree.cpp"},
+    {.algorithm = Algorithm::my_method,
+     .key = 'M',
+     .name = "my-method",
+     .title = "My method",
+     .explanation = "Yours to write. Edit apps/lab/textbook/my_method.cpp, which starts as the double loop, "
+                    "and run ./run.sh lab again.",
+     .function = textbook::my_method,
+     .file = "my_method.cpp"},
+
+    {.algorithm = Algorithm::brute_force,
+     .key = '1',
+     .name = "brute-force",
+     .title = "Brute force",
+     .explanation = "The double loop with SIMD: one instruction tests many pairs. That makes it many "
+                    "times faster, but twice the objects are still four times the work.",
+     .method = Method::brute_force,
+     .simd = true,
+     .nearest_textbook = Algorithm::double_loop},
+    {.algorithm = Algorithm::spatial_hash,
+     .key = '2',
+     .name = "spatial-hash",
+     .title = "Spatial hash",
+     .structure = Structure::grid,
+     .explanation = "A grid that stores only its occupied cells, in a hash table. Empty space costs nothing, "
+                    "and the world needs no edges.",
+     .method = Method::spatial_hash,
+     .nearest_textbook = Algorithm::textbook_grid},
+    {.algorithm = Algorithm::neighbor_grid,
+     .key = '3',
+     .name = "neighbor-grid",
+     .title = "Neighbor grid",
+     .structure = Structure::grid,
+     .filing = Filing::corner,
+     .explanation = "Files each object under one cell only, and tests it against that cell and those around "
+                    "it. Objects too large for a cell go to a coarser grid.",
+     .method = Method::neighbor_grid,
+     .nearest_textbook = Algorithm::textbook_grid},
+    {.algorithm = Algorithm::sweep_and_prune,
+     .key = '4',
+     .name = "sweep-and-prune",
+     .title = "Sweep and prune",
+     .structure = Structure::intervals,
+     .explanation = "Keeps the boxes' ends sorted along every axis, and keeps the pairs too. A pair can only "
+                    "begin or end when two ends swap places, so slow scenes are cheap.",
+     .method = Method::sweep_and_prune,
+     .nearest_textbook = Algorithm::textbook_sweep},
+    {.algorithm = Algorithm::quadtree,
+     .key = '5',
+     .name = "quadtree",
+     .title = "Loose quadtree",
+     .structure = Structure::tree,
+     .filing = Filing::centre,
+     .explanation = "Cuts each crowded square into four (a cube into eight). An object follows its centre, "
+                    "so none is left behind on a cut.",
+     .method = Method::quadtree,
+     .nearest_textbook = Algorithm::textbook_quadtree},
+    {.algorithm = Algorithm::kd_tree,
+     .key = '6',
+     .name = "kd-tree",
+     .title = "k-d tree",
+     .structure = Structure::tree,
+     .filing = Filing::centre,
+     .explanation = "Cuts the objects into two halves along one axis, then cuts each half again. The cuts "
+                    "follow the objects, so the tree stays balanced however they cluster.",
+     .method = Method::kd_tree,
+     .nearest_textbook = Algorithm::textbook_quadtree},
+    {.algorithm = Algorithm::bvh,
+     .key = '7',
+     .name = "bvh",
+     .title = "BVH",
+     .structure = Structure::tree,
+     .filing = Filing::whole,
+     .explanation = "A bounding volume hierarchy wraps groups of nearby objects in boxes, and groups of "
+                    "boxes in larger ones. Where two boxes miss, so does all that is in them.",
+     .method = Method::bvh,
+     .simd = true,
+     .nearest_textbook = Algorithm::textbook_quadtree},
+    {.algorithm = Algorithm::automatic,
+     .key = '8',
+     .name = "auto",
+     .title = "Automatic",
+     .structure = Structure::bands,
+     .explanation = "The library's default. Cuts the scene into bands and sweeps along each, many boxes at a "
+                    "time. Up to about 300 objects it uses SIMD brute force.",
+     .method = Method::automatic,
+     .simd = true,
+     .nearest_textbook = Algorithm::textbook_sweep},
 }};
 
 /// A method's place in `lessons`.
-constexpr std::size_t lesson_number(Method method) {
-  return static_cast<std::size_t>(std::ranges::find(lessons, method, &Lesson::method) - lessons.begin());
+constexpr std::size_t lesson_number(Algorithm algorithm) { return static_cast<std::size_t>(algorithm); }
+
+constexpr const Lesson& lesson_of(Algorithm algorithm) { return lessons[lesson_number(algorithm)]; }
+
+constexpr bool tests_every_pair(Algorithm algorithm) {
+  return algorithm == Algorithm::double_loop || algorithm == Algorithm::brute_force;
 }
 
-constexpr const Lesson& lesson_of(Method method) { return lessons[lesson_number(method)]; }
+/// The text of a lesson's `file`, as it was compiled.
+std::string_view source_of(std::string_view file);
 
 }  // namespace abut::lab

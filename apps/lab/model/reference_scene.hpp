@@ -21,12 +21,16 @@ public:
   [[nodiscard]] Snapshot snapshot() const override;
   [[nodiscard]] std::size_t size() const override { return scene_.bodies.size(); }
 
-  void step() override { scene_.step(); }
+  void step(double speed) override;
   void resize(std::size_t count) override;
   void add(Point at) override;
+  void move(std::size_t object, Point to) override;
   void remove(std::size_t object) override;
 
 private:
+  /// Puts a body at the point, and gives it the run of the whole scene.
+  void set_free(scenes::Scene<2>::Body& body, Point at) const;
+
   std::string_view name_;
   scenes::Scene<2> scene_;
   Rect extent_{};  // of all that the boxes can reach, so that the view holds still

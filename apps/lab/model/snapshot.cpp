@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <abut/bounds.hpp>
+#include <abut/overlaps.hpp>
 
 namespace abut::lab {
 namespace {
@@ -21,25 +22,6 @@ Solid bounds_of(const Box<D, double>& box) {
 template <std::size_t D>
 Solid bounds_of(const Sphere<D, double>& sphere) {
   return solid(abut::bounds(sphere));
-}
-
-Rect finite_extent(std::span<const Rect> outlines) {
-  // Files often write the largest float for "no limit".
-  constexpr double endless = 1e38;
-  Rect extent{{infinity, infinity}, {-infinity, -infinity}};
-  for (const Rect& outline : outlines) {
-    for (std::size_t d = 0; d < 2; ++d) {
-      for (const double x : {outline.min[d], outline.max[d]}) {
-        if (std::abs(x) >= endless) continue;
-        extent.min[d] = std::min(extent.min[d], x);
-        extent.max[d] = std::max(extent.max[d], x);
-      }
-    }
-  }
-  for (std::size_t d = 0; d < 2; ++d)
-    if (extent.min[d] > extent.max[d]) extent.min[d] = extent.max[d] = 0;
-  if (longer_side(extent) > 0) return extent;
-  return square_around(extent.min, 1 + 1e-6 * std::max(std::abs(extent.min[0]), std::abs(extent.min[1])));
 }
 
 double distance_to(const Rect& outline, bool round, Point point) {
@@ -64,13 +46,35 @@ bool is_3d(const Shapes& shapes) {
          std::holds_alternative<std::vector<Sphere<3, double>>>(shapes);
 }
 
+bool overlap(const Shapes& shapes, std::size_t a, std::size_t b) {
+  return std::visit([&](const auto& list) { return abut::overlaps(list[a], list[b]); }, shapes);
+}
+
+Rect finite_extent(std::span<const Rect> outlines, double endless) {
+  Rect extent{{infinity, infinity}, {-infinity, -infinity}};
+  for (const Rect& outline : outlines) {
+    for (std::size_t d = 0; d < 2; ++d) {
+      for (const double x : {outline.min[d], outline.max[d]}) {
+        if (std::abs(x) >= endless) continue;
+        extent.min[d] = std::min(extent.min[d], x);
+        extent.max[d] = std::max(extent.max[d], x);
+      }
+    }
+  }
+  for (std::size_t d = 0; d < 2; ++d)
+    if (extent.min[d] > extent.max[d]) extent.min[d] = extent.max[d] = 0;
+  if (longer_side(extent) > 0) return extent;
+  return square_around(extent.min, 1 + 1e-6 * std::max(std::abs(extent.min[0]), std::abs(extent.min[1])));
+}
+
 void Snapshot::project(Projection how) {
   projection = how;
   if (!is_3d(shapes)) projection.along = Axis::z;
   outlines.resize(size_of(shapes));
   const auto outline = [&](const auto& shape) { return projection(bounds_of(shape)); };
   std::visit([&](const auto& list) { std::ranges::transform(list, outlines.begin(), outline); }, shapes);
-  extent = walls ? projection(solid(*walls)) : finite_extent(outlines);
+  constexpr double endless = 1e38;  // files often write the largest float for "no limit"
+  extent = walls ? projection(solid(*walls)) : finite_extent(outlines, endless);
 }
 
 Solid Snapshot::bounds(std::size_t object) const {

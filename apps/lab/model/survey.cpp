@@ -4,7 +4,7 @@
 #include <bitset>
 #include <memory>
 #include <span>
-#include <vector>
+#include <utility>
 
 #include "lab/model/stopwatch.hpp"
 
@@ -13,52 +13,48 @@ namespace {
 
 using MethodSet = std::bitset<lessons.size()>;
 
-/// One that warms the finder up, then those that count.
-constexpr std::size_t frames_timed = 4;
-constexpr double slow_search = 0.25, hopeless_search = 3;  // seconds
+/// The first search also allocates, and fills the caches.
+constexpr int searches_timed = 4;
+/// In seconds. A search this long is not repeated.
+constexpr double slow_search = 0.05;
+/// In seconds. A job this old is dropped once the user has moved on.
+constexpr double long_job = 0.25;
 
 /// The plots have a point at each of these counts.
 std::size_t next_rung(std::size_t count) { return count + std::max<std::size_t>(count / 4, 2); }
 
-/// The best of some consecutive frames, so that a method gains what it can from the frame before. The
-/// counts are those of the last.
-std::optional<Measurement> measure(Settings settings, std::span<const Shapes> frames,
-                                   const Cancelled& cancelled) {
-  Searcher searcher(settings);
-  if (searcher.refuses(size_of(frames.front()))) return std::nullopt;
-
+std::optional<Measurement> best_of_several(Settings settings, const Moment& moment,
+                                           const Cancelled& cancelled) {
+  const std::unique_ptr<Searcher> searcher = make_searcher(settings);
   std::optional<Measurement> best;
-  for (std::size_t frame = 0; frame < frames_timed && !cancelled; ++frame) {
+  for (int search = 0; search < searches_timed && !cancelled; ++search) {
     const Stopwatch stopwatch;
     const auto in_time = [&](std::span<const Pair>) {
       return !cancelled && stopwatch.seconds() < hopeless_search;
     };
-    const std::optional<Measurement> result = searcher.measure(frames[frame % frames.size()], in_time);
+    std::optional<Measurement> result = searcher->measure(moment, in_time);
     if (!result) break;
-    best = {result->stats, frame <= 1 ? result->seconds : std::min(result->seconds, best->seconds)};
-    if (frame >= 1 && result->seconds > slow_search) break;
+    result->faults.examples = {};  // the table only needs their number
+    if (!best || result->seconds < best->seconds) best = std::move(result);
+    if (best->seconds > slow_search) break;
   }
   return best;
 }
 
-Comparison compare(Scene& scene, double cell_size, MethodSet skipped, const Cancelled& cancelled) {
-  std::vector<Shapes> frames;
-  while (frames.size() < (scene.moves() ? frames_timed : 1)) {
-    frames.push_back(scene.snapshot().shapes);
-    scene.step();
+Comparison compare(const Moment& moment, Settings settings, MethodSet skipped, const Cancelled& cancelled) {
+  Comparison comparison{moment.now->size()};
+  for (std::size_t i = 0; i < lessons.size(); ++i) {
+    settings.method = lessons[i].algorithm;
+    if (!skipped[i]) comparison.results[i] = best_of_several(settings, moment, cancelled);
   }
-  std::ranges::reverse(frames);  // played backward they end on the frame on show, and so share its counts
-  Comparison comparison{scene.size()};
-  for (std::size_t i = 0; i < lessons.size(); ++i)
-    if (!skipped[i]) comparison.results[i] = measure({lessons[i].method, cell_size}, frames, cancelled);
   return comparison;
 }
 
 }  // namespace
 
-void Survey::update(const Scene& scene, double cell_size, std::uint64_t steps) {
+void Survey::update(const Scene& scene, const Moment& moment, Settings settings, double speed) {
   // A long job for a count that the user has left behind would hold up the table.
-  if (job_.busy() && job_.seconds() > slow_search &&
+  if (job_.busy() && job_.seconds() > long_job &&
       (job_is_whole_ ? job_count_ != scene.size() : job_count_ > scene.size()))
     job_.cancel();
 
@@ -71,9 +67,9 @@ void Survey::update(const Scene& scene, double cell_size, std::uint64_t steps) {
   if (job_.busy()) return;
 
   std::optional<std::size_t> count = next_missing(scene.size());
-  if (!count && steps != surveyed_steps_ && job_.seconds() > rest_until_) count = scene.size();
-  if (count == scene.size()) surveyed_steps_ = steps;
-  if (count) start(scene, *count, cell_size);
+  if (!count && moment != surveyed_ && job_.seconds() > rest_until_) count = scene.size();
+  if (count == scene.size()) surveyed_ = moment;
+  if (count) start(scene, *count, settings, speed);
 }
 
 void Survey::forget() {
@@ -82,22 +78,24 @@ void Survey::forget() {
 }
 
 std::optional<std::size_t> Survey::next_missing(std::size_t count) const {
-  if (!curves_.contains(count) || !latest_ || latest_->count != count) return count;
+  if (!is_current(count)) return count;
   for (std::size_t rung = 2; rung < count; rung = next_rung(rung))
     if (!curves_.contains(rung)) return rung;
   return std::nullopt;
 }
 
-void Survey::start(const Scene& scene, std::size_t count, double cell_size) {
+void Survey::start(const Scene& scene, std::size_t count, Settings settings, double speed) {
   MethodSet skipped;  // those that were too slow for fewer objects
   for (const auto& [fewer, comparison] : curves_) {
     for (std::size_t i = 0; i < lessons.size() && fewer < count; ++i) skipped[i] = !comparison.results[i];
   }
   job_count_ = count;
   job_is_whole_ = count == scene.size();
-  job_.start([copy = scene.clone(), count, cell_size, skipped](const Cancelled& cancelled) {
-    if (count != copy->size()) copy->resize(count);
-    return compare(*copy, cell_size, skipped, cancelled);
+  job_.start([copy = job_is_whole_ ? nullptr : scene.clone(), whole = surveyed_, count, settings, speed,
+              skipped](const Cancelled& cancelled) {
+    if (!copy) return compare(whole, settings, skipped, cancelled);
+    copy->resize(count);
+    return compare(moment_of(*copy, whole.now->projection, speed), settings, skipped, cancelled);
   });
 }
 

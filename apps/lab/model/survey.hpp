@@ -20,14 +20,14 @@ struct Comparison {
   std::array<std::optional<Measurement>, lessons.size()> results{};
 };
 
-/// Sets the methods side by side, in the background: on copies of the scene as it is, for the table, and
-/// with fewer objects, for the plots.
+/// Sets the methods side by side, in the background: on the scene as it is, for the table, and
+/// on copies with fewer objects, for the plots.
 class Survey {
 public:
-  /// Collects a finished comparison and starts the next. It never blocks. `steps` is how many the scene
-  /// has taken: the table is measured again only once that has changed.
-  void update(const Scene& scene, double cell_size, std::uint64_t steps);
-  /// Drops every result, since the scene or the cell size has changed.
+  /// Collects a finished comparison and starts the next. It never blocks. `moment` is the scene as
+  /// it is: the table is measured again only once that has changed.
+  void update(const Scene& scene, const Moment& moment, Settings settings, double speed);
+  /// Drops every result, since the scene or a setting has changed.
   void forget();
   /// Whether the table and plots have all that they need for `count` objects.
   [[nodiscard]] bool complete(std::size_t count) const { return !next_missing(count); }
@@ -37,16 +37,20 @@ public:
   [[nodiscard]] const std::map<std::size_t, Comparison>& curves() const { return curves_; }
   /// The last comparison of the whole scene. It outlasts a change, so that the table does not blink.
   [[nodiscard]] const std::optional<Comparison>& latest() const { return latest_; }
+  /// Whether `latest` is of this many objects, and nothing has been forgotten since.
+  [[nodiscard]] bool is_current(std::size_t count) const {
+    return curves_.contains(count) && latest_ && latest_->count == count;
+  }
 
 private:
   [[nodiscard]] std::optional<std::size_t> next_missing(std::size_t count) const;
-  void start(const Scene& scene, std::size_t count, double cell_size);
+  void start(const Scene& scene, std::size_t count, Settings settings, double speed);
 
   std::map<std::size_t, Comparison> curves_;
   std::optional<Comparison> latest_;
   std::size_t job_count_ = 0;
   bool job_is_whole_ = false;
-  std::uint64_t surveyed_steps_ = 0;
+  Moment surveyed_;
   double rest_until_ = 0;  // in seconds since the last job started
   Background<Comparison> job_;
 };

@@ -7,13 +7,10 @@
 #include <string_view>
 
 #include "lab/model/lessons.hpp"
+#include "lab/model/narrow_phase.hpp"
 
 namespace abut::lab {
 namespace {
-
-std::string counted(std::uint64_t count, Noun noun) {
-  return fmt::format("{} {}", with_commas(count), noun(count));
-}
 
 Noun noun_of(Structure structure) {
   if (structure == Structure::tree) return {"node", "nodes"};
@@ -29,9 +26,14 @@ Remark on_grid(const Lab& lab) {
   const std::string_view one = frame.snapshot->noun.one;
   const double size = frame.settings.cell_size, chosen = lab.automatic_cell_size();
 
+  if (search.measurement.stats.cell_size > size && size > 0 && copies <= 4 &&
+      frame.settings.method == Algorithm::textbook_grid)
+    return {fmt::format("Too many cells to store, so they are {} wide.",
+                        abbreviated(search.measurement.stats.cell_size)),
+            true};
   if (size > 0 && size < chosen / 2 && copies > 4)
     return {fmt::format("Too small: each {} is copied into {:.0f} cells.", one, copies), true};
-  if (size > 0 && size < chosen / 1.9 && frame.settings.method == Method::neighbor_grid)
+  if (size > 0 && size < chosen / 1.9 && frame.settings.method == Algorithm::neighbor_grid)
     return {fmt::format("Too small: the {} move up to coarser grids.", frame.snapshot->noun.many), true};
   if (size > 3 * chosen && chosen > 0)
     return {fmt::format("Too large: each {} is tested against {:.3g} others.", one,
@@ -57,35 +59,83 @@ std::string abbreviated(double number) {
 }
 
 std::string compact(std::uint64_t number) {
-  return number < 10'000'000 ? with_commas(number) : abbreviated(static_cast<double>(number));
+  return number < 1'000'000 ? with_commas(number) : abbreviated(static_cast<double>(number));
 }
 
 std::string duration(double seconds) {
   const double microseconds = seconds * 1e6;
   if (microseconds < 9.95) return fmt::format("{:.1f} µs", microseconds);
-  if (microseconds < 9999.5)
+  if (microseconds < 999.5)
     return with_commas(static_cast<std::uint64_t>(std::llround(microseconds))) + " µs";
   return seconds < 0.9995 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} s", seconds);
+}
+
+std::string counted(std::uint64_t count, Noun noun) {
+  return fmt::format("{} {}", with_commas(count), noun(count));
+}
+
+std::string times(double factor) {
+  if (factor >= 9.95) return compact(static_cast<std::uint64_t>(std::llround(factor))) + "×";
+  return fmt::format("{:.{}f}×", factor, factor < 0.995 ? 2 : 1);
+}
+
+std::string verdict_on(const Measurement& measurement) {
+  if (!measurement.mistake.empty()) return "Stopped: " + measurement.mistake + '.';
+  const Faults& faults = measurement.faults;
+  if (!faults.any()) return "Correct: every overlap is reported once.";
+  std::string text;
+  const auto add = [&](std::uint64_t count, std::string_view what) {
+    if (count > 0)
+      text += fmt::format("{} {} {}", text.empty() ? "Wrong:" : ",", counted(count, {"pair", "pairs"}), what);
+  };
+  add(faults.missed, "missed");
+  add(faults.repeated, "repeated");
+  add(faults.invented, "reported without an overlap");
+  return text + '.';
+}
+
+std::string narrow_phase_remark(const Frame& frame) {
+  const Snapshot& snapshot = *frame.snapshot;
+  if (!needs_narrow_phase(snapshot) || !frame.search) return {};
+  const std::uint64_t overlaps = frame.search->measurement.stats.pairs,
+                      touching = frame.search->touching_pairs;
+  return fmt::format(
+      "Of {}, {} have {} that overlap. Narrow phase: {} of those really touch, and {} are false alarms.",
+      counted(frame.search->measurement.stats.tests, {"candidate", "candidates"}), with_commas(overlaps),
+      is_round(snapshot.shapes) ? "circles" : "boxes", with_commas(touching),
+      with_commas(overlaps - touching));
 }
 
 Remark remark_on(const Lab& lab) {
   const Frame& frame = lab.frame();
   if (!frame.search) return {};
-  const Stats& stats = frame.search->measurement.stats;
+  const Measurement& measurement = frame.search->measurement;
+  if (measurement.wrong() || frame.settings.method == Algorithm::my_method)
+    return {verdict_on(measurement), measurement.wrong()};
+  const Stats& stats = measurement.stats;
   const std::vector<Region>& regions = frame.search->regions;
   const Structure structure = lesson_of(frame.settings.method).structure;
 
   if (structure == Structure::grid) return on_grid(lab);
+  if (measurement.sorted_from_scratch)
+    return {lab.scene().moves() ? "Sorted from scratch: too much has changed to mend the old order."
+                                : "Sorted from scratch: a still scene has no earlier frame."};
   if (structure == Structure::intervals) return {counted(stats.swaps, {"swap", "swaps"}) + " in this frame."};
+  constexpr std::size_t few_objects = 100;
+  if (frame.settings.method == Algorithm::double_loop && frame.snapshot->size() < few_objects &&
+      lab.scene().editable())
+    return {fmt::format("With so few {}, it is hard to beat. Press A for more.", frame.snapshot->noun.many)};
   if (structure == Structure::none)
-    return {fmt::format("{} of the {} found nothing.", with_commas(stats.tests - stats.pairs),
-                        counted(stats.tests, {"test", "tests"}))};
+    return {fmt::format("{} of the {} did not overlap.", with_commas(stats.tests - stats.pairs),
+                        counted(stats.tests, {"candidate", "candidates"}))};
   if (regions.empty()) return {fmt::format("No {}: too few objects to need them.", noun_of(structure).many)};
   return {fmt::format("{} on {}.", counted(regions.size(), noun_of(structure)),
                       counted(regions.back().depth - regions.front().depth + 1, {"level", "levels"}))};
 }
 
 std::string notice_for(const Frame& frame) {
+  if (frame.refused && lesson_of(frame.settings.method).is_textbook())
+    return "Given up: too much work for this method. Press 8 for a faster one.";
   if (frame.refused)
     return fmt::format("Brute force is not run above {} objects. Press 8 for a faster method.",
                        with_commas(brute_force_limit));

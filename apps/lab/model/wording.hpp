@@ -13,10 +13,21 @@ namespace abut::lab {
 std::string with_commas(std::uint64_t number);
 /// To three figures: "435", "1.23k", "5G".
 std::string abbreviated(double number);
-/// With commas where that takes at most nine characters, else abbreviated.
+/// With commas where that takes at most seven characters, else abbreviated.
 std::string compact(std::uint64_t number);
-/// "4.2 µs", "1,250 µs", "16.7 ms", "2.5 s"
+/// "4.2 µs", "250 µs", "16.7 ms", "2.5 s"
 std::string duration(double seconds);
+
+/// "1 cell", "1,024 cells"
+std::string counted(std::uint64_t count, Noun noun);
+/// How many times faster, to two or three figures: "0.25×", "3.1×", "250×".
+std::string times(double factor);
+
+/// Whether a textbook method found the library's pairs, and how it went wrong if not.
+std::string verdict_on(const Measurement& measurement);
+
+/// Empty where the scene has no narrow phase.
+std::string narrow_phase_remark(const Frame& frame);
 
 /// A remark on what the method is doing in this frame.
 struct Remark {

@@ -1,5 +1,7 @@
 #include "lab/view/bars.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -32,6 +34,11 @@ void scene_menu(const Lab& lab, Controls& controls) {
     widest = std::max(widest, ImGui::CalcTextSize(entry.name.c_str()).x);
   for (std::size_t number = 0; number < lab.catalog().size(); ++number) {
     const SceneEntry& entry = lab.catalog()[number];
+    if (number == 0 || entry.group != lab.catalog()[number - 1].group) {
+      if (number > 0) ImGui::Separator();
+      const WithFont small(Font::small);
+      ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(im(colors::accent)), "%s", entry.group.c_str());
+    }
     ImGui::PushID(static_cast<int>(number));
     if (ImGui::Selectable(entry.name.c_str(), number == lab.scene_number())) controls.choose_scene(number);
     ImGui::SameLine(widest + px(30));
@@ -46,15 +53,31 @@ void count_slider(Lab& lab) {
   const std::string label = with_commas(size) + " " + std::string(lab.frame().snapshot->noun(size));
   auto count = static_cast<float>(size);
   const float most = std::max(static_cast<float>(lab.scene().capacity()), 2.0F);
-  flow(190);
-  ImGui::SetNextItemWidth(px(190));
+  flow(170);
+  ImGui::SetNextItemWidth(px(170));
   if (log_slider("##count", count, most, label))
     lab.set_count(count == most ? lab.scene().capacity() : rounded_to_two_figures(count));
 }
 
+void speed_slider(Lab& lab) {
+  const double speed = lab.speed();
+  auto multiple = static_cast<float>(speed / Lab::slowest_speed);
+  ImGui::SetNextItemWidth(px(156));
+  if (log_slider("##speed", multiple, Lab::fastest_speed / Lab::slowest_speed,
+                 speed < 1 ? fmt::format("Speed 1/{}", 1 / speed) : fmt::format("Speed {}×", speed)))
+    lab.set_speed(multiple * Lab::slowest_speed);
+}
+
+void world_choice(Lab& lab) {
+  int choice = lab.keeps_density() == true ? 1 : 0;
+  flow(170);
+  ImGui::SetNextItemWidth(px(170));
+  if (ImGui::Combo("##world", &choice, "Fixed world\0Constant density\0")) lab.keep_density(choice == 1);
+}
+
 void bound_choice(Lab& lab) {
-  flow(220, 16);
-  if (ImGui::RadioButton("Refitted boxes", lab.bound() == Bound::box)) lab.set_bound(Bound::box);
+  flow(170, 16);
+  if (ImGui::RadioButton("Boxes", lab.bound() == Bound::box)) lab.set_bound(Bound::box);
   ImGui::SameLine();
   if (ImGui::RadioButton("Circles", lab.bound() == Bound::circle)) lab.set_bound(Bound::circle);
 }
@@ -73,18 +96,31 @@ void projection_choice(Lab& lab) {
   if (projection != lab.projection()) lab.set_projection(projection);
 }
 
-void playback_buttons(Lab& lab, Controls& controls) {
-  const ImVec2 size{px(66), 0};
-  const float width = 3 * size.x + 2 * ImGui::GetStyle().ItemSpacing.x;
+/// Puts the next `width` of controls at the right end of this row, if they fit.
+void align_right(float width) {
   const float start = ImGui::GetWindowWidth() - ImGui::GetStyle().WindowPadding.x - width;
   if (ImGui::GetItemRectMax().x + px(8) <= start) ImGui::SameLine(start);
+}
+
+void playback_buttons(Lab& lab, Controls& controls) {
+  const float narrow = px(62), wide = px(92), gap = ImGui::GetStyle().ItemSpacing.x;
+  align_right((lab.stepping() ? 0 : narrow + gap) + wide + gap + narrow);
   ImGui::BeginDisabled(!lab.scene().moves());
-  if (ImGui::Button(lab.paused() ? "Play###pause" : "Pause###pause", size)) lab.set_paused(!lab.paused());
-  ImGui::SameLine();
-  if (ImGui::Button("Step", size)) lab.step_once();
+  if (!lab.stepping()) {
+    if (ImGui::Button(lab.paused() ? "Play###pause" : "Pause###pause", {narrow, 0}))
+      lab.set_paused(!lab.paused());
+    ImGui::SameLine();
+  }
+  if (ImGui::Button("Next frame", {wide, 0})) lab.step_once();
   ImGui::EndDisabled();
   ImGui::SameLine();
-  if (ImGui::Button("Reset", size)) controls.choose_scene(lab.scene_number());
+  if (ImGui::Button("Reset", {narrow, 0})) controls.reset();
+}
+
+void stepping_button(Lab& lab) {
+  const std::string label = lab.stepping() ? "Leave" : "Step through the code";
+  align_right(width_of(label) + 2 * ImGui::GetStyle().FramePadding.x);
+  if (button(label, true)) lab.set_stepping(!lab.stepping());
 }
 
 }  // namespace
@@ -93,9 +129,15 @@ float draw_toolbar(Lab& lab, Controls& controls, float width) {
   begin_fixed("toolbar", {0, 0}, {width, 0});
   scene_menu(lab, controls);
   count_slider(lab);
-  if (!lab.frame().snapshot->bars.empty()) bound_choice(lab);
-  if (!lab.scene().moves()) projection_choice(lab);
   playback_buttons(lab, controls);
+
+  ImGui::BeginDisabled(!lab.scene().moves());
+  speed_slider(lab);
+  ImGui::EndDisabled();
+  if (lab.keeps_density()) world_choice(lab);
+  if (lab.bound()) bound_choice(lab);
+  if (!lab.scene().editable()) projection_choice(lab);
+  stepping_button(lab);
   const float height = ImGui::GetWindowHeight();
   ImGui::End();
   return height;
@@ -103,9 +145,6 @@ float draw_toolbar(Lab& lab, Controls& controls, float width) {
 
 float draw_key_list(const Lab& lab, Pixel corner) {
   const WithFont small(Font::small);
-  const auto width_of = [](std::string_view text) {
-    return ImGui::CalcTextSize(std::string(text).c_str()).x;
-  };
   const float margin = px(18), row_height = px(24), pad = px(5);
 
   const std::vector<KeyHint> hints = key_hints(lab);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "lab/model/narrow_phase.hpp"
 #include "lab/view/structure.hpp"
 #include "lab/view/theme.hpp"
 
@@ -35,7 +36,8 @@ public:
         snapshot_(*frame.snapshot),
         camera_(camera),
         view_(camera.view()),
-        round_(is_round(snapshot_.shapes)) {}
+        round_(is_round(snapshot_.shapes)),
+        narrow_phase_(needs_narrow_phase(snapshot_)) {}
 
   void everything() {
     std::vector<std::uint32_t> visible;
@@ -76,6 +78,10 @@ private:
   }
   [[nodiscard]] bool overlapping(std::size_t object) const {
     return frame_.search && frame_.search->overlapping[object];
+  }
+  /// Whether the object itself touches another, and not only its bounds.
+  [[nodiscard]] bool hit(std::size_t object) const {
+    return narrow_phase_ ? frame_.search && frame_.search->touching[object] : overlapping(object);
   }
   [[nodiscard]] float stage_pixels() const { return camera_.stage().width() * camera_.stage().height(); }
 
@@ -125,8 +131,10 @@ private:
   [[nodiscard]] bool hollow() const { return layers_ > 4; }
 
   void shape(std::uint32_t object) {
-    if (!snapshot_.bars.empty()) return bar(object);
-    if (!snapshot_.tints.empty()) return ball(object);
+    if (narrow_phase_) bounds(object);
+    if (snapshot_.look == Look::bar) return bar(object);
+    if (snapshot_.look == Look::ball) return ball(object);
+    if (snapshot_.look == Look::crate) return crate(object);
 
     const Rect& rect = snapshot_.outlines[object];
     const Area area = visible_area(rect);
@@ -140,9 +148,19 @@ private:
     outline(object, 0, edge.faded(hollow() ? 0.25F : 0.7F), 1);
   }
 
-  void bar(std::uint32_t object) {
+  void bounds(std::uint32_t object) {
+    const Color color = hit(object) ? colors::overlap : overlapping(object) ? colors::missed : colors::box;
+    outline(object, 0, color.faded(overlapping(object) ? 0.7F : 0.3F), 1);
+  }
+
+  void crate(std::uint32_t object) {
     const Color color = color_of(snapshot_, object);
-    outline(object, 0, overlapping(object) ? colors::overlap.faded(0.7F) : color.faded(0.35F), 1);
+    if (!hollow()) mesh_.fill(visible_area(snapshot_.outlines[object]), color.faded(0.2F));
+    outline(object, 0, color.faded(hollow() ? 0.25F : 0.85F), 1);
+  }
+
+  void bar(std::uint32_t object) {
+    const Color color = hit(object) ? colors::overlap : colors::box;
     const auto& [from, to, thickness] = snapshot_.bars[object];
     if (const auto line = segment(from, to))
       mesh_.line(line->from, line->to, color, std::min(pixels(thickness), 1e5F));
@@ -150,7 +168,7 @@ private:
 
   void ball(std::uint32_t object) {
     const Rect& rect = snapshot_.outlines[object];
-    if (!overlapping(object)) return disc(rect, 0, color_of(snapshot_, object));
+    if (!hit(object)) return disc(rect, 0, color_of(snapshot_, object));
     if (snapshot_.size() <= 150) disc(rect, 5, colors::overlap.faded(0.25F));
     if (pixels(width(rect)) > 5) disc(rect, 1, colors::floor);  // a rim, to tell it from the ball beneath
     disc(rect, 0, colors::overlap);
@@ -182,14 +200,15 @@ private:
         marked.offer(pair);
 
     for (const Pair pair : marked.kept()) {
+      const Color verdict =
+          narrow_phase_ && !really_touch(snapshot_, pair) ? colors::missed : colors::overlap;
       if (round_) {
-        const Color color =
-            snapshot_.bars.empty() && !snapshot_.tints.empty() ? colors::text : colors::overlap;
+        const Color color = snapshot_.look == Look::ball ? colors::text : verdict;
         if (const auto line = segment(pair)) mesh_.line(line->from, line->to, color.faded(0.8F));
       } else if (!hollow()) {
         const Area shared = visible_area(clamp(snapshot_.outlines[pair.a], snapshot_.outlines[pair.b]));
         const bool large = shared.width() * shared.height() > 400;
-        mesh_.fill(shared, colors::overlap.faded(large ? 0.22F : 0.45F));
+        mesh_.fill(shared, verdict.faded(large ? 0.22F : 0.45F));
       }
     }
   }
@@ -199,7 +218,7 @@ private:
   const Snapshot& snapshot_;
   const Camera& camera_;
   Rect view_;
-  bool round_;
+  bool round_, narrow_phase_;
   float layers_ = 0;  // how deep the objects in view would lie, spread over the stage
 };
 

@@ -7,8 +7,9 @@
 #include <cmath>
 #include <string>
 
-#include "lab/model/controls.hpp"
+#include "lab/model/narrow_phase.hpp"
 #include "lab/model/wording.hpp"
+#include "lab/view/method_options.hpp"
 #include "lab/view/plot.hpp"
 #include "lab/view/theme.hpp"
 
@@ -37,44 +38,36 @@ void draw_counts(const Lab& lab) {
     std::string value;
     Color color;
   };
+  const bool known = frame.refused && tests_every_pair(frame.settings.method);
   std::array<Figure, 4> figures = {
       {{frame.snapshot->noun.many, compact(count), colors::text},
-       {"candidates", frame.refused ? compact(all_pairs(count)) : "-", colors::candidate},
+       {"candidates", known ? compact(all_pairs(count)) : "-", colors::candidate},
        {"overlaps", "-", colors::overlap},
        {"broad phase", "-", colors::text}}};
   if (frame.search) {
-    figures[1].value = compact(frame.search->measurement.stats.tests);
-    figures[2].value = compact(frame.search->measurement.stats.pairs);
-    figures[3].value = duration(lab.search_seconds());
+    const Measurement measurement = *lab.figures_of(frame.settings.method);
+    figures[1].value = compact(measurement.stats.tests);
+    figures[2].value = compact(measurement.stats.pairs);
+    figures[3].value = duration(measurement.seconds);
   }
 
   const Area area = reserve(px(50));
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  constexpr std::array starts = {0.0F, 0.235F, 0.505F, 0.75F};
-  for (std::size_t i = 0; i < figures.size(); ++i) {
-    const float left = area.min.x + area.width() * starts[i];
+  float left = area.min.x;
+  for (const Figure& figure : figures) {
     {
-      const WithFont large(Font::large);
-      draw_text(list, {left, area.min.y + px(3)}, {0, 0}, figures[i].color, figures[i].value);
+      const WithFont small(Font::small);
+      draw_text(list, {left, area.max.y - px(2)}, {0, 1}, colors::muted, figure.label);
     }
-    const WithFont small(Font::small);
-    draw_text(list, {left, area.max.y - px(2)}, {0, 1}, colors::muted, figures[i].label);
+    const WithFont large(Font::large);
+    draw_text(list, {left, area.min.y + px(3)}, {0, 0}, figure.color, figure.value);
+    left += std::max(area.width() / figures.size(), width_of(figure.value) + px(16));
   }
-}
-
-void draw_cell_size(Lab& lab) {
-  const std::optional<CellSizes> sizes = cell_sizes(lab);
-  if (!sizes) return;
-  // As a multiple of the least size, since ImGui's logarithmic slider is coarse near zero.
-  auto multiple = static_cast<float>(sizes->present / sizes->least);
-  const auto most = static_cast<float>(std::min(sizes->most / sizes->least, 1e30));
-  ImGui::SameLine(px(150));
-  ImGui::SetNextItemWidth(-px(72));
-  if (log_slider("##cell size", multiple, most, "Cell size " + abbreviated(sizes->present)))
-    lab.set_cell_size(multiple * sizes->least);
-  ImGui::SameLine();
-  bool automatic = lab.settings().cell_size == 0;
-  if (ImGui::Checkbox("Auto", &automatic)) lab.set_cell_size(automatic ? 0 : sizes->present);
+  if (needs_narrow_phase(*frame.snapshot)) {
+    const float top = ImGui::GetCursorPosY();
+    paragraph(colors::missed, narrow_phase_remark(frame));
+    ImGui::SetCursorPosY(std::max(ImGui::GetCursorPosY(), top + px(38)));
+  }
 }
 
 void draw_lesson(Lab& lab) {
@@ -85,66 +78,90 @@ void draw_lesson(Lab& lab) {
     ImGui::AlignTextToFramePadding();
     paragraph(colors::methods[number], lessons[number].title);
   }
-  draw_cell_size(lab);
+  draw_cell_size(lab, px(150));
   paragraph(mix(colors::text, colors::muted, 0.4F), lessons[number].explanation);
+  draw_bug_switches(lab);
   const Remark remark = remark_on(lab);
   paragraph(remark.warning ? colors::warning : colors::text, remark.text);
   // One height for every method, so that the table stays under the pointer.
-  ImGui::SetCursorPosY(std::max(ImGui::GetCursorPosY(), top + px(110)));
+  ImGui::SetCursorPosY(std::max(ImGui::GetCursorPosY(), top + px(120)));
 }
 
 /// The right edges of the table's columns.
 struct Columns {
-  float tests, time;
+  float candidates, time, speed_up;
   explicit Columns(Area row)
-      : tests(row.min.x + row.width() * 0.57F), time(row.min.x + row.width() * 0.77F) {}
+      : candidates(row.min.x + row.width() * 0.62F),
+        time(row.min.x + row.width() * 0.81F),
+        speed_up(row.max.x - px(4)) {}
 };
 
-void draw_result(ImDrawList& list, Area row, const Lab& lab, std::size_t number) {
-  const std::optional<Comparison>& latest = lab.survey().latest();
-  if (!latest) return;
+void draw_heading(std::string_view group, bool with_columns) {
+  const WithFont small(Font::small);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const Area row = reserve(px(with_columns ? 19 : 24));
+  const float bottom = row.max.y - px(3);
+  draw_text(list, {row.min.x, bottom}, {0, 1}, colors::muted, group);
+  if (!with_columns) return;
   const Columns columns(row);
-  const float middle = row.centre().y;
-  const std::optional<Measurement>& result = latest->results[number];
-  if (!result) return draw_text(list, {columns.time, middle}, {1, 0.5F}, colors::muted, "too slow");
+  draw_text(list, {columns.candidates, bottom}, {1, 1}, colors::muted, "Candidates");
+  draw_text(list, {columns.time, bottom}, {1, 1}, colors::muted, "Time");
+  draw_text(list, {columns.speed_up, bottom}, {1, 1}, colors::muted, "Speed-up");
+}
 
-  const Color color = latest->count == lab.scene().size() ? colors::text : colors::wall;
-  draw_text(list, {columns.tests, middle}, {1, 0.5F}, color, compact(result->stats.tests));
-  draw_text(list, {columns.time, middle}, {1, 0.5F}, color, duration(result->seconds));
+void draw_result(ImDrawList& list, Area row, const Lab& lab, Algorithm method) {
+  if (!lab.survey().latest()) return;
+  const Columns columns(row);
+  const auto write = [&](float right, Color ink, const std::string& text) {
+    draw_text(list, {right, row.centre().y}, {1, 0.5F}, ink, text);
+  };
+  const std::optional<Measurement> result = lab.figures_of(method),
+                                   base = lab.figures_of(Algorithm::double_loop);
+  if (!result) return write(columns.time, colors::muted, "too slow");
 
-  double slowest = 1e-9;
-  for (const auto& other : latest->results) slowest = std::max(slowest, other ? other->seconds : 0);
-  const float start = columns.time + px(12);
-  const float length =
-      std::max(static_cast<float>(result->seconds / slowest) * (row.max.x - px(6) - start), 2.0F);
-  list.AddRectFilled({start, middle - px(4)}, {start + length, middle + px(4)},
-                     im(colors::methods[number].faded(0.8F)), 2);
+  const bool current = lab.survey().is_current(lab.scene().size());
+  const bool live = method == lab.frame().settings.method && lab.frame().search;
+  const Color color = current || live ? colors::text : colors::wall;
+  write(columns.candidates, color, compact(result->stats.tests));
+  write(columns.time, color, duration(result->seconds));
+  if (result->wrong()) return write(columns.speed_up, colors::missed, "wrong");
+  if (!current || !base || result->seconds <= 0) return;
+  constexpr double clear_gain = 1.25;
+  const double speed_up = base->seconds / result->seconds;
+  write(columns.speed_up, speed_up > clear_gain ? colors::good : colors::muted, times(speed_up));
+}
+
+void draw_row(Lab& lab, const Lesson& lesson) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const Pixel corner = pixel(ImGui::GetCursorScreenPos());
+  const Area row{corner, corner + Pixel{ImGui::GetContentRegionAvail().x, px(20)}};
+  if (ImGui::Selectable(fmt::format("##{}", lesson.name).c_str(), lesson.algorithm == lab.settings().method,
+                        0, {0, row.height()}))
+    lab.choose_method(lesson.algorithm);
+  const Pixel left{row.min.x, row.centre().y};
+  draw_text(list, left + Pixel{px(6), 0}, {0.5F, 0.5F}, colors::muted, {&lesson.key, 1});
+  list.AddCircleFilled(im(left + Pixel{px(24), 0}), px(4),
+                       im(colors::methods[lesson_number(lesson.algorithm)]));
+  draw_text(list, left + Pixel{px(36), 0}, {0, 0.5F}, colors::text, lesson.title);
+  draw_result(list, row, lab, lesson.algorithm);
+
+  const Pixel after_title = left + Pixel{px(44) + width_of(lesson.title), 0};
+  const WithFont small(Font::small);
+  if (lesson.simd) draw_text(list, after_title, {0, 0.5F}, colors::accent, "SIMD");
+  if (lesson.algorithm != Algorithm::my_method) return;
+  if (const auto result = lab.figures_of(lesson.algorithm); result && !result->wrong())
+    draw_text(list, after_title, {0, 0.5F}, colors::good, "correct");
 }
 
 /// It is also how a method is chosen with the pointer, and the plots' legend.
 void draw_table(Lab& lab) {
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  {
-    const WithFont small(Font::small);
-    const Area header = reserve(ImGui::GetTextLineHeight());
-    draw_text(list, header.min, {0, 0}, colors::muted, "Method");
-    draw_text(list, {Columns(header).tests, header.min.y}, {1, 0}, colors::muted, "Tests");
-    draw_text(list, {Columns(header).time, header.min.y}, {1, 0}, colors::muted, "Best time");
-  }
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(12), 0});
-  for (std::size_t number = 0; number < lessons.size(); ++number) {
-    const Pixel corner = pixel(ImGui::GetCursorScreenPos());
-    const Area row{corner, corner + Pixel{ImGui::GetContentRegionAvail().x, px(23)}};
-    const Lesson& lesson = lessons[number];
-    if (ImGui::Selectable(fmt::format("##{}", number).c_str(), lesson.method == lab.settings().method, 0,
-                          {0, row.height()}))
-      lab.choose_method(lesson.method);
-    const Pixel left{row.min.x, row.centre().y};
-    draw_text(list, left + Pixel{px(2), 0}, {0, 0.5F}, colors::muted, std::to_string(number + 1));
-    list.AddCircleFilled(im(left + Pixel{px(24), 0}), px(4), im(colors::methods[number]));
-    draw_text(list, left + Pixel{px(36), 0}, {0, 0.5F}, colors::text, lesson.title);
-    draw_result(list, row, lab, number);
-  }
+  draw_heading("Textbook code", true);
+  for (const Lesson& lesson : lessons)
+    if (lesson.is_textbook()) draw_row(lab, lesson);
+  draw_heading("The library (SIMD tests many pairs at once)", false);
+  for (const Lesson& lesson : lessons)
+    if (!lesson.is_textbook()) draw_row(lab, lesson);
   ImGui::PopStyleVar();
   ImGui::Spacing();
 }
@@ -175,7 +192,7 @@ void Panel::draw_plots(const Lab& lab) {
   } else {
     first.max.x = second.min.x = std::floor(area.centre().x - px(8));
   }
-  draw_plot(lab, Quantity::tests, logarithmic_, first);
+  draw_plot(lab, Quantity::candidates, logarithmic_, first);
   draw_plot(lab, Quantity::time, logarithmic_, second);
 
   const WithFont small(Font::small);

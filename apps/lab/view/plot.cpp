@@ -23,22 +23,25 @@ struct Sample {
 using Curves = std::array<std::vector<Sample>, lessons.size()>;
 
 Curves gather(const Lab& lab, Quantity quantity) {
+  const bool textbook = lesson_of(lab.settings().method).is_textbook();
   Curves curves;
   for (const auto& [count, comparison] : lab.survey().curves()) {
     if (count > lab.scene().size()) break;
     for (std::size_t i = 0; i < curves.size(); ++i) {
       const std::optional<Measurement>& result = comparison.results[i];
-      if (!result || count < 2) continue;
+      const bool wanted =
+          lessons[i].is_textbook() == textbook || lessons[i].algorithm == Algorithm::double_loop;
+      if (!wanted || !result || count < 2) continue;
       const auto tests = static_cast<double>(result->stats.tests);
       curves[i].push_back(
-          {static_cast<double>(count), quantity == Quantity::tests ? tests : result->seconds});
+          {static_cast<double>(count), quantity == Quantity::candidates ? tests : result->seconds});
     }
   }
   return curves;
 }
 
 AxisScale value_scale(const Curves& curves, Quantity quantity, bool logarithmic, int steps) {
-  const double floor = quantity == Quantity::tests ? 1 : 1e-7;
+  const double floor = quantity == Quantity::candidates ? 1 : 1e-7;
   double most = 5 * floor;
   for (const std::vector<Sample>& curve : curves)
     for (const Sample& sample : curve) most = std::max(most, sample.value);
@@ -49,7 +52,7 @@ AxisScale value_scale(const Curves& curves, Quantity quantity, bool logarithmic,
 }
 
 std::string tick_label(double value, Quantity quantity) {
-  if (quantity == Quantity::tests || value == 0) return abbreviated(value);
+  if (quantity == Quantity::candidates || value == 0) return abbreviated(value);
   if (value < 0.9995e-3) return fmt::format("{:.3g} µs", value * 1e6);
   return value < 0.9995 ? fmt::format("{:.3g} ms", value * 1e3) : fmt::format("{:.3g} s", value);
 }
@@ -74,7 +77,7 @@ void draw_plot(const Lab& lab, Quantity quantity, bool logarithmic, Area area) {
   const auto y_of = [&](double value) { return std::lerp(box.max.y, box.min.y, y.share(value)); };
 
   draw_text(list, area.min, {0, 0}, colors::text,
-            fmt::format("{} against {}", quantity == Quantity::tests ? "Tests" : "Time",
+            fmt::format("{} against {}", quantity == Quantity::candidates ? "Candidates" : "Time",
                         lab.frame().snapshot->noun.many));
   for (const double tick : y.ticks()) {
     const float level = std::round(y_of(tick));

@@ -5,9 +5,10 @@
 
 namespace abut::lab {
 
-enum class Quantity { tests, time };
+enum class Quantity { candidates, time };
 
-/// Every method's tests or time against the number of objects, in the current ImGui window.
+/// Candidates or time against the number of objects, in the current ImGui window. It has the double loop, and
+/// the chosen method's group: the textbook or the library.
 void draw_plot(const Lab& lab, Quantity quantity, bool logarithmic, window::Area area);
 
 }  // namespace abut::lab

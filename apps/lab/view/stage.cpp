@@ -1,11 +1,15 @@
 #include "lab/view/stage.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
+#include "lab/model/narrow_phase.hpp"
 #include "lab/model/wording.hpp"
+#include "lab/view/faults.hpp"
 #include "lab/view/objects.hpp"
+#include "lab/view/step_picture.hpp"
 #include "lab/view/structure.hpp"
 #include "lab/view/theme.hpp"
 
@@ -13,8 +17,6 @@ namespace abut::lab {
 namespace {
 
 using window::draw_text;
-
-float width_of(const std::string& text) { return ImGui::CalcTextSize(text.c_str()).x; }
 
 void draw_plate(ImDrawList& list, Area area, Color color) {
   list.AddRectFilled(im(area.min), im(area.max), im(color), px(5));
@@ -34,9 +36,14 @@ float draw_legend(ImDrawList& list, Pixel start, const StructureKey& key, const 
   list.AddLine(im(at), im(at + Pixel{px(16), 0}), im(colors::candidate.faded(0.8F)));
   at.x += px(22);
   write("candidate", 16);
-  list.AddCircleFilled(im(at + Pixel{px(4), 0}), px(4), im(colors::overlap));
-  at.x += px(14);
-  write("overlap", 16);
+  const auto dot = [&](Color color, const std::string& text) {
+    list.AddCircleFilled(im(at + Pixel{px(4), 0}), px(4), im(color));
+    at.x += px(14);
+    write(text, 16);
+  };
+  const Snapshot& snapshot = *lab.frame().snapshot;
+  dot(colors::overlap, needs_narrow_phase(snapshot) ? "really touch" : "overlap");
+  if (needs_narrow_phase(snapshot)) dot(colors::missed, "false alarm");
   if (key.most > key.least) {
     write(key.quantity + ": " + with_commas(key.least), 6);
     const std::uint32_t steps = std::min(key.most - key.least, 7U);
@@ -47,7 +54,8 @@ float draw_legend(ImDrawList& list, Pixel start, const StructureKey& key, const 
     at.x += px(5);
     write(with_commas(key.most), 16);
   }
-  if (const Snapshot& snapshot = *lab.frame().snapshot; !snapshot.bars.empty())
+  if (lab.keeps_density()) write("world: " + compact(std::llround(width(snapshot.extent))) + " wide", 16);
+  if (snapshot.look == Look::bar)
     write(is_round(snapshot.shapes) ? "no refitting" : "refitting: " + duration(lab.refit_seconds()), 16);
 
   layers.SetCurrentChannel(&list, 0);
@@ -103,11 +111,23 @@ void Stage::draw(window::Window& window, const Lab& lab, const Camera& camera, c
   scene_.clear();
   scene_.fill(world, colors::floor);
   if (frame.snapshot->walls) scene_.frame(world.grown(1), colors::wall);
+  if (lab.stepping()) {
+    if (lab.playback().trace())
+      draw_step(scene_, lab, camera);
+    else
+      draw_objects(scene_, frame, camera);
+    window.draw(scene_);
+    const WithFont small(Font::small);
+    return draw_notices(*ImGui::GetBackgroundDrawList(), {stage.max.x - px(18), stage.min.y + margin() / 2},
+                        0, {message});
+  }
+
   const StructureKey key = draw_regions(scene_, frame, camera);
   draw_objects(scene_, frame, camera);
   window.draw(scene_);
 
   overlay_.clear();
+  if (frame.search) draw_faults(overlay_, frame.search->measurement.faults.examples, *frame.snapshot, camera);
   draw_hovered(overlay_, frame, camera);
   if (intervals) draw_intervals(overlay_, frame, camera, margin() - px(6));
   window.draw(overlay_);

@@ -79,7 +79,7 @@ void draw_levels(Mesh& mesh, const std::vector<Placed>& nodes, const Frame& fram
   const bool bands = lesson_of(frame.settings.method).structure == Structure::bands;
   for (const auto& [area, node] : nodes) {  // bands alternate, and a BVH's leaves show where they overlap
     const bool shaded = bands ? (node - all.data()) % 2 == 1
-                              : frame.settings.method == Method::bvh && node->depth == all.back().depth;
+                              : frame.settings.method == Algorithm::bvh && node->depth == all.back().depth;
     if (shaded) mesh.fill(area, colors::accent.faded(bands ? 0.14F : 0.08F));
   }
   for (const auto& [area, node] : std::views::reverse(nodes)) {  // the outer levels go on top
@@ -127,6 +127,7 @@ void draw_intervals(Mesh& mesh, const Frame& frame, const Camera& camera, float 
   const Snapshot& snapshot = *frame.snapshot;
   const Area stage = camera.stage();
   const Pixel corner{stage.min.x + gutter, stage.max.y - gutter};  // where the gutters meet
+  const bool both_axes = !lesson_of(frame.settings.method).is_textbook();
   constexpr std::size_t lanes = 7;
   const float lane = std::floor(gutter / (lanes + 1));
 
@@ -137,7 +138,8 @@ void draw_intervals(Mesh& mesh, const Frame& frame, const Camera& camera, float 
     const float left = std::max(area.min.x, corner.x), right = std::max(area.max.x, area.min.x + 1);
     const float bottom = std::min(area.max.y, corner.y), top = std::min(area.min.y, area.max.y - 1);
     if (left < right) mesh.fill({{left, corner.y + offset}, {right, corner.y + offset + lane - 1}}, color);
-    if (top < bottom) mesh.fill({{corner.x - offset - lane + 1, top}, {corner.x - offset, bottom}}, color);
+    if (both_axes && top < bottom)
+      mesh.fill({{corner.x - offset - lane + 1, top}, {corner.x - offset, bottom}}, color);
   };
 
   mesh.fill({stage.min, {corner.x, stage.max.y}}, colors::floor);
@@ -154,7 +156,8 @@ void draw_intervals(Mesh& mesh, const Frame& frame, const Camera& camera, float 
   if (!frame.hover) return;
   const Area hovered = camera.to_area(snapshot.outlines[frame.hover->object]);
   mesh.fill({{hovered.min.x, stage.min.y}, {hovered.max.x, stage.max.y}}, colors::hover.faded(0.1F));
-  mesh.fill({{stage.min.x, hovered.min.y}, {stage.max.x, hovered.max.y}}, colors::hover.faded(0.1F));
+  if (both_axes)
+    mesh.fill({{stage.min.x, hovered.min.y}, {stage.max.x, hovered.max.y}}, colors::hover.faded(0.1F));
   draw(frame.hover->object, colors::hover);
 }
 

@@ -79,6 +79,23 @@ float apply_theme(Pixel window_size) {
 
 float px(float length) { return std::round(length * ui_scale); }
 
+float width_of(std::string_view text) {
+  return ImGui::CalcTextSize(text.data(), text.data() + text.size()).x;
+}
+
+void draw_chip(ImDrawList& list, Pixel middle, std::string_view text, Color fill, Color ink, float width) {
+  const Pixel half{(width > 0 ? width : width_of(text) + px(12)) / 2, ImGui::GetFontSize() / 2 + px(3)};
+  list.AddRectFilled(im(middle - half), im(middle + half), im(fill), px(4));
+  window::draw_text(list, middle, {0.5F, 0.5F}, ink, text);
+}
+
+bool button(const std::string& label, bool lit) {
+  if (lit) ImGui::PushStyleColor(ImGuiCol_Button, im(mix(colors::control, colors::accent, 0.45F)));
+  const bool pressed = ImGui::Button(label.c_str());
+  if (lit) ImGui::PopStyleColor();
+  return pressed;
+}
+
 bool log_slider(const char* id, float& value, float most, const std::string& label) {
   const bool moved = ImGui::SliderFloat(
       id, &value, 1, most, "",

@@ -31,10 +31,14 @@ inline constexpr Color candidate = rgb(0x9FC0E8), box = rgb(0x8FB0D6);
 /// The only red on the stage.
 inline constexpr Color overlap = rgb(0xFF6B6B);
 
-/// In the order of `lessons`.
-inline constexpr std::array<Color, lessons.size()> methods = {rgb(0xF2A65A), rgb(0x4FC9C4), rgb(0x7BD88F),
-                                                              rgb(0xB99AF0), rgb(0x6FA8F5), rgb(0xEE8FC3),
-                                                              rgb(0xD3D46C), text};
+inline constexpr Color missed = rgb(0xFFB02E), repeated = rgb(0xE58CFF), good = rgb(0x7BD88F);
+/// While stepping: where an object is being put, and what it is to be tested against.
+inline constexpr Color filing = good, waiting = rgb(0x5CC8FF), comment = rgb(0x86A98C);
+
+/// In the order of `lessons`. A textbook method shares its colour with its nearest kin in the library.
+inline constexpr std::array<Color, lessons.size()> methods = {
+    rgb(0xFF8A65), rgb(0x4FC9C4), rgb(0xB99AF0), rgb(0x6FA8F5), rgb(0xFFE6A3), rgb(0xF2C063), rgb(0x4FC9C4),
+    rgb(0x7BD88F), rgb(0xB99AF0), rgb(0x6FA8F5), rgb(0xEE8FC3), rgb(0xD3D46C), text};
 
 Color of_tint(std::uint8_t tint);
 /// `share` runs from 0 for the emptiest cell to 1 for the fullest.
@@ -54,6 +58,12 @@ float px(float length);
 
 inline Pixel pixel(ImVec2 vector) { return {vector.x, vector.y}; }
 
+/// In the present font.
+float width_of(std::string_view text);
+/// Text on a rounded plate, which fits it unless a `width` is given.
+void draw_chip(ImDrawList& list, Pixel middle, std::string_view text, Color fill, Color ink, float width = 0);
+/// One that is `lit` stands out. True if it was pressed.
+bool button(const std::string& label, bool lit);
 /// A logarithmic slider from 1 to `most`, which shows `label` in place of its value. True if it was moved.
 bool log_slider(const char* id, float& value, float most, const std::string& label);
 /// Text that wraps at the edge of the ImGui window.

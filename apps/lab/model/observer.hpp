@@ -1,0 +1,63 @@
+// Runs a textbook method. The same compiled code is timed, drawn and stepped through: all that differs is
+// how often its calls are looked at.
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <abut/pair.hpp>
+#include <abut/stats.hpp>
+
+#include "lab/model/textbook_input.hpp"
+#include "lab/model/trace.hpp"
+
+namespace abut::lab {
+
+/// What to look at, beside the pairs. Whatever is set slows the search.
+struct Watch {
+  std::function<bool()> go_on{};  ///< asked now and then, at no cost to speak of
+  std::function<void(Pair)> candidate{};
+  std::function<void(const Step&)> shown{};  ///< each call to `textbook::Show`
+  Trace* trace = nullptr;                    ///< the search stops when it is full
+};
+
+struct TextbookRun {
+  bool finished = false;
+  std::string mistake;         ///< why it did not finish, if that was the method's fault
+  std::vector<Pair> reported;  ///< each with a <= b, in the order reported
+  Stats stats;
+  bool sorted_from_scratch = false;
+  double seconds = 0;
+};
+
+}  // namespace abut::lab
+
+class textbook::Observer {
+public:
+  /// `kept` is what the method remembers between frames. It is emptied if the search does not finish.
+  static abut::lab::TextbookRun run(void (*method)(Search&, Show&), const abut::lab::TextbookInput& input,
+                                    std::any& kept, const abut::lab::Watch& watch);
+
+private:
+  friend class Search;
+  friend class Show;
+
+  Observer(const abut::lab::TextbookInput& input, std::any& kept, const abut::lab::Watch& watch)
+      : input_(&input), kept_(&kept), watch_(&watch) {}
+
+  void require_object(int object, Line line) const;
+  /// Stops the search if the watcher has had enough, or it takes too much memory.
+  void poll() const;
+  void record(const abut::lab::Step& step);
+  void show(const abut::lab::Step& step);
+  void show_ends(Action action, std::span<const End> ends, Line line);
+
+  const abut::lab::TextbookInput* input_;
+  std::any* kept_;
+  const abut::lab::Watch* watch_;
+  std::vector<abut::Pair> reported_;
+  std::uint64_t filings_ = 0, listed_ = 0, shown_ = 0;
+};

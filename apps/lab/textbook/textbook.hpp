@@ -1,0 +1,191 @@
+// What a textbook method, or your own, has to work with. A method is one function: it is given a `Search`,
+// and reports each overlapping pair once.
+//
+// The lab runs it on two threads at once, so keep nothing in static or global variables: use `Search::kept`.
+#pragma once
+
+#include <algorithm>
+#include <any>
+#include <cstdint>
+#include <numeric>
+#include <source_location>
+#include <span>
+#include <vector>
+
+namespace textbook {
+
+/// An object's bounding box: the smallest upright rectangle around it. An edge may be infinite.
+struct Box {
+  double left = 0, bottom = 0, right = 0, top = 0;
+};
+
+/// Boxes that only share an edge or a corner count too.
+inline bool touch(const Box& a, const Box& b) {
+  return a.left <= b.right && b.left <= a.right && a.bottom <= b.top && b.bottom <= a.top;
+}
+
+/// A box on the right or top edge does not fit, since it touches what lies in the next square.
+inline bool fits_in(const Box& box, const Box& square) {
+  return square.left <= box.left && box.right < square.right &&
+         square.bottom <= box.bottom && box.top < square.top;
+}
+
+/// A box of no size.
+inline Box centre_of(const Box& box) {
+  const double x = box.left / 2 + box.right / 2;
+  const double y = box.bottom / 2 + box.top / 2;
+  return {x, y, x, y};
+}
+
+/// 0 is the bottom left quarter, 1 the bottom right, 2 the top left and 3 the top right.
+inline Box quarter(Box square, int q) {
+  const Box middle = centre_of(square);
+  (q % 2 == 0 ? square.right : square.left) = middle.left;
+  (q / 2 == 0 ? square.top : square.bottom) = middle.bottom;
+  return square;
+}
+
+inline Box square_over(const Box& box) {
+  const double side = std::max(box.right - box.left, box.top - box.bottom);
+  return {box.left, box.bottom, box.left + side, box.bottom + side};
+}
+
+inline double edge(const Box& box, bool is_right) { return is_right ? box.right : box.left; }
+
+/// The left or right end of a box.
+struct End {
+  double x;
+  bool is_right;
+  int object;
+
+  /// At the same x a left end comes first, so that boxes that only touch are active together.
+  bool operator<(const End& other) const { return x != other.x ? x < other.x : is_right < other.is_right; }
+};
+
+/// Square cells over the world. Whatever lies outside it belongs to the nearest cell.
+struct Grid {
+  double left = 0, bottom = 0, cell_size = 1;
+  int columns = 1, rows = 1;
+
+  [[nodiscard]] int cell_count() const { return columns * rows; }
+  [[nodiscard]] int column(double x) const { return index((x - left) / cell_size, columns); }
+  [[nodiscard]] int row(double y) const { return index((y - bottom) / cell_size, rows); }
+
+private:
+  static int index(double place, int count) {
+    return place > 0 ? static_cast<int>(std::min(place, count - 1.0)) : 0;
+  }
+};
+
+/// The lab's switches for the two classic mistakes in a grid.
+struct Bugs {
+  bool centre_only = false;  ///< file an object under the cell of its centre alone
+  bool repeats = false;      ///< report a pair once for each cell that it shares
+
+  bool operator==(const Bugs&) const = default;
+};
+
+/// The line that a call is on. The compiler fills it in.
+using Line = std::source_location;
+
+/// The lab's side of a search. A method never needs it.
+class Observer;
+
+class Search {
+public:
+  const int count;                   ///< the objects are numbered from 0 to count - 1
+  const std::span<const Box> boxes;  ///< one for each object
+  const Box world;                   ///< around the scene, though a stray or infinite box may stick out
+  const Grid grid;                   ///< with the cell size of the lab's slider
+  const Bugs bugs;
+
+  /// Tests two objects: first their boxes, and if those touch, their own shapes, which may be round or in 3D.
+  /// Each call counts as one candidate.
+  bool overlap(int a, int b, Line line = Line::current()) {
+    if (++candidates_ >= next_observed_ || !exists(a) || !exists(b)) [[unlikely]] observe_test(a, b, line);
+    return touch(boxes[a], boxes[b]) && (boxes_are_exact_ || shapes_overlap(a, b));
+  }
+
+  /// Adds a pair to the answer. The two may come in either order.
+  void report(int a, int b, Line line = Line::current());
+
+  /// Something to keep from one frame to the next. It starts empty, and again whenever `count` changes.
+  template <class T>
+  T& kept() {
+    if (!kept_->has_value()) kept_->emplace<T>();
+    return std::any_cast<T&>(*kept_);
+  }
+
+private:
+  friend class Observer;
+  explicit Search(Observer& observer);
+
+  [[nodiscard]] bool exists(int a) const { return static_cast<unsigned>(a) < static_cast<unsigned>(count); }
+  [[nodiscard]] bool shapes_overlap(int a, int b) const;
+  void observe_test(int a, int b, Line line);
+
+  Observer* observer_;
+  std::any* kept_;
+  bool boxes_are_exact_;
+  std::uint64_t candidates_ = 0, next_observed_ = 0;
+};
+
+/// What can happen in one step of a search.
+enum class Action {
+  start, turn, test, report, finish,
+  file, read, skip,
+  sort, move, swap, sweep, enter, leave,
+  square, sink, stay,
+};
+
+/// Tells the lab what to draw when you step through a search, and has no other effect. Each call is one step,
+/// which lights the line above the call. `Search::overlap` and `Search::report` are steps too.
+class Show {
+public:
+  void turn_of(int a, Line at = Line::current()) { note(Action::turn, at, a); }
+
+  // For a grid. x and y are a column and a row of `Search::grid`.
+  void filed(int a, int x, int y, Line at = Line::current()) {
+    ++filings_;
+    note(Action::file, at, a, x, y);
+  }
+  void reading(int a, int x, int y, Line at = Line::current()) { note(Action::read, at, a, x, y); }
+  void already_met(int a, int b, Line at = Line::current()) { note(Action::skip, at, a, b); }
+
+  // For a sweep. `swapped` takes two places in the list that was last given to `sorted` or `moved`.
+  void sorted(std::span<const End> ends, Line at = Line::current());
+  void moved(std::span<const End> ends, Line at = Line::current());
+  void swapped(int i, int j, Line at = Line::current()) {
+    ++swaps_;
+    note(Action::swap, at, i, j);
+  }
+  void sweep_to(End end, Line at = Line::current()) { note(Action::sweep, at, end.object, end.is_right); }
+  void enters(int a, Line at = Line::current()) { note(Action::enter, at, a); }
+  void leaves(int a, Line at = Line::current()) { note(Action::leave, at, a); }
+
+  // For a tree. `placed` are the objects that any which stays in this square is to be tested against.
+  void square(const Box& square, int depth, std::span<const int> placed, bool is_cut, Line at = Line::current());
+  void sinks(int a, const Box& into, Line at = Line::current()) { note(Action::sink, at, a, 0, 0, into); }
+  void stays(int a, Line at = Line::current()) { note(Action::stay, at, a); }
+
+private:
+  friend class Observer;
+  explicit Show(Observer& observer) : observer_(&observer) {}
+
+  void note(Action action, Line at, int a, int b = 0, int c = 0, Box box = {}) {
+    if (++steps_ >= next_observed_) [[unlikely]] observe(action, at, a, b, c, box);
+  }
+  void observe(Action action, Line at, int a, int b, int c, Box box);
+
+  Observer* observer_;
+  std::uint64_t steps_ = 0, next_observed_ = 0, filings_ = 0, swaps_ = 0;
+  bool sorted_ = false;
+};
+
+void double_loop(Search& search, Show& show);
+void grid(Search& search, Show& show);
+void sweep_and_prune(Search& search, Show& show);
+void quadtree(Search& search, Show& show);
+void my_method(Search& search, Show& show);
+
+}  // namespace textbook

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+#include "lab/model/lab.hpp"
+#include "window/input.hpp"
+
+namespace abut::lab {
+
+/// Beside the stage while stepping: the scrubber, and under it the method's code with the present line lit.
+class CodePanel {
+public:
+  void draw(Lab& lab, window::Area area);
+
+private:
+  void draw_listing(const Lab& lab);
+
+  std::size_t lit_line_ = 0;  // the listing scrolls only when this changes, and is otherwise the user's
+};
+
+}  // namespace abut::lab
