@@ -11,6 +11,7 @@
 #include "support/assert.hpp"
 #include "support/flush_mode.hpp"
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 namespace {
@@ -112,7 +113,11 @@ std::span<const Impact<D, T>> ImpactSearch<D, T>::in_order(std::size_t first_siz
   sorter_.sort(keys);
 
   Impact<D, T>* const sorted = sorted_.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) sorted[i] = found_[keys[i].b];
+  constexpr std::size_t lookahead = 24;
+  for (std::size_t i = 0; i < count; ++i) {
+    hwy::Prefetch(&found_[keys[std::min(i + lookahead, count - 1)].b]);
+    sorted[i] = found_[keys[i].b];
+  }
   for (std::size_t begin = 0, end = 1; begin < count; begin = end++) {
     while (end < count && keys[end].a == keys[begin].a) ++end;
     if (end - begin > 1) std::sort(sorted + begin, sorted + end, earlier);

@@ -312,6 +312,13 @@ struct RunOutcome {
   }
 };
 
+/// The search has had the start of each shape fetched, but not its end or its delta.
+template <std::size_t D, class T>
+HWY_INLINE void prefetch_mover(const Movers<D, T>& movers, std::size_t i) {
+  hwy::Prefetch(movers.deltas + i);
+  hwy::Prefetch(movers.shapes.boxes ? &movers.shapes.boxes[i].max.back() : &movers.shapes.spheres[i].radius);
+}
+
 template <std::size_t D, class T>
 std::size_t impacts_among(std::span<const Pair> pairs, const Movers<D, T>& first, const Movers<D, T>& second,
                           OverlapRule rule, Impact<D, T>* impacts) {
@@ -325,6 +332,11 @@ std::size_t impacts_among(std::span<const Pair> pairs, const Movers<D, T>& first
 
     RunOutcome<D, T> outcome;
     for (std::size_t i = 0; i < run.size(); i += real_lanes) {
+      const std::size_t ahead = begin + word_bits + i;  // the next run arrives during this one's arithmetic
+      for (std::size_t k = ahead; k < std::min(ahead + real_lanes, pairs.size()); ++k) {
+        prefetch_mover(first, pairs[k].a);
+        prefetch_mover(second, pairs[k].b);
+      }
       if (first_is_box != second_is_box) {
         outcome.store(i, meet_sphere_and_box(first_is_box ? b : a, first_is_box ? a : b, i, rule),
                       first_is_box);
@@ -365,9 +377,11 @@ bool bound_paths(const Movers<D, T>& movers, std::size_t begin, std::size_t end,
                            faults |= !(error <= std::numeric_limits<T>::max());
                            const T pad = error + reach * (1 + slack);
                            for (std::size_t d = 0; d < D; ++d) {
-                             const T delta = deltas[i][d];
-                             boxes[i].min[d] = min[d] + ((delta < 0 ? delta : 0) - pad);
-                             boxes[i].max[d] = max[d] + ((delta > 0 ? delta : 0) + pad);
+                             // The delta's negative and positive parts, with no branch. `least` covers the
+                             // halving of a denormal.
+                             const T half = deltas[i][d] / 2;
+                             boxes[i].min[d] = min[d] + ((half - std::abs(half)) - pad);
+                             boxes[i].max[d] = max[d] + ((half + std::abs(half)) + pad);
                            }
                          };
   if (const Box<D, T>* const shapes = movers.shapes.boxes) {
