@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.21...3.25)
 
+# Only the parent can enable a language for its own targets, and CMake's error does not name the cause.
+if(CMAKE_C_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER_LOADED)
+  message(WARNING "abut is written in C++, so a program in C can link it only if its project enables C++ too: "
+                  "project(... LANGUAGES C CXX)")
+endif()
+
 file(STRINGS include/abut/version.h version_line REGEX "define ABUT_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(abut VERSION ${version} DESCRIPTION "Finds which of many boxes or spheres overlap" LANGUAGES CXX)

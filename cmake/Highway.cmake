@@ -16,14 +16,17 @@ function(abut_fetch_highway)
   message(STATUS "abut: Highway ${abut_min_highway} or later is not installed, so it is fetched. Without a network, "
                  "install it, or name a copy of its source in FETCHCONTENT_SOURCE_DIR_HIGHWAY.")
 
-  # These variables end with the function. Highway's old policies would otherwise overwrite them.
-  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-  set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
+  # These variables end with the function. Highway's old policies would overwrite them, and leave
+  # BUILD_SHARED_LIBS in the parent's cache.
+  foreach(policy CMP0077 CMP0102 CMP0126)
+    set(CMAKE_POLICY_DEFAULT_${policy} NEW)
+  endforeach()
   foreach(part CONTRIB EXAMPLES TESTS)
     set(HWY_ENABLE_${part} OFF)
   endforeach()
-  set(HWY_FORCE_STATIC_LIBS ON)
+  set(BUILD_SHARED_LIBS OFF)
   set(BUILD_TESTING OFF)
+  set(CMAKE_CXX_STANDARD 17)  # it warns of a parent's older one
 
   include(FetchContent)
   # It is added apart from the download, since only CMake 3.28 can keep a download's other targets out of `all`.
@@ -34,6 +37,11 @@ function(abut_fetch_highway)
   FetchContent_MakeAvailable(highway)
   if(NOT TARGET hwy)  # a parent's own declaration wins, and adds it
     add_subdirectory(${highway_SOURCE_DIR} ${highway_BINARY_DIR} EXCLUDE_FROM_ALL)
+  endif()
+  if(EMSCRIPTEN)  # which refuses Highway's -fno-exceptions beside a program's -fwasm-exceptions
+    get_target_property(options hwy COMPILE_OPTIONS)
+    list(REMOVE_ITEM options -fno-exceptions -fno-cxx-exceptions)
+    set_property(TARGET hwy PROPERTY COMPILE_OPTIONS ${options})
   endif()
   set(abut_fetched_highway ON PARENT_SCOPE)
 endfunction()
@@ -49,4 +57,5 @@ endif()
 if(NOT TARGET hwy::hwy)
   add_library(hwy::hwy INTERFACE IMPORTED)
   target_link_libraries(hwy::hwy INTERFACE hwy)
+  target_include_directories(hwy::hwy SYSTEM INTERFACE $<TARGET_PROPERTY:hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()

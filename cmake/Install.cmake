@@ -66,3 +66,7 @@ install(FILES ${PROJECT_BINARY_DIR}/package/abut-config.cmake
               ${PROJECT_BINARY_DIR}/package/abut-config-version.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/package/abut.pc DESTINATION ${pkg_config_dir})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/abut)
+if(abut_fetched_highway)
+  get_target_property(highway_source hwy SOURCE_DIR)
+  install(FILES ${highway_source}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/abut RENAME LICENSE.Highway)
+endif()

@@ -2,6 +2,7 @@
 include(CheckCXXCompilerFlag)
 
 # GCC and Clang obey the last of two flags that disagree. MSVC warns or refuses, so the parent's is removed.
+# SHELL keeps CMake from dropping a flag that the parent has too.
 macro(abut_remove_flags pattern)
   foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
     string(REGEX REPLACE "(^| )[/-](${pattern})" "" CMAKE_CXX_FLAGS${suffix} "${CMAKE_CXX_FLAGS${suffix}}")
@@ -22,7 +23,7 @@ abut_exact_arithmetic(abut)
 # Optimisation. Only code generation changes: the parent's runtime and checked iterators are part of the ABI.
 set(is_fast $<AND:$<BOOL:${ABUT_OPTIMIZE}>,$<NOT:$<CONFIG:MinSizeRel>>>)
 if(NOT MSVC)
-  target_compile_options(abut PRIVATE $<${is_fast}:-O3>)
+  target_compile_options(abut PRIVATE $<${is_fast}:SHELL:-O3>)
 elseif(ABUT_OPTIMIZE)
   abut_remove_flags("RTC[1csu]+|Od|Ob[01]|ZI")
   target_compile_options(abut PRIVATE "$<${is_fast}:/O2>" /Ob2)
@@ -41,7 +42,7 @@ if(MSVC)
   abut_remove_flags("EH[asc-]+")
   target_compile_options(abut PRIVATE /EHsc)
 elseif(NOT EMSCRIPTEN)
-  target_compile_options(abut PRIVATE -fexceptions)
+  target_compile_options(abut PRIVATE SHELL:-fexceptions)
 endif()
 
 # Each instruction set is another copy of every kernel. These are left out:
@@ -82,7 +83,7 @@ endif()
 set(abut_drop_unused "")
 if(APPLE)
   set(abut_drop_unused -dead_strip)
-elseif(NOT MSVC AND NOT EMSCRIPTEN)
+elseif(NOT MSVC AND NOT CMAKE_CXX_SIMULATE_ID STREQUAL "MSVC" AND NOT EMSCRIPTEN)  # clang++ may use MSVC's too
   set(abut_drop_unused --gc-sections)
 endif()
 if(abut_drop_unused AND BUILD_SHARED_LIBS)

@@ -50,6 +50,7 @@ jobs:
       run:
         shell: bash
     steps:
+      - run: git config --global core.autocrlf false # the tests compare with files byte for byte
       - uses: actions/checkout@v4
       - name: Build, with vcpkg's packages
         run: |

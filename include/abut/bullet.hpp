@@ -126,7 +126,8 @@ public:
     Bodies::Vec delta;
     bool is_finite = true;
     for (int d = 0; d < 3; ++d) {
-      const btScalar padding = slack * (std::abs(from[d]) + std::max(std::abs(min[d]), std::abs(max[d])));
+      const btScalar padding =
+          slack * (std::abs(from[d]) + std::max<btScalar>(std::abs(min[d]), std::abs(max[d])));
       start.min[d] = from[d] + min[d] - padding;
       start.max[d] = from[d] + max[d] + padding;
       delta[d] = (to[d] - from[d]) * (1 + slack);

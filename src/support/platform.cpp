@@ -5,7 +5,8 @@
 #include <limits>
 
 static_assert(std::endian::native == std::endian::little, "abut needs a little-endian processor");
-static_assert(std::numeric_limits<double>::is_iec559 && FLT_EVAL_METHOD == 0,
+// GCC says 16 where the processor has half precision too. For float and double that means the same as 0.
+static_assert(std::numeric_limits<double>::is_iec559 && (FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16),
               "abut needs IEEE arithmetic with no extra precision; on 32-bit x86, use -msse2 -mfpmath=sse");
 
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(_M_FP_FAST)

@@ -193,13 +193,14 @@ private:
   void for_each_pair_of(btBroadphaseProxy* proxy, auto visit) {
     if (!proxy) return;
     const std::vector<Proxy::Partner>& partners = own(proxy)->partners;
-    for (std::size_t left = partners.size(); left > 0; left = std::min(left - 1, partners.size()))
+    for (std::size_t left = partners.size(); left > 0;
+         left = std::min<std::size_t>(left - 1, partners.size()))
       visit(pairs_[partners[left - 1].pair]);
   }
 
   void make_room(Proxy& a, Proxy& b) {
     const auto for_one_more = [](auto& list) {
-      if (list.size() == list.capacity()) list.reserve(std::max(min_capacity, 2 * list.size()));
+      if (list.size() == list.capacity()) list.reserve(std::max<std::size_t>(min_capacity, 2 * list.size()));
     };
     for_one_more(a.partners);
     for_one_more(b.partners);
