@@ -10,7 +10,6 @@
 
 #include "cli/measures.hpp"
 #include "cli/pair_writer.hpp"
-#include "cli/period.hpp"
 #include "cli/search.hpp"
 #include "io/text.hpp"
 
@@ -30,15 +29,9 @@ void ExtraColumns::check(const PairsCommand& command) {
 
 ExtraColumns::ExtraColumns(const PairsCommand& command, const io::Dataset& first, const io::Dataset& second)
     : first_(first), second_(second) {
-  const std::vector<double>& period = command.period;
-  if (!period.empty()) shifts_ = dimensions_of_period(period, first);
-  for (std::size_t k = 0; k < shifts_; ++k) {
-    header_ += fmt::format(",shift_{}", "xyz"[k]);
-    if (period.size() == shifts_ * shifts_)
-      std::copy_n(&period[k * shifts_], shifts_, cell_[k].begin());
-    else
-      cell_[k][k] = period[period.size() == 1 ? 0 : k];
-  }
+  if (!command.period.empty()) shifts_ = dimensions_of_period(command.period, first);
+  cell_ = vectors_of_period(command.period, shifts_);
+  for (std::size_t k = 0; k < shifts_; ++k) header_ += fmt::format(",shift_{}", "xyz"[k]);
 
   for (const std::string& name : command.with) {
     columns_.push_back(name == "distance" ? Column::distance : name == "iou" ? Column::iou : Column::group);

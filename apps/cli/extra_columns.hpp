@@ -1,7 +1,6 @@
 // What may follow a pair's two names: its shift in periodic space, and the columns of --with.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -9,6 +8,7 @@
 #include <abut/periodic.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/period.hpp"
 #include "io/dataset.hpp"
 
 namespace abut::cli {
@@ -37,7 +37,7 @@ private:
 
   const io::Dataset &first_, &second_;
   std::size_t shifts_ = 0;
-  std::array<io::Point, 3> cell_{};
+  CellVectors cell_{};
   std::vector<Column> columns_;
   io::TextColumn groups_;  // as fields of CSV
   std::string header_;

@@ -20,12 +20,9 @@ namespace {
 template <std::size_t D>
 PeriodicCell<D> cell_of(const std::vector<double>& period) {
   PeriodicCell<D> cell{};
+  const CellVectors vectors = vectors_of_period(period, D);
   for (std::size_t k = 0; k < D; ++k) {
-    if (period.size() == D * D) {
-      std::copy_n(&period[k * D], D, cell.vectors[k].begin());
-    } else {
-      cell.vectors[k][k] = period[period.size() == 1 ? 0 : k];
-    }
+    std::copy_n(vectors[k].begin(), D, cell.vectors[k].begin());
     cell.periodic[k] = cell.vectors[k] != std::array<double, D>{};
   }
   return cell;
@@ -92,6 +89,15 @@ std::vector<ImagePair<3>> search_groups(const std::vector<A>& first, const std::
 std::size_t dimensions_of_period(const std::vector<double>& period, const io::Dataset& first) {
   if (period.size() == 1) return first.dimensions();
   return period.size() % 3 == 0 ? 3 : 2;
+}
+
+CellVectors vectors_of_period(const std::vector<double>& period, std::size_t dimensions) {
+  CellVectors vectors{};
+  if (period.size() == dimensions * dimensions)
+    for (std::size_t i = 0; i < period.size(); ++i) vectors[i / dimensions][i % dimensions] = period[i];
+  else
+    for (std::size_t k = 0; k < dimensions; ++k) vectors[k][k] = period[period.size() == 1 ? 0 : k];
+  return vectors;
 }
 
 std::vector<ImagePair<3>> find_in_period(const io::Dataset& first, const io::Dataset* second,

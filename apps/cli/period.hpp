@@ -1,6 +1,7 @@
 // abut pairs --period
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -18,5 +19,9 @@ std::vector<ImagePair<3>> find_in_period(const io::Dataset& first, const io::Dat
 
 /// The dimensions of the shifts: those that `period` states, or else the file's.
 std::size_t dimensions_of_period(const std::vector<double>& period, const io::Dataset& first);
+
+/// The cell that `period` stands for. In 2D the last row and column are 0.
+using CellVectors = std::array<io::Point, 3>;
+CellVectors vectors_of_period(const std::vector<double>& period, std::size_t dimensions);
 
 }  // namespace abut::cli
