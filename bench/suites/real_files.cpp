@@ -16,7 +16,8 @@
 namespace abut::bench {
 namespace {
 
-constexpr std::array<std::string_view, 5> extensions = {".csv", ".tsv", ".obj", ".json", ".geojson"};
+constexpr std::array<std::string_view, 7> extensions = {".csv", ".tsv",  ".obj",    ".stl",
+                                                        ".ply", ".json", ".geojson"};
 
 std::vector<std::filesystem::path> data_files(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;
