@@ -14,6 +14,7 @@
 #include "cli/period.hpp"
 #include "cli/progress.hpp"
 #include "cli/search.hpp"
+#include "io/table/column_names.hpp"
 
 namespace abut::cli {
 namespace {
@@ -51,9 +52,13 @@ void require_same_space(const PairsCommand& command, const io::Dataset& first, c
   const auto differ = [](const std::string& a, const std::string& b) {
     return !a.empty() && !b.empty() && a != b;
   };
-  if (differ(first.unit, second.unit))
-    throw std::runtime_error(fmt::format("{0} is in {1} but {2} is in {3}; --unit {1} brings both to {1}",
-                                         command.file, first.unit, *command.file2, second.unit));
+  if (differ(first.unit, second.unit)) {
+    const std::string clash =
+        fmt::format("{} is in {} but {} is in {}", command.file, first.unit, *command.file2, second.unit);
+    if (io::unit_called(first.unit)->metres != 0 && io::unit_called(second.unit)->metres != 0)
+      throw std::runtime_error(fmt::format("{0}; --unit {1} brings both to {1}", clash, first.unit));
+    progress.note(clash + ", and neither can be turned into the other");
+  }
   // Two systems may differ by less than a metre, so this is no error.
   if (differ(first.crs, second.crs))
     progress.note(

@@ -52,7 +52,7 @@ struct Dataset {
   std::vector<std::string> notes;      ///< What the reader skipped or assumed: show these to the user.
 
   std::string crs;           ///< The coordinate reference system, if the file shows it.
-  std::string unit;          ///< The unit of length, if the file states it.
+  std::string unit;          ///< The unit of the coordinates, if the file states it.
   bool took_radius = false;  ///< Whether it held points, which ReadOptions::radius has made spheres.
   bool is_mesh = false;      ///< Whether the shapes are the boxes of faces.
 

@@ -55,8 +55,20 @@ bool is_utf8(std::string_view text) {
 
 std::string to_utf8(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
+  // Opening iconv for each name would take longer than reading its row.
+  static const auto characters = [] {
+    std::array<std::string, 256> by_byte;
+    for (std::size_t i = 0; i < by_byte.size(); ++i) {
+      const auto character = static_cast<char>(i);
+      std::string_view bytes(&character, 1);
+      // Windows-1252 leaves these five out, but names that differ in them must still differ.
+      const bool is_left_out = i == 0x81 || i == 0x8D || i == 0x8F || i == 0x90 || i == 0x9D;
+      decode({is_left_out ? "ISO-8859-1" : "CP1252", 1}, bytes, by_byte[i]);
+    }
+    return by_byte;
+  }();
   std::string result;
-  decode({"CP1252", 1}, text, result);
+  for (const char c : text) result += characters[byte(c)];
   return result;
 }
 

@@ -33,6 +33,11 @@ constexpr Foreign lammps_dump{
     "a LAMMPS dump",
     "for its first frame, with --radius R if it has no radii: "
     R"(awk '/^ITEM:/ { if (atoms) exit; atoms = sub(/^ITEM: ATOMS /, "") } atoms' FILE | abut pairs -)"};
+constexpr Foreign scaled_or_unwrapped_dump{
+    "a LAMMPS dump",
+    "for its first frame, with the Python package ASE: python3 -c \"import ase.io; "
+    "[print(*p) for p in ase.io.read('FILE', 0, 'lammps-dump-text').positions]\""
+    " | abut pairs - --columns x,y,z --radius R"};
 constexpr Foreign xyz{
     "an XYZ file of atoms",
     "for its first frame: awk 'NR == 1 { n = $1 + 2 } NR > 2 && NR <= n { print $2, $3, $4 }' FILE"
@@ -87,7 +92,8 @@ const Foreign* foreign_binary(std::string_view bytes) {
 }
 
 const Foreign* foreign_text(std::string_view text) {
-  if (trim(text).starts_with("ITEM: ")) return &lammps_dump;
+  if (trim(text).starts_with("ITEM: "))
+    return text.find(" x y") != std::string_view::npos ? &lammps_dump : &scaled_or_unwrapped_dump;
   const std::string_view first = take_line(text), second = take_line(text), third = take_line(text);
   if (is_count(second) && is_gro_atom(third)) return &gro;
   return is_count(first) && !is_xyz_atom(second) && is_xyz_atom(third) ? &xyz : nullptr;

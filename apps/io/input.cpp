@@ -43,6 +43,10 @@ bool Input::load_more() {
 
 void Input::treat_as_text() {
   encoding_ = unicode_form(text());
+  // With no byte-order mark, only two Latin characters show UTF-16. They may be at the end of the first line.
+  if (const std::size_t end = text().find('\n');
+      encoding_.unit_bytes == 1 && end != std::string_view::npos && end >= 2)
+    encoding_ = unicode_form(text().substr(end - end % 2 - 2));
   decode_from(begin_);
   if (text().starts_with(byte_order_mark)) skip(byte_order_mark.size(), 0);
 }

@@ -51,6 +51,8 @@ TEST_F(Inputs, WithTwoReadingsAskForAFlagThatWorks) {
   EXPECT_TRUE(
       fails("abut pairs mixed_units.csv cm.csv", 1, "mixed_units.csv is in m but cm.csv is in cm; --unit m"));
   EXPECT_EQ(pairs("mixed_units.csv cm.csv --unit m"), "ash,nest\n");
+  for (const std::string map : {"stops.txt", "crs_84.geojson"})
+    EXPECT_TRUE(has_text(notes(map + " cm.csv"), "is in deg but cm.csv is in cm"));
 }
 
 TEST_F(Inputs, ThatAreMeshesGiveTheirPairs) {
@@ -77,6 +79,8 @@ TEST_F(Inputs, OfOtherFormatsAreNamedWithAWayThatWorks) {
       fails("abut pairs wkt.csv", 1, "WKT geometry, which abut does not read; convert it, as in: ogr2ogr"));
   EXPECT_TRUE(fails("abut pairs grains.dump", 1, "this is a LAMMPS dump"));
   EXPECT_TRUE(fails("abut pairs two_frames.xyz", 1, "this is an XYZ file"));
+  write("scaled.dump", "ITEM: TIMESTEP\n0\nITEM: ATOMS id type xs ys zs\n1 1 0.5 0.5 0.5\n");
+  EXPECT_TRUE(fails("abut pairs scaled.dump", 1, "ase.io.read('scaled.dump', 0, 'lammps-dump-text')"));
 #ifndef _WIN32
   const auto follow_advice = [&](const std::string& file) {
     std::string advice = notes(file);

@@ -54,6 +54,8 @@ TEST(Quotes, NeverJoinRowsUnasked) {
     EXPECT_TRUE(fails(table, "--quotes off")) << table;
     EXPECT_EQ(read(table, {.quotes = false}).size(), 3U) << table;
   }
+  EXPECT_TRUE(
+      fails("bbox\tid\n[0,0,4,4]\t\"a\n[1,1,4,4]\tb\"\n", "--quotes off", {.bbox = BoxForm::corners}));
   EXPECT_EQ(names_in(read("x,y,id\n0,0,\"a\n1,0,b\"\n", {.quotes = true})), Strings{"a\n1,0,b"});
   EXPECT_EQ(names_in(read("x\ty\tid\n0\t0\t\"two\nlines\"\n1\t1\t\"Big\" Ben")),
             (Strings{"two\nlines", "\"Big\" Ben"}));
@@ -86,8 +88,8 @@ TEST(Columns, FindThePlaceOfAThing) {
 }
 
 TEST(Columns, MayFollowRowNames) {
-  for (const char* const table :
-       {"\"x\" \"y\"\n\"7\" 1 2\n", "\"n\"\t\"x\"\t\"y\"\n\"7\"\t5\t1\t2\n", "\"x\",\"y\"\n\"7\",1,2\n"}) {
+  for (const char* const table : {"\"x\" \"y\"\n\"7\" 1 2\n", "\"n\"\t\"x\"\t\"y\"\n\"7\"\t5\t1\t2\n",
+                                  "\"x\",\"y\"\n\"7\",1,2\n", "\"n\",\"x\",\"y\"\n\"7\",\"a\",1,2\n"}) {
     EXPECT_EQ(read_as<Boxes2>(table), (Boxes2{{{1, 2}, {1, 2}}})) << table;
     EXPECT_EQ(names_in(read(table)), Strings{"7"});
   }
@@ -110,9 +112,15 @@ TEST(Columns, MayHoldAListWhoseFormIsGiven) {
                     {.bbox = BoxForm::corners}));
 }
 
+TEST(Columns, AreNotMadeAListByATitleOrAnId) {
+  for (const char* const table : {"Boxes,,,\nx1,y1,x2,y2\n1,2,3,4\n", "id,x1,y1,x2,y2\nbox,,,,\na,1,2,3,4\n"})
+    EXPECT_EQ(read_as<Boxes2>(table), (Boxes2{{{1, 2}, {3, 4}}})) << table;
+}
+
 TEST(Units, AreConvertedToThatOfX) {
   for (const char* const table : {"x (m),y (m),diameter (cm)\n1,2,1.4", "x_m,y_cm,r_mm\n1,200,7",
-                                  "x,y,r\nm,(km),[cm]\n1,0.002,0.7", "x [metres],y [metres],r\n1,2,0.007"})
+                                  "x,y,r\nm,(km),[cm]\n1,0.002,0.7", "x [metres],y [metres],r\n1,2,0.007",
+                                  "x (Meter),y (m),r (centimeter)\n1,2,0.7", "x (m.),y (m.),r (mm.)\n1,2,7"})
     EXPECT_EQ(read_as<Circles>(table), (Circles{{{1, 2}, 0.007}})) << table;
   EXPECT_EQ(read_as<Boxes2>("x_ft,y_ft,w_in,h_in\n0,0,12,6"), (Boxes2{{{0, 0}, {1, 0.5}}}));
   EXPECT_EQ(read_as<Circles>("x_m,y_m,r\n1,2,3", {.unit = "cm"}), (Circles{{{100, 200}, 3}}));
@@ -124,12 +132,20 @@ TEST(Units, AreConvertedToThatOfX) {
 TEST(Units, AreAskedForWhereInDoubt) {
   EXPECT_TRUE(fails("x,y,diameter_cm\n1,2,40", "as in --unit m or --unit cm"));
   EXPECT_EQ(read_as<Circles>("x,y,diameter_cm\n1,2,40", {.unit = "m"}), (Circles{{{1, 2}, 0.2}}));
-  EXPECT_TRUE(fails("lat,lon,diameter\n1,2,40", "say --unit deg"));
-  EXPECT_TRUE(fails("lat,lon,width,height\n1,2,640,480", "say --unit deg"));
-  EXPECT_EQ(read_as<Circles>("lon,lat,r\n1,2,3", {.unit = "deg"}), (Circles{{{1, 2}, 3}}));
+  for (const char* const table : {"x (kpc),y (kpc),r (pc)\n1,2,3", "x_m,y_m,r [links]\n1,2,3"})
+    EXPECT_TRUE(fails(table, "may be in another unit")) << table;
+  EXPECT_EQ(read("x_m,y_m,r (mean)\n1,2,3", {.columns = {"x_m", "y_m", "r (mean)"}}).size(), 1U);
+  EXPECT_EQ(read("x (pc),y (pc),r (pc)\n1,2,3").notes, Strings());
   EXPECT_TRUE(fails("lon,lat,radius_km\n1,2,3", "is in km, which cannot be turned into deg"));
   EXPECT_TRUE(fails("x_px,y_px,r_mm\n1,2,3", "cannot be turned into px"));
   EXPECT_EQ(read("lon,lat,z_m\n1,2,3").dimensions(), 3U);
+}
+
+TEST(Units, AreDegreesBesideLongitude) {
+  EXPECT_EQ(read_as<Circles>("lon,lat,r\n1,2,3"), (Circles{{{1, 2}, 3}}));
+  EXPECT_TRUE(notes("lon,lat,r\n1,2,3", "\"r\" is taken to be in degrees"));
+  EXPECT_TRUE(notes("lat,lon,width,height\n1,2,3,4", "\"height\" is taken to be in degrees"));
+  EXPECT_EQ(read("lon,lat,r\n1,2,3", {.unit = "deg"}).notes, Strings());
 }
 
 TEST(Sizes, AreAddedAsOnPaper) {
@@ -151,6 +167,22 @@ TEST(Sizes, AreAddedAsOnPaper) {
   }
   EXPECT_EQ(read_as<Boxes2>("x,y,w,h\n0.30000000000000004,1e-30,1e300,1e-30")[0],
             (Box<2, double>{{0.30000000000000004, 1e-30}, {1e300, 2e-30}}));
+}
+
+TEST(Coco, IsNotTakenForWhatOnlyResemblesIt) {
+  const char* const corners = R"({"annotations": [{"bbox": [1, 2, 3, 4], "bbox_mode": 0}]})";
+  EXPECT_TRUE(fails(corners, "say --bbox xyxy"));
+  EXPECT_EQ(read_as<Boxes2>(corners, {.bbox = BoxForm::corners}), (Boxes2{{{1, 2}, {3, 4}}}));
+  EXPECT_EQ(read(R"({"annotations": [{"bbox": [1, 2, 3, 4], "bbox_mode": 1}]})").size(), 1U);
+  const std::string image = R"({"image_id": 1, "annotations": [{"bbox": [1, 2, 3, 4]}]})";
+  EXPECT_TRUE(fails(image + '\n' + image, "line 2: a second list"));
+}
+
+TEST(Obj, TellsACommentFromTheRestOfAName) {
+  std::string mesh = "v 0 0 0\n";
+  for (const std::string name : {"a\t# one", "a #", "a#1 # two", "a # 3", "C#"})
+    mesh += "o " + name + "\nf 1 1 1\n";
+  EXPECT_EQ(names_in(read(mesh, {.id = "object"})), (Strings{"a", "a", "a#1", "a # 3", "C#"}));
 }
 
 TEST(Radius, MakesSpheresOfPointsAlone) {

@@ -64,6 +64,10 @@ TEST(Table, ReadsEachFormOfUnicode) {
   EXPECT_TRUE(
       notes("id,x,y\n\x80,1,2\n\xE9,1,2", "line 2: a name is not UTF-8, and is read as Windows-1252"));
   EXPECT_EQ(read("id,x,y\n\x80\xE9,1,2").name(0), "€é");
+  // Windows-1252 leaves five bytes out, and names that differ in those must still differ.
+  EXPECT_EQ(names_in(read("id,x,y\n\x8D,1,2\n\x8F,1,2")), (Strings{"\xC2\x8D", "\xC2\x8F"}));
+  for (const bool big_endian : {false, true})
+    EXPECT_EQ(read(as_utf16(u"\u540D\u524D,x,y\nab,1,2\n", big_endian), {.id = "名前"}).name(0), "ab");
 }
 
 TEST(Table, KnowsTheUsualSpellingsOfABox) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -70,7 +71,8 @@ public:
   void open(bool is_object) override {
     const Place place = place_of_next(is_object);
     if (place == Place::lookup_list) list_ = key_;
-    if (place == Place::annotations) has_annotations_ = true;
+    if (place == Place::annotations && std::exchange(has_annotations_, true) && !open_.empty())
+      input_.fail(R"(a second list of "annotations" begins, but a COCO data set has only one)");
     if (place == Place::box && !box_.empty()) input_.fail(R"(the annotation has more than one "bbox")");
     if (place == Place::top || place == Place::annotation || place == Place::lookup_entry) members_.clear();
     open_.push_back(place);
@@ -165,6 +167,11 @@ private:
   }
 
   [[nodiscard]] Box<2, double> make_box() const {
+    // Detectron2 writes 1 for COCO's own form.
+    if (!options_.bbox && !is_one_of(member("bbox_mode"), {"", "1", "XYWH_ABS", "BoxMode.XYWH_ABS"}))
+      input_.fail(
+          fmt::format("with the bbox_mode {}, the bbox may be two corners; say --bbox xyxy or --bbox xywh",
+                      in_quotes(member("bbox_mode"))));
     const BoxForm form = options_.bbox.value_or(BoxForm::corner_and_size);
     const double below = form == BoxForm::center_and_size ? 0.5 : 0;
     Box<2, double> box{{box_[0], box_[1]}, {box_[2], box_[3]}};

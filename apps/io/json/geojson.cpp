@@ -233,6 +233,7 @@ private:
         std::max(-all.min[0], all.max[0]) <= 180 + slack && std::max(-all.min[1], all.max[1]) <= 90 + slack;
     if (!fits_globe || whole_extent_.empty()) return;
     if (recorder_.dataset().crs.empty()) recorder_.dataset().crs = longitude_and_latitude;
+    if (recorder_.dataset().crs == longitude_and_latitude) recorder_.dataset().unit = "deg";
     if (wide_features_ != 0)
       recorder_.note(
           first_wide_line_,

@@ -31,12 +31,14 @@ constexpr std::array<Property, 3> properties = {{{"object", "o"}, {"group", "g"}
 /// A name may hold a '#', as in "Cube#1" and "Material #25", so there a comment needs a blank on each side.
 std::string_view without_comment(std::string_view line) {
   std::size_t hash = line.find('#');
-  std::string_view rest = line;
-  if (hash != std::string_view::npos && is_one_of(take_word(rest), {"o", "g", "usemtl"})) {
-    hash = line.find(" # ");
-    if (hash != std::string_view::npos && is_number(trim(line.substr(hash + 3))))
-      hash = std::string_view::npos;
-  }
+  const auto is_in_name = [&] {
+    const std::string_view after = line.substr(hash + 1);
+    return !is_blank(line[hash - 1]) || (!after.empty() && !is_blank(after[0])) ||
+           parse_plain_number(trim(after), '.');
+  };
+  if (std::string_view rest = line;
+      hash != std::string_view::npos && is_one_of(take_word(rest), {"o", "g", "usemtl"}))
+    while (hash != std::string_view::npos && is_in_name()) hash = line.find('#', hash + 1);
   return trim(line.substr(0, hash));
 }
 

@@ -13,21 +13,21 @@ namespace {
 using Dictionary = std::map<std::string, Meaning, std::less<>>;
 
 constexpr auto known_units = std::to_array<Unit>({
-    {"km", "kilometres kilometers", 1e3},
-    {"m", "metre metres meter meters", 1},
-    {"dm", "decimetres decimeters", 1e-1},
-    {"cm", "centimetres centimeters", 1e-2},
-    {"mm", "millimetres millimeters", 1e-3},
-    {"um", "\xC2\xB5m \xCE\xBCm micron microns micrometres micrometers", 1e-6},
-    {"nm", "nanometres nanometers", 1e-9},
-    {"angstrom", "angstroms \xC3\x85 \xE2\x84\xAB", 1e-10},
-    {"mi", "mile miles", 1609.344},
-    {"yd", "yard yards", 0.9144},
+    {"km", "kilometre kilometer", 1e3},
+    {"m", "metre meter", 1},
+    {"dm", "decimetre decimeter", 1e-1},
+    {"cm", "centimetre centimeter", 1e-2},
+    {"mm", "millimetre millimeter", 1e-3},
+    {"um", "\xC2\xB5m \xCE\xBCm micron micrometre micrometer", 1e-6},
+    {"nm", "nanometre nanometer", 1e-9},
+    {"angstrom", "angstrom \xC3\x85 \xE2\x84\xAB", 1e-10},
+    {"mi", "mile", 1609.344},
+    {"yd", "yard", 0.9144},
     {"ft", "foot feet", 0.3048},
     {"in", "inch inches", 0.0254},
     {"pt", "points", 0.0254 / 72},
-    {"px", "pix pixel pixels", 0},
-    {"deg", "degree degrees \xC2\xB0", 0},
+    {"px", "pix pixel", 0},
+    {"deg", "degree \xC2\xB0", 0},
 });
 
 /// An axis's name alone, with a corner's number, and with a word before or after it: min_x, xMin.
@@ -74,7 +74,7 @@ Dictionary make_dictionary() {
   add(Part::half_size, {"hx hw halfwidth", "hy hh halfheight", "hz hd halfdepth"});
   add(Part::radius, {"r rad radius"});
   add(Part::diameter, {"diameter diam dia"});
-  add(Part::angle, {"angle rotation theta yaw"});
+  add(Part::unused, {"angle rotation theta yaw"});
   add(Part::list, {"bbox box boxes bounds boundingbox rect"});
   return dictionary;
 }
@@ -99,18 +99,22 @@ std::optional<Meaning> look_up(std::string_view name) {
 
 /// Where the last word of a name starts, or its last brackets; 0 if it is all one word.
 std::size_t last_word(std::string_view name) {
-  if (name.ends_with(')') || name.ends_with(']')) return std::min(name.find_last_of("(["), name.size());
-  return name.find_last_of(" _/.") + 1;
+  return brackets_of(name).empty() ? name.find_last_of(" _/.") + 1 : name.size() - brackets_of(name).size();
 }
 
 }  // namespace
+
+std::string_view brackets_of(std::string_view name) {
+  if (!name.ends_with(')') && !name.ends_with(']')) return {};
+  return name.substr(std::min(name.find_last_of("(["), name.size()));
+}
 
 std::optional<Meaning> meaning_of(std::string_view column_name) {
   constexpr std::size_t longest_name = 100;
   std::string_view name = trim(column_name);
   if (name.size() > longest_name) return std::nullopt;
   if (const std::optional<Meaning> meaning = look_up(name)) return meaning;
-  if (name.ends_with(')') || name.ends_with(']') || unit_after(name)) name = name.substr(0, last_word(name));
+  if (!brackets_of(name).empty() || unit_after(name)) name = name.substr(0, last_word(name));
   if (const std::optional<Meaning> meaning = look_up(name)) return meaning;
 
   // Whatever stop_lat or Lat_WGS84 is of, it is a place, which acc_x need not be.
@@ -125,9 +129,12 @@ std::optional<Meaning> meaning_of(std::string_view column_name) {
 
 const Unit* unit_called(std::string_view text) {
   if (text.size() > 2 && (text[0] == '(' || text[0] == '[')) text = trim(text.substr(1, text.size() - 2));
-  for (const Unit& unit : known_units)
-    for (std::string_view name = unit.name, rest = unit.other_names; !name.empty(); name = take_word(rest))
-      if (same_ignoring_case(text, name)) return &unit;
+  if (text.ends_with('.')) text.remove_suffix(1);
+  for (const Unit& unit : known_units) {
+    if (same_ignoring_case(text, unit.name)) return &unit;
+    for (std::string_view rest = unit.other_names; !rest.empty();)
+      if (const std::string word(take_word(rest)); is_one_of(text, {word, word + 's'})) return &unit;
+  }
   return nullptr;
 }
 

@@ -24,9 +24,8 @@ enum class Part {
   half_size,
   radius,  ///< on axis 0, as are those below
   diameter,
-  angle,   ///< never used, but worth a note beside a size
   list,    ///< a whole box, as in [1, 2, 3, 4]
-  unused,  ///< with a note, unlike the next
+  unused,  ///< an angle, or a centroid: worth a note beside a size
   nothing,
 };
 
@@ -47,6 +46,9 @@ std::optional<Meaning> meaning_of(std::string_view column_name);
 inline bool names_a_list(std::string_view column_name) {
   return meaning_of(column_name).value_or(Meaning{Part::nothing, 0}).part == Part::list;
 }
+
+/// The "(cm)" of "r (cm)"; empty if the name does not end in brackets.
+std::string_view brackets_of(std::string_view name);
 
 /// The unit that the text is, as in "mm" or "(mm)", and the one that a name ends in. Null if there is none.
 const Unit* unit_called(std::string_view text);

@@ -25,7 +25,7 @@ public:
     for (std::size_t axis = 0; axis < 3; ++axis) {
       rename({compass}, compass_part, axis);
       rename({vague_position}, is_clear ? nothing : position, axis);
-      rename({list, has_size ? list : angle}, nothing, axis);
+      rename({list, has_size ? list : unused}, nothing, axis);
       if (is_imagej) rename({position, center}, unused, axis);  // they are then the centroid
       rename({box_corner}, is_imagej ? low : nothing, axis);
       settle_sides(axis);
@@ -37,7 +37,7 @@ public:
     const bool has_corners = is_bounded(0) && is_bounded(1);
     const bool has_radius = has({radius, diameter}, 0);
     const bool in_degrees =
-        std::ranges::any_of(known_, [](const Known& k) { return k.in_degrees && k.part < angle; });
+        std::ranges::any_of(known_, [](const Known& k) { return k.in_degrees && k.part < list; });
     // Things have a height, and circles and places a width, but beside x and y that suggests a lost column.
     const bool has_sizes =
         has({size, half_size}, 0) && (has({size, half_size}, 1) || !(has_radius || in_degrees));

@@ -65,8 +65,14 @@ public:
     }
   }
 
-  /// A title may mention x and y as well, so the header is the last such line above the numbers.
+  /// A list alone makes a header only where no other does, since a title or an id may be "Box" too.
   std::optional<Header> find_header(const ColumnNames& choices = {}) {
+    const std::optional<Header> header = last_header(choices, /*list_suffices=*/false);
+    return header ? header : last_header(choices, /*list_suffices=*/true);
+  }
+
+  /// A title may mention x and y as well, so the header is the last such line above the numbers.
+  std::optional<Header> last_header(const ColumnNames& choices, bool list_suffices) {
     std::optional<Header> header;
     for (const Line& line : lines_) {
       if (header && line.number < header->line.number + header->lines) continue;
@@ -74,7 +80,7 @@ public:
       if (header && is_data_under(*header, line)) break;
       // A comment may merely mention the columns: it is the header only if it fits the data.
       if (under_comment && !is_comment && delimiter_of_data(line, header->roles) != 0) header.reset();
-      std::optional<Header> next = as_header(line, choices);
+      std::optional<Header> next = as_header(line, choices, list_suffices);
       if (next && (!header || !is_comment || under_comment)) header = std::move(next);
     }
     return header;
@@ -156,7 +162,7 @@ private:
     return delimiter_ != 0 ? std::string{delimiter_} : usual;
   }
 
-  std::optional<Header> as_header(const Line& line, const ColumnNames& choices) {
+  std::optional<Header> as_header(const Line& line, const ColumnNames& choices, bool list_suffices) {
     const bool has_punctuation = line.text.find_first_of(",;|") != std::string_view::npos;
     std::optional<Header> best;
     std::ptrdiff_t best_score = 1;  // a shape takes two columns, or a list
@@ -168,7 +174,7 @@ private:
       ColumnNames names;
       for (const std::string_view field : row_.fields) names.push_back(to_utf8(trim(field)));
       const ColumnNames roles = roles_of(names, choices);
-      const auto lists = delimiter == ' ' ? 0 : std::ranges::count_if(roles, names_a_list);
+      const auto lists = list_suffices && delimiter != ' ' ? std::ranges::count_if(roles, names_a_list) : 0;
       const auto score = std::ssize(roles) - std::ranges::count(roles, "") + lists;
       if (score <= best_score) continue;
       best = {{delimiter, true, names, roles}, line, is_comment, row_.bytes + is_comment, row_.lines};
@@ -209,7 +215,8 @@ void add_row_names(const Input& input, Layout& layout, Recorder& recorder) {
   Row row(true), as_written(false);
   row.split(input.text(), true, layout.delimiter);
   as_written.split(input.text(), true, layout.delimiter);
-  const bool could_be_split_number = layout.delimiter == ',' && layout.roles[0].empty();
+  const bool could_be_split_number =
+      layout.delimiter == ',' && layout.roles[0].empty() && is_number(as_written[1]);
   if (!layout.has_header || row.width() != layout.width + 1 || !as_written[0].starts_with('"') ||
       could_be_split_number || std::ranges::none_of(as_written.fields, is_number))
     return;

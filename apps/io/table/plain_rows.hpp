@@ -55,7 +55,7 @@ private:
   [[nodiscard]] const char* scan_text(const char* start, const char* end, std::size_t column) const {
     const char* at = start;
     while (at != end && !ends_text_[byte(*at)]) ++at;
-    const bool may_be_total = (column == 0 || column == id_) && is_summary_label(trim({start, at}));
+    const bool may_be_total = (column == 0 || column == id_) && is_summary_label({start, at});
     return may_be_total || (at == start && delimiter_ == ' ') ? nullptr : at;
   }
 

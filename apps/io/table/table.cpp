@@ -120,7 +120,10 @@ private:
     std::size_t records = 0;
     for (std::string_view rest = input_.text().substr(0, row_.bytes); !rest.empty();) {
       line.split(take_line(rest), true, layout_.delimiter);
-      records += std::ranges::all_of(columns_, [&](std::size_t column) { return is_number(line[column]); });
+      records += std::ranges::all_of(columns_, [&](std::size_t column) {
+        return column < layout_.width ? is_number(line[column])
+                                      : std::ranges::any_of(line[layout_.list], is_digit);
+      });
     }
     if (records > 1)
       input_.fail(

@@ -1,6 +1,7 @@
 // Tells a row that sums up others from a record that happens to be called "Average".
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -11,10 +12,12 @@
 namespace abut::io {
 
 inline bool is_summary_label(std::string_view text) {
-  if (text.size() < 3 || text.size() > 12 || !is_letter(text[0]) || is_digit(text.back())) return false;
-  if (text.ends_with(':')) text.remove_suffix(1);
-  return is_one_of(
-      text, {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "average", "mean"});
+  static constexpr std::array<std::string_view, 9> labels = {
+      "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "average", "mean"};
+  while (!text.empty() && (text.back() == ':' || text.back() == ' ')) text.remove_suffix(1);
+  for (const std::string_view label : labels)
+    if (label.size() == text.size() && same_ignoring_case(text, label)) return true;
+  return false;
 }
 
 class Totals {
