@@ -52,7 +52,8 @@ bool is_count(std::string_view line) {
 }
 
 bool is_xyz_atom(std::string_view line) {
-  take_word(line);
+  // A comment may hold numbers too, as in Lattice="4 0 0 0 4 0 0 0 4".
+  if (take_word(line).find_first_of("=:") != std::string_view::npos) return false;
   return std::ranges::all_of(std::array{take_word(line), take_word(line), take_word(line)}, is_number);
 }
 

@@ -209,6 +209,7 @@ TEST(Formats, ThatAreNotReadAreNamed) {
   const std::string gro =
       "Water\n    1\n    1SOL     OW    1   0.126   1.624   1.679\n   1.86   1.86   1.86\n";
   for (const auto& [bytes, name] : std::vector<std::pair<std::string, std::string>>{
+           {"1\nLattice=\"4 0 0 0 4 0 0 0 4\" pbc=\"T T T\"\nC 0 0 0\n", "an XYZ file"},
            {"ITEM: TIMESTEP\n0\nITEM: ATOMS id x y z\n1 0 0 0\n", "a LAMMPS dump"},
            {"1\n\nAr 0 0 0\n", "an XYZ file"},
            {gro, "a GROMACS GRO file"},
