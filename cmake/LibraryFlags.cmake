@@ -20,6 +20,10 @@ endif()
 abut_set_warnings(abut)
 abut_exact_arithmetic(abut)
 
+if(MSVC AND BUILD_SHARED_LIBS)  # the exported classes hold and derive from the standard library's
+  target_compile_options(abut PUBLIC /wd4251 /wd4275)
+endif()
+
 # Optimisation. Only code generation changes: the parent's runtime and checked iterators are part of the ABI.
 set(is_fast $<AND:$<BOOL:${ABUT_OPTIMIZE}>,$<NOT:$<CONFIG:MinSizeRel>>>)
 if(NOT MSVC)

@@ -161,7 +161,12 @@ quietly cmake -S "$here/game" -B "$work/own" "${game[@]}" -DOWN_HIGHWAY="$root/b
   -DABUT_FETCH_HIGHWAY=OFF -G Ninja
 grep -q "^ *LINK_LIBRARIES = .*highway/libhwy" "$work/own/build.ninja" || fail "the game's Highway is not linked"
 
-echo "That build, installed and moved: its exports, find_package from C++ and C, pkg-config"
+echo "A fetched Highway leaves the game's own settings alone"
+quietly cmake -S "$here/game" -B "$work/plain" -DABUT_URL="file://$work/repository" \
+  -DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON -DFETCHCONTENT_SOURCE_DIR_HIGHWAY="$root/build/tools/highway"
+! grep '^BUILD_SHARED_LIBS:' "$work/plain/CMakeCache.txt" || fail "Highway wrote to the game's cache"
+
+echo "The shared build, installed and moved: its exports, find_package from C++ and C, pkg-config"
 install_and_move "$work/fetched" "$work/shared"
 check_exports "$work/shared/$libdir/libabut.so"
 check_prefix shared
