@@ -1,4 +1,4 @@
-# A libFuzzer target for each file reader, and for World::load. docs/cli.md and docs/saving.md say how to run them.
+# A libFuzzer target for each file reader, and for World::load. docs/contributing.md says how to run them.
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   message(FATAL_ERROR "ABUT_BUILD_FUZZERS needs Clang")
 endif()
