@@ -2,7 +2,7 @@
 // Each box sinks to the smallest square that holds all of it.
 #include "textbook.hpp"
 using namespace textbook;
-
+namespace {
 // `inside` fit in the square. `placed` stopped higher up, but reach into it.
 void visit(Search& search, Show& show, Box square, int depth,
            const std::vector<int>& inside, std::vector<int> placed) {
@@ -32,7 +32,7 @@ void visit(Search& search, Show& show, Box square, int depth,
     visit(search, show, quarter(square, q), depth + 1, sunk[q], reaching);
   }
 }
-
+}  // namespace
 void textbook::quadtree(Search& search, Show& show) {
   std::vector<int> all(search.count);
   std::iota(all.begin(), all.end(), 0);
