@@ -207,8 +207,9 @@ private:
         if (const auto line = segment(pair)) mesh_.line(line->from, line->to, color.faded(0.8F));
       } else if (!hollow()) {
         const Area shared = visible_area(clamp(snapshot_.outlines[pair.a], snapshot_.outlines[pair.b]));
-        const bool large = shared.width() * shared.height() > 400;
-        mesh_.fill(shared, verdict.faded(large ? 0.22F : 0.45F));
+        // A crate has a colour of its own, over which a faint red would look grey.
+        const bool faint = shared.width() * shared.height() > 400 && snapshot_.look != Look::crate;
+        mesh_.fill(shared, verdict.faded(faint ? 0.22F : 0.45F));
       }
     }
   }
