@@ -263,7 +263,7 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
 
 CLI::App* add_compare(CLI::App& app, CompareCommand& command) {
   CLI::App* const compare =
-      app.add_subcommand("compare", "Run every method on one input: tests, pairs and time");
+      app.add_subcommand("compare", "Run every method on one input: candidates, pairs and time");
   compare->footer(describe_scenes() + '\n' + help::compare);
   CLI::Option* const file =
       compare->add_option("FILE", command.file, "Any file that abut pairs reads; or use --scene")

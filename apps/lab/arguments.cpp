@@ -70,7 +70,7 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
   app.add_option("--method", method, "The method to open on (double-loop; auto for a file)")
       ->check(CLI::IsMember(methods));
   app.add_option("--step", arguments.step, "Step through one search, starting at this step")
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(std::size_t{0}, most_steps));
   app.add_option("--bug", bugs, "Put a classic bug into the textbook grid")
       ->check(CLI::IsMember({"centre-only", "repeats"}))
       ->allow_extra_args(false);

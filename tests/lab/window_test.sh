@@ -145,6 +145,7 @@ refusals() {
   expect_refusal 1 'no display' env -u DISPLAY "$program"
   expect_refusal 1 'bad.csv, line 3' env -u DISPLAY "$program" bad.csv
   expect_refusal 2 'octagon' env -u DISPLAY "$program" --method octagon
+  expect_refusal 2 ' 200000' env -u DISPLAY "$program" --step -1
   start_display -extension GLX
   expect_refusal 1 'no OpenGL' "$program"
 }
