@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "lab/model/controls.hpp"
 #include "lab/model/narration.hpp"
 #include "opening.hpp"
 
@@ -90,6 +91,41 @@ The line reaches the right end of 0.
 0 leaves the active list: nothing further right can touch it.
 Done: 1 pair tested, out of 1. Correct: every overlap is reported once.
 )");
+}
+
+TEST(Stepping, CountsSwapsOnlyWhereAnOrderWasMended) {
+  const auto sorting_in = [](std::string_view scene) {
+    Lab lab = open(scene);
+    lab.set_count(12);
+    lab.set_speed(16);
+    step_through(lab, Algorithm::textbook_sweep);
+    EXPECT_EQ(sorting_done(lab.playback().progress()), "");
+    lab.playback().seek(3);
+    return sorting_done(lab.playback().progress());
+  };
+  EXPECT_EQ(sorting_in("crates"), "2 swaps");
+  EXPECT_EQ(sorting_in("tiles"), "sorted from scratch");
+}
+
+TEST(Stepping, NamesAMistakeInACallToShow) {
+  const Lab lab = open("crates");
+  const int line = __LINE__ + 1;
+  const auto one_too_far = [](textbook::Search&, textbook::Show& show) { show.turn_of(12); };
+  Playback playback;
+  playback.load(make_textbook_searcher({Algorithm::my_method}, one_too_far)
+                    ->trace({lab.frame().snapshot}, [](std::span<const Pair>) { return true; }));
+  EXPECT_EQ(narrate(playback, lab.frame()),
+            "Stopped: line " + std::to_string(line) + " asks for object 12, but the last is 11.");
+}
+
+TEST(Stepping, OffersToMoveOnlyWhatCanBeMoved) {
+  const auto dragging_in = [](Lab lab) {
+    lab.set_stepping(true);
+    const std::vector<KeyHint> hints = key_hints(lab);
+    return std::ranges::find(hints, "Drag", &KeyHint::key)->action;
+  };
+  EXPECT_EQ(dragging_in(open("crates")), "move");
+  EXPECT_EQ(dragging_in(open_file(std::vector<Rect>{{{0, 0}, {1, 1}}})), "pan");
 }
 
 TEST(Stepping, GoingBackUndoesTheSteps) {

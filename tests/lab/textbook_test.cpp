@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <stdexcept>
 #include <string>
 
 #include <abut/find_pairs.hpp>
@@ -140,6 +141,14 @@ TEST(OwnMethod, IsStoppedAtAnObjectThatDoesNotExist) {
   EXPECT_EQ(verdict_on(measure_own(one_too_far)),
             "Stopped: line " + std::to_string(line) + " asks for object 3, but the last is 2.");
   EXPECT_TRUE(measure_own([](textbook::Search& search, textbook::Show&) { search.report(-1, 0); }).wrong());
+}
+
+TEST(OwnMethod, IsStoppedWhateverItThrows) {
+  using textbook::Show;
+  EXPECT_EQ(verdict_on(measure_own([](textbook::Search&, Show&) { throw std::runtime_error("to do"); })),
+            "Stopped: to do.");
+  EXPECT_EQ(verdict_on(measure_own([](textbook::Search&, Show&) { throw 1; })),
+            "Stopped: it threw something that is not a std::exception.");
 }
 
 TEST(OwnMethod, CanBeStoppedInAnEndlessLoop) {

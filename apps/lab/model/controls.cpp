@@ -26,8 +26,9 @@ Axis next(Axis axis) { return static_cast<Axis>((static_cast<int>(axis) + 1) % 3
 
 std::vector<KeyHint> key_hints(const Lab& lab) {
   if (lab.stepping())
-    return {{"Left/Right", "step"}, {"Space", "play"}, {"J", "next pair"}, {"Home", "start"},
-            {"End", "end"},         {"Drag", "move"},  {"Enter", "leave"}};
+    return {{"Left/Right", "step"}, {"Space", "play"}, {"J", "next pair"},
+            {"Home", "start"},      {"End", "end"},    {"Drag", lab.scene().editable() ? "move" : "pan"},
+            {"Enter", "leave"}};
 
   std::vector<KeyHint> hints = {{"Enter", "step through"}, {"Tab", "scene"}};
   const auto add = [&](std::initializer_list<KeyHint> more) { hints.insert(hints.end(), more); };

@@ -86,12 +86,19 @@ std::string name_of(const textbook::End& end) {
   return fmt::format("{}{}", end.object, end.is_right ? 'R' : 'L');
 }
 
+std::string sorting_done(const Progress& progress) {
+  if (progress.ends.empty()) return {};
+  return progress.sorted_from_scratch && progress.swaps == 0 ? "sorted from scratch"
+                                                             : counted(progress.swaps, {"swap", "swaps"});
+}
+
 std::string narrate(const Playback& playback, const Frame& frame) {
   const Step& step = playback.step();
   const Progress& progress = playback.progress();
   if (playback.position() == playback.last() && !playback.trace()->complete()) {
-    if (frame.search && !frame.search->measurement.mistake.empty())
-      return verdict_on(frame.search->measurement);
+    // The trace's own, since a call to `show` is checked only while it is recorded.
+    const std::string& mistake = playback.trace()->mistake;
+    if (!mistake.empty()) return verdict_on({.stats = {}, .mistake = mistake});
     return "The search goes on, but only its start is recorded. Press Down for fewer objects.";
   }
   switch (step.action) {

@@ -23,6 +23,9 @@ std::size_t lit_line(const Step& step, const std::vector<std::string_view>& list
 /// `playback` has the frame's trace.
 std::string narrate(const Playback& playback, const Frame& frame);
 
+/// "3 swaps" or "sorted from scratch"; nothing unless a sweep has put its ends in a list.
+std::string sorting_done(const Progress& progress);
+
 /// "3L" or "3R"
 std::string name_of(const textbook::End& end);
 

@@ -49,7 +49,11 @@ abut::lab::TextbookRun Observer::run(void (*method)(Search&, Show&), const abut:
   } catch (const std::exception& error) {
     kept.reset();
     run.mistake = error.what();
+  } catch (...) {
+    kept.reset();
+    run.mistake = "it threw something that is not a std::exception";
   }
+  if (watch.trace) watch.trace->mistake = run.mistake;
   run.reported = std::move(observer.reported_);
   run.stats = {.tests = search.candidates_,
                .pairs = run.reported.size(),

@@ -30,6 +30,7 @@ void Progress::apply(const Step& step, const Trace& trace) {
     case Action::sort:
     case Action::move:
       ends = trace.ends[step.list];
+      sorted_from_scratch |= step.action == Action::sort;
       return;
     case Action::swap:
       ++swaps;

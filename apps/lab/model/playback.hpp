@@ -27,6 +27,7 @@ struct Progress {
   std::vector<textbook::End> ends;
   std::optional<textbook::End> sweep_line;
   std::uint64_t swaps = 0;
+  bool sorted_from_scratch = false;
 
   struct Square {
     Rect rect;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "lab/model/geometry.hpp"
@@ -40,6 +41,7 @@ struct Trace {
   std::vector<std::vector<textbook::End>> ends;
   std::vector<std::vector<int>> placed;
   textbook::Grid grid;
+  std::string mistake{};  ///< what cut it short, if that was the method's fault
 
   [[nodiscard]] bool complete() const { return steps.back().action == Action::finish; }
 };

@@ -109,7 +109,8 @@ public:
   /// Adds a pair to the answer. The two may come in either order.
   void report(int a, int b, Line line = Line::current());
 
-  /// Something to keep from one frame to the next. It starts empty, and again whenever `count` changes.
+  /// Something to keep from one frame to the next: one value, of one type. Before it searches a frame, the lab
+  /// empties this and runs the method on the frame before. A scene that stands still has no such frame.
   template <class T>
   T& kept() {
     if (!kept_->has_value()) kept_->emplace<T>();

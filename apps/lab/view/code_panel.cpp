@@ -81,7 +81,7 @@ void draw_tally(const Playback& playback) {
       fmt::format("Step {} of {}", with_commas(playback.position()), with_commas(playback.last())).c_str());
   add(colors::candidate, counted(progress.tested.size(), {"candidate", "candidates"}));
   add(colors::overlap, with_commas(progress.reported.size()) + " reported");
-  if (!progress.ends.empty()) add(colors::hover, counted(progress.swaps, {"swap", "swaps"}));
+  if (const std::string sorting = sorting_done(progress); !sorting.empty()) add(colors::hover, sorting);
 }
 
 Color color_of_word(std::string_view word) {
