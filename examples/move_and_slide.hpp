@@ -1,7 +1,7 @@
 // Moves a character through a level: as far as it can go, and then along whatever is in the way.
 #pragma once
 
-#include <algorithm>
+#include <cmath>
 
 #include <abut/abut.hpp>
 
@@ -49,8 +49,8 @@ Moved move_and_slide(const abut::World<2>& level, auto shape_at, Vec position, V
     wish = wish * (1 - t);
     // The rest of the wish, less what goes into this surface, and enough away from it to restore the gap.
     // A third surface may mean a passage that has no room for that.
-    const float away = surfaces < 2 ? std::max(0.0F, skin - gap) : 0;
-    delta = wish + normal * (std::max(0.0F, -normal.dot(wish)) + away);
+    const float away = surfaces < 2 ? std::fmax(0.0F, skin - gap) : 0;
+    delta = wish + normal * (std::fmax(0.0F, -normal.dot(wish)) + away);
   }
   return {position, wish.y < 0};  // it is held in a corner
 }
