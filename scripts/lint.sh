@@ -14,12 +14,14 @@ require library command lab tests bench clang-format-19 clang-tidy-19 $tidy shel
 git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 python/lint.sh
+source python/environment.sh
 
 # The files of a target are checked as one unit, which parses their headers once. One instruction set is
 # enough: the others would repeat each kernel, and each finding.
 quietly cmake -S . -B build/lint -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DABUT_BUILD_BENCH=ON \
-  -DCMAKE_CXX_FLAGS="-DHWY_COMPILE_ONLY_STATIC -w"
-units() { sed -n 's/^ *"file": "\(.*\)".*/\1/p' build/lint/compile_commands.json | grep -v /tests/docs/; }
+  -DABUT_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python" -DCMAKE_CXX_FLAGS="-DHWY_COMPILE_ONLY_STATIC -w"
+generated_or_foreign='/tests/docs/|/textbook_sources\.cpp$|/nanobind'
+units() { sed -n 's/^ *"file": "\(.*\)".*/\1/p' build/lint/compile_commands.json | grep -Ev "$generated_or_foreign"; }
 check_with() {
   xargs -d '\n' -P "$(cores)" -n 1 "$@" -p build/lint --config-file=.clang-tidy --quiet \
     2> >(grep -v 'warnings\? generated' >&2)
@@ -29,3 +31,7 @@ check_with() {
 older='/contestants/(boost|cgal)\.cpp$'
 units | grep -Ev "$older" | check_with $tidy
 units | grep -E "$older" | check_with clang-tidy-19 --extra-arg=-Wno-enum-constexpr-conversion
+
+# That build has no target for these.
+$tidy --quiet bench/web/*.cpp tests/fuzz/*.cpp tests/packaging/small_program/main.cpp -- \
+  -std=c++20 -Iinclude -Iapps -Isrc -Itests -DABUT_FUZZED_FORMAT=table -DHWY_COMPILE_ONLY_STATIC -w

@@ -14,9 +14,7 @@ class Inputs : public Shell {
 protected:
   void SetUp() override {
     Shell::SetUp();
-    for (const auto& entry : std::filesystem::directory_iterator(ABUT_INPUT_DIR))
-      std::ofstream(path(entry.path().filename().string()), std::ios::binary)
-          << std::ifstream(entry.path(), std::ios::binary).rdbuf();
+    copy_files_of(ABUT_INPUT_DIR);
   }
 
   /// The lines under the header.

@@ -140,7 +140,7 @@ TEST_F(Pairs, OfTheExampleAreAsDocumented) {
 TEST_F(Pairs, OfPublicDataAreTheKnownOnes) {
   const char* const folder = std::getenv("ABUT_DATA_DIR");
   if (!folder) GTEST_SKIP() << "ABUT_DATA_DIR is not set";
-  std::filesystem::copy(folder, path(""));
+  copy_files_of(folder);
   const auto count = [&](const std::string& arguments) { return out("abut pairs --count " + arguments); };
   EXPECT_EQ(count("ne_110m_admin_0_countries.json"), "490\n");
   EXPECT_EQ(count("ne_110m_admin_0_countries.json --no-touching"), "488\n");

@@ -55,6 +55,13 @@ protected:
     std::ofstream(path(name), std::ios::binary) << text;
   }
 
+  /// Under wine, MinGW's std::filesystem::copy of a folder copies nothing.
+  void copy_files_of(const std::filesystem::path& folder) const {
+    for (const auto& entry : std::filesystem::directory_iterator(folder))
+      std::ofstream(path("") / entry.path().filename(), std::ios::binary)
+          << std::ifstream(entry.path(), std::ios::binary).rdbuf();
+  }
+
   [[nodiscard]] std::string read(const std::string& name) const {
     std::ostringstream text;
     text << std::ifstream(path(name), std::ios::binary).rdbuf();

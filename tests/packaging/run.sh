@@ -89,8 +89,8 @@ check_only_the_library_was_built() {
 check_exports() {
   local exported leaked name
   exported=$(nm -D --defined-only --format=just-symbols "$1")
-  # Of the details, inline code in the public headers calls read_contacts alone.
-  leaked=$(awk '/^_ZN4abut6detail13read_contacts/ { next }
+  # Of the details, inline code in the public headers calls these two alone.
+  leaked=$(awk '/^_ZN4abut6detail(13read_contacts|14impact_between)/ { next }
     !/^(abut_|_Z(NK?|T[ISV]N)4abut)/ || /^_Z(NK?|T[ISV]N)4abut(6detail|5c_api)/' <<< "$exported")
   [[ -z $leaked ]] || fail "private symbols are exported: $(c++filt <<< "$leaked")"
   for name in $(grep ABUT_API include/abut/abut.h | grep -o 'abut_[a-z_]*(' | tr -d '('); do
