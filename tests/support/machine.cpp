@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#ifndef _MSC_VER
+#ifndef _WIN32
 #include <pthread.h>
 #endif
 #if defined(__x86_64__) || defined(_M_X64)
@@ -53,7 +53,8 @@ void on_every_simd_target(const std::function<void()>& test) {
 }
 
 void on_small_stack([[maybe_unused]] std::size_t bytes, const std::function<void()>& test) {
-#if defined(__EMSCRIPTEN__) || defined(_MSC_VER)
+  // On Windows, GoogleTest tidies up after a thread some time later, and allocates while another test counts.
+#if defined(__EMSCRIPTEN__) || defined(_WIN32)
   test();
 #else
   pthread_attr_t attributes;

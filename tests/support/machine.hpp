@@ -17,7 +17,7 @@ inline constexpr bool has_threads = true;
 /// Runs `test` once for every Highway target that this machine and build have, under a SCOPED_TRACE.
 void on_every_simd_target(const std::function<void()>& test);
 
-/// Runs `test` on a thread whose stack has only that many bytes, where there are POSIX threads.
+/// Runs `test` on a thread whose stack has only that many bytes, except on Windows and the web.
 void on_small_stack(std::size_t bytes, const std::function<void()>& test);
 
 /// Runs `test` while this thread flushes denormals to zero, both as operands and as results, as games have
