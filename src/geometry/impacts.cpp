@@ -94,6 +94,8 @@ struct Side {
 /// What became of a vector of pairs. `hit`, `t` and `normal` mean something only where `plain` is set.
 template <std::size_t D>
 struct Outcome {
+  HWY_INLINE Outcome() {}  // GCC would compile an implicit one for no instruction set
+
   Flags plain, hit;
   Reals t, normal[D];
 };
