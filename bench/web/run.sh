@@ -32,6 +32,6 @@ paste -d ';' $work/native.txt $work/web.txt | awk -F ';' '
 echo
 echo '| Program | KB | Gzipped |'
 echo '|---|---:|---:|'
-for program in finder world; do
-  echo "| $program | $(($(wc -c < $work/$program.wasm) / 1000)) | $(($(gzip -9c $work/$program.wasm | wc -c) / 1000)) |"
-done
+size_row() { echo "| $2 | $(($(wc -c < "$work/$1.wasm") / 1000)) | $(($(gzip -9c "$work/$1.wasm" | wc -c) / 1000)) |"; }
+size_row finder "\`find_pairs\` on \`Box<2>\`"
+size_row world "A \`World<2>\` that steps and casts rays"
