@@ -6,7 +6,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 source "$root/scripts/setup.sh"
 cd "$root"
 
-require library command googletest g++-mingw-w64-x86-64-posix wine wine64
+# Without the preloader, about one start in 8,000 fails: the heap is placed at random, and may cover an address that
+# Windows programs need.
+require library command googletest g++-mingw-w64-x86-64-posix wine wine64 wine64-preloader
 highway_source
 conda_tools windows --platform win-64 --no-deps libiconv
 [[ ${1:-} != --install-only ]] || exit 0
