@@ -85,7 +85,8 @@ protected:
     const int status = _wsystem(io::path_named(command + R"( >..\out 2>..\err)").c_str());
     std::filesystem::current_path(folder);
     _wputenv_s(L"PATH", search_path.c_str());
-    return {status, read("../out"), read("../err")};
+    EXPECT_NE(status, -1) << "cmd.exe did not start";
+    return {status, take("../out"), take("../err")};
   }
 #else
   /// `command`, to run in the folder with `abut` on the path.
@@ -95,7 +96,7 @@ protected:
 
   [[nodiscard]] Result run(const std::string& command) const {
     const int status = std::system(in_folder("{ " + command + "; } </dev/null >../out 2>../err").c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("../out"), read("../err")};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, take("../out"), take("../err")};
   }
 #endif
 
@@ -116,6 +117,13 @@ protected:
   }
 
 private:
+  /// Reads and removes a file, so that a command that never ran is not judged by the last one's output.
+  [[nodiscard]] std::string take(const std::string& name) const {
+    std::string text = read(name);
+    std::filesystem::remove(path(name));
+    return text;
+  }
+
   std::filesystem::path root_;
 };
 
