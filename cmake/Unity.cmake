@@ -8,7 +8,7 @@ function(abut_add_part name)
 
   set(kernels "")
   foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h" LIMIT_COUNT 1)
+    file(STRINGS ${source} is_kernel REGEX "^#define HWY_TARGET_INCLUDE" LIMIT_COUNT 1)
     if(is_kernel)
       list(APPEND kernels ${source})
     endif()
@@ -19,7 +19,8 @@ function(abut_add_part name)
 
   # Highway includes one file again for each instruction set, so CMake's own units cannot hold kernels.
   set(unit ${CMAKE_CURRENT_BINARY_DIR}/${name}_kernels.cpp)
-  list(TRANSFORM kernels REPLACE ".+" "#include \"\\0\"  // NOLINT(bugprone-suspicious-include)" OUTPUT_VARIABLE includes)
+  list(TRANSFORM kernels REPLACE ".+" "#undef HWY_TARGET_INCLUDE\n#include \"\\0\"  // NOLINT(bugprone-suspicious-include)"
+       OUTPUT_VARIABLE includes)
   list(JOIN includes "\n" includes)
   file(CONFIGURE OUTPUT ${unit} @ONLY CONTENT [[
 #undef HWY_TARGET_INCLUDE

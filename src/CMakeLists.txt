@@ -7,7 +7,6 @@ abut_add_part(common
   support/assert.cpp
   support/bit_lists.cpp
   support/errors.cpp
-  support/flush_mode.cpp
   support/platform.cpp
   support/thread_pool.cpp
   support/workers.cpp

@@ -2,20 +2,16 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "support/assert.hpp"
+#include "support/sort.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "automatic/cell_index.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
 #include "automatic/coarse-inl.hpp"
-#include "simd/lanes-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// For each box: window = windows[the cell of its min corner]. It is deferred if that cell is crowded, or if
 /// on some axis max - reach is past the cell. Otherwise, unless the cell is empty, it is a probe.
@@ -79,15 +75,10 @@ std::uint64_t unpack_probes(std::size_t dimensions, const Probes& probes, ProbeR
   return static_cast<std::uint64_t>(hn::GetLane(hn::SumOfLanes(IntTag(), tests)));
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
-
-HWY_EXPORT(look_up_block);
-HWY_EXPORT(unpack_probes);
 
 static_assert(CellIndex::crowded == (1 << CellIndex::Table::count_bits) - 1);
 
@@ -102,16 +93,16 @@ void CellIndex::build(std::size_t dimensions, Run boxes, Grid grid, const Reach&
   for (; entries > max_entries; entries = entries_of(boxes)) --*std::ranges::max_element(table_.band_bits);
   make_columns(entries);
 
-  // A counting sort. Each cell's count becomes its end, and comes down to its beginning as the cell fills.
   const std::size_t cells = std::size_t{1}
                             << (table_.band_bits[0] + table_.band_bits[1] + table_.band_bits[2]);
   std::int32_t* const windows = windows_.reserve(cells + 1);
-  std::fill_n(windows, cells + 1, 0);
-  for (const CoarseBox& box : boxes) for_each_cell(box, [&](std::int32_t cell) { ++windows[cell]; });
-  std::partial_sum(windows, windows + cells + 1, windows);
-  for (const CoarseBox& box : boxes) {
+  const CountingSort sort(windows, cells);
+  for (const CoarseBox& box : boxes) for_each_cell(box, [&](std::int32_t cell) { sort.count(cell); });
+  sort.finish_counting();
+  for (std::size_t i = boxes.size(); i-- > 0;) {
+    const CoarseBox& box = boxes[i];
     for_each_cell(box, [&, columns = columns_](std::int32_t cell) {
-      const std::int32_t at = --windows[cell];
+      const std::int32_t at = sort.place(cell);
       columns.id[at] = box.id;
       columns.min[0][at] = signed_step(low(box.along[0]));
       columns.max[0][at] = signed_step(high(box.along[0]));
@@ -129,7 +120,7 @@ void CellIndex::build(std::size_t dimensions, Run boxes, Grid grid, const Reach&
 std::size_t CellIndex::look_up(const Block& block, std::size_t position, Probes& probes,
                                std::int32_t* deferred) const {
   ABUT_ASSERT(probes.size < Probes::full_size);
-  return HWY_DYNAMIC_DISPATCH(look_up_block)(table_, block, position, probes, deferred);
+  return ABUT_DISPATCH(look_up_block)(table_, block, position, probes, deferred);
 }
 
 SweepList CellIndex::rows(Probes& probes, ProbeRows& memory) const {
@@ -142,7 +133,7 @@ SweepList CellIndex::rows(Probes& probes, ProbeRows& memory) const {
   rows.id = probes.position.data();
   rows.window_begin = memory.window_begin.data();
   rows.window_end = memory.window_end.data();
-  rows.tests = HWY_DYNAMIC_DISPATCH(unpack_probes)(table_.dimensions, probes, memory);
+  rows.tests = ABUT_DISPATCH(unpack_probes)(table_.dimensions, probes, memory);
   return rows;
 }
 

@@ -3,20 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "simd/dispatch.hpp"
 #include "support/assert.hpp"
-#include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "automatic/coarse.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 constexpr std::size_t run_length = 16;  // boxes; their 32 bounds on an axis fill whole vectors of any width
 
@@ -66,8 +59,6 @@ void quantize(const Box<D, T>* boxes, Quantizer<D, T> quantizer, Block& block) {
   std::copy(boxes + whole, boxes + size, padded.begin());
   quantize_run(padded.data(), quantizer, block, whole);
 }
-
-ABUT_NAME_INSTANCES(quantize);
 
 int count_min_above_max(std::span<const std::int16_t> mins, std::span<const std::int16_t> maxes) {
   const Tag<std::int16_t> tag;
@@ -145,36 +136,28 @@ void place_block(const Block& block, const Grid& grid, Placements& out) {
   ABUT_ASSERT(out.place_count + int_lanes <= Placements::capacity);
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(quantize);
-HWY_EXPORT(count_min_above_max);
-HWY_EXPORT(place_block);
-
 template <std::size_t D, class T>
 void quantize(const Box<D, T>* boxes, const Quantizer<D, T>& quantizer, Block& block) {
   ABUT_ASSERT(block.size <= Block::capacity);
-  ABUT_DISPATCH(quantize, D, T)(boxes, quantizer, block);
+  ABUT_DISPATCH(quantize, <D, T>)(boxes, quantizer, block);
 }
 
 int count_apart(std::span<const std::int16_t> mins, std::span<const std::int16_t> maxes) {
   ABUT_ASSERT(mins.size() % 16 == 0 && maxes.size() % 16 == 0 && mins.size() <= Block::capacity);
-  return HWY_DYNAMIC_DISPATCH(count_min_above_max)(mins, maxes);
+  return ABUT_DISPATCH(count_min_above_max)(mins, maxes);
 }
 
 void place(const Block& block, const Grid& grid, Placements& placements) {
   ABUT_ASSERT(grid.tiles() <= Grid::max_tiles);
-  HWY_DYNAMIC_DISPATCH(place_block)(block, grid, placements);
+  ABUT_DISPATCH(place_block)(block, grid, placements);
 }
 
-#define ABUT_INSTANTIATE(D, T) template void quantize(const Box<D, T>*, const Quantizer<D, T>&, Block&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(quantize);
 
 }  // namespace abut::detail
 #endif

@@ -3,11 +3,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 
 #include "automatic/coarse.hpp"
 #include "automatic/region.hpp"
-#include "support/assert.hpp"
+#include "support/sort.hpp"
 
 namespace abut::detail {
 
@@ -34,13 +33,10 @@ public:
   /// `group_of` has a number for each member. The groups live in `store`.
   Groups(const Members<D, T>& members, const std::uint8_t* group_of, MemberStore& store)
       : input_(members.input), store_(&store) {
-    for (std::size_t i = 0; i < members.size; ++i) ++starts_[group_of[i] + 1U];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    ABUT_ASSERT(starts_.back() == members.size);
-
     store.reserve(members.size);
-    auto next = starts_;
-    for (std::size_t i = 0; i < members.size; ++i) store.set(next[group_of[i]]++, members, i);
+    counting_sort(
+        members.size, starts_.data(), max_groups, [&](std::size_t i) { return group_of[i]; },
+        [&](std::size_t i, std::size_t place) { store.set(place, members, i); });
   }
 
   Members<D, T> operator[](std::size_t group) const {

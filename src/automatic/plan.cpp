@@ -286,8 +286,6 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
   return beats_tree ? sweep : Plan<D, T>{Tactic::tree};
 }
 
-#define ABUT_INSTANTIATE(D, T) template Plan<D, T> make_plan(const Region<D, T>&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(make_plan);
 
 }  // namespace abut::detail

@@ -90,8 +90,6 @@ auto Prober<D, T>::probe(const Region<D, T>& region, const Plan<D, T>& plan, Wan
   return result;
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Prober<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Prober);
 
 }  // namespace abut::detail

@@ -330,8 +330,6 @@ Reach Sample<D, T>::reach(std::size_t set) const {
   return reach;
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Sample<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Sample);
 
 }  // namespace abut::detail

@@ -229,8 +229,6 @@ std::size_t Searcher<D, T>::bytes() const {
   return total;
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Searcher<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Searcher);
 
 }  // namespace abut::detail

@@ -13,16 +13,12 @@
 
 #include "support/assert.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "automatic/sweep.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
 #include "search/hit_list-inl.hpp"
-#include "simd/lanes-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 // These decide the order of the pairs, so they are the same for every vector width.
 constexpr std::size_t stride = 32;  // the columns whose verdicts share a word
@@ -267,14 +263,10 @@ void sweep_lists(std::size_t dimensions, Role role, const SweepList& rows, const
   (dimensions == 2 ? sweep_in<2> : sweep_in<3>)(role, rows, columns, settle_ties, output);
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
-
-HWY_EXPORT(sweep_lists);
 
 namespace {
 
@@ -300,7 +292,7 @@ void sweep(std::size_t dimensions, Role role, const SweepList& rows, const Sweep
            SettleTies settle_ties, PairOutput& output) {
   ABUT_ASSERT(rows.size > 0 && (role == Role::alone) == (&rows == &columns));
   if (wanted == Wanted::candidates) return output_windows(dimensions, role, rows, columns, output);
-  HWY_DYNAMIC_DISPATCH(sweep_lists)
+  ABUT_DISPATCH(sweep_lists)
   (dimensions, role, rows, columns, wanted == Wanted::meeting ? settle_ties : SettleTies(), output);
 }
 

@@ -4,18 +4,14 @@
 
 #include "support/assert.hpp"
 #include "support/prefetch.hpp"
+#include "support/sort.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "automatic/sweep_list.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
 #include "automatic/coarse-inl.hpp"
-#include "simd/lanes-inl.hpp"
-#include "simd/quads-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// max(step - bucket_origin, 0) >> bucket_shift
 HWY_INLINE Ints bucket_of(Ints step, const TileFrame& frame) {
@@ -62,14 +58,11 @@ HWY_INLINE void visit_and_fetch(Run run, const CoarseBox* ahead, Lookup lookup, 
   for (; i < run.size(); ++i) visit(i);
 }
 
-/// A counting sort. Bucket k is counted at start[k + 2] and filled from start[k + 1], which leaves
-/// start[k] at its start.
 void sort_runs(Runs runs, Runs next, const TileFrame frame, const SweepList& list, Lookup lookup,
                const CoarseBox** sorted) {
-  std::int32_t* const start = list.bucket_start;
   std::int32_t* const keys = list.window_begin;  // free until the list is unpacked
-  const std::size_t buckets = frame.buckets(), size = list.size;
-  std::fill_n(start, buckets + 2, 0);
+  const std::size_t size = list.size;
+  const CountingSort sort(list.bucket_start, frame.buckets());
 
   std::int32_t* key = keys;
   for (const Run run : runs) {
@@ -79,24 +72,20 @@ void sort_runs(Runs runs, Runs next, const TileFrame frame, const SweepList& lis
                            unused[2]);
       store(bucket_of(low_half(interval), frame), key + i);
     }
-    visit_and_fetch(run, nullptr, lookup, 0,
-                    [&](std::size_t i) HWY_ATTR { ++start[key[i] + std::ptrdiff_t{2}]; });
+    visit_and_fetch(run, nullptr, lookup, 0, [&](std::size_t i) HWY_ATTR { sort.count(key[i]); });
     key += run.size();
   }
   ABUT_ASSERT(key == keys + size);
 
-  std::int32_t total = 0;
-  HWY_UNROLL(8)
-  for (std::size_t k = 0; k <= buckets; ++k) start[k] = total += start[k];
+  sort.finish_counting();
 
   key = keys;
   for (std::size_t r = 0; r < runs.size(); ++r) {
     const Run run = runs[r];
     visit_and_fetch(run, r < next.size() ? next[r].data() : nullptr, lookup, 1,
-                    [&](std::size_t i) HWY_ATTR { sorted[start[key[i] + std::ptrdiff_t{1}]++] = &run[i]; });
+                    [&](std::size_t i) HWY_ATTR { sorted[sort.place(key[i])] = &run[i]; });
     key += run.size();
   }
-  ABUT_ASSERT(static_cast<std::size_t>(start[buckets]) == size);
   std::fill_n(sorted + size, int_lanes, sorted[0]);
 }
 
@@ -169,29 +158,23 @@ void list_runs(Runs runs, const TileFrame frame, std::int32_t* ids, std::uint8_t
   }
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(sort_runs);
-HWY_EXPORT(unpack_list);
-HWY_EXPORT(list_runs);
-
 void sort_by_bucket(Runs runs, Runs next, const TileFrame& frame, const SweepList& list, Lookup lookup,
                     const CoarseBox** sorted) {
-  HWY_DYNAMIC_DISPATCH(sort_runs)(runs, next, frame, list, lookup, sorted);
+  ABUT_DISPATCH(sort_runs)(runs, next, frame, list, lookup, sorted);
 }
 
 void unpack(const CoarseBox* const* sorted, const TileFrame& frame, Role role,
             const std::int32_t* other_bucket_start, SweepList& list) {
-  HWY_DYNAMIC_DISPATCH(unpack_list)(sorted, frame, role, other_bucket_start, list);
+  ABUT_DISPATCH(unpack_list)(sorted, frame, role, other_bucket_start, list);
 }
 
 void list_members(Runs runs, const TileFrame& frame, std::int32_t* ids, std::uint8_t* earlier) {
-  HWY_DYNAMIC_DISPATCH(list_runs)(runs, frame, ids, earlier);
+  ABUT_DISPATCH(list_runs)(runs, frame, ids, earlier);
 }
 
 }  // namespace abut::detail

@@ -49,7 +49,7 @@ struct SweepList {
 };
 
 /// Puts pointers to the `list.size` boxes of `runs` in order in `sorted`, which is padded as the list is, and
-/// fills in `list.bucket_start`, which has room for `frame.buckets() + 2` numbers. Meanwhile it has the
+/// fills in `list.bucket_start`, which has room for `frame.buckets() + 1` numbers. Meanwhile it has the
 /// `next` tile's runs fetched, and the items of `lookup` that go with this one's boxes.
 void sort_by_bucket(Runs runs, Runs next, const TileFrame& frame, const SweepList& list, Lookup lookup,
                     const CoarseBox** sorted);

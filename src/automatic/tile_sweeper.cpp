@@ -35,7 +35,7 @@ std::size_t TileSweeper::bytes() const {
 
 void TileSweeper::Side::make_room(std::size_t size, std::size_t buckets) {
   list.size = size;
-  list.bucket_start = bucket_starts.reserve(buckets + 2);
+  list.bucket_start = bucket_starts.reserve(buckets + 1);
   sorted.reserve(size + SweepList::padding);
 
   const std::size_t length = SweepList::array_length(size);

@@ -27,10 +27,6 @@ void check_shapes(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* bo
   workers.for_work(shapes.size, shapes_per_worker).split(shapes.size, check);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                                                  \
-  template void check_shapes(const ShapeSpan<D, T>&, OverlapRule, Box<D, T>*, std::string_view, \
-                             const Workers&, std::span<const std::uint32_t>);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(check_shapes);
 
 }  // namespace abut::detail

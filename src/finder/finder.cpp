@@ -223,8 +223,6 @@ void Finder<D, T>::require_idle() const {
          "a sink searched with the finder that called it; use a second finder");
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Finder<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Finder);
 
 }  // namespace abut::detail

@@ -90,8 +90,6 @@ Stats GroupSearch<D, T>::search(const Search<D, T>& whole, const Groups& groups,
   return total;
 }
 
-#define ABUT_INSTANTIATE(D, T) template class GroupSearch<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(GroupSearch);
 
 }  // namespace abut::detail

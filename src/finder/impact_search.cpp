@@ -9,8 +9,8 @@
 #include "finder/check_shapes.hpp"
 #include "geometry/validation.hpp"
 #include "support/assert.hpp"
-#include "support/flush_mode.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_denormals.hpp"
 #include "support/prefetch.hpp"
 
 namespace abut::detail {
@@ -36,7 +36,6 @@ template <std::size_t D, class T>
 std::span<const Impact<D, T>> ImpactSearch<D, T>::find(const ShapeSets<D, T>& sets,
                                                        const std::array<Deltas, 2>& deltas,
                                                        Stage<D, T>& stage) {
-  const KeepDenormals keep;  // a short way at a great speed takes a denormal time
   const Movers<D, T> first = prepare(0, sets.first, deltas[0], place_of_set(0, sets.two_sets), stage);
   const Movers<D, T> second =
       sets.two_sets ? prepare(1, sets.second, deltas[1], place_of_set(1, true), stage) : first;
@@ -151,11 +150,7 @@ std::optional<Impact<D, T>> impact_between(ShapeSpan<D, T> shape, const std::arr
   return impact;
 }
 
-#define ABUT_INSTANTIATE(D, T)                         \
-  template class ImpactSearch<D, T>;                   \
-  template std::optional<Impact<D, T>> impact_between( \
-      ShapeSpan<D, T>, const std::array<T, D>&, ShapeSpan<D, T>, const std::array<T, D>&, const Options&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(ImpactSearch);
+ABUT_INSTANTIATE_FUNCTION(impact_between);
 
 }  // namespace abut::detail

@@ -285,8 +285,6 @@ void PeriodicSearch<D, T>::sort() {
   sorted_.reserve(count);  // the next search fills this one
 }
 
-#define ABUT_INSTANTIATE(D, T) template class PeriodicSearch<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(PeriodicSearch);
 
 }  // namespace abut::detail

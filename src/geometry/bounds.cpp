@@ -9,6 +9,7 @@
 #include "geometry/validation.hpp"
 #include "support/errors.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_denormals.hpp"
 
 namespace abut {
 namespace {
@@ -67,6 +68,7 @@ void require_finite(const std::array<T, D>& values, const char* name, std::size_
 
 template <std::size_t D, class T>
 Box<D, T> bounds(const Sphere<D, T>& sphere) {
+  const detail::KeepDenormals keep;
   detail::require_valid(sphere);
   Box<D, T> box;
   for (std::size_t d = 0; d < D; ++d) {
@@ -78,6 +80,7 @@ Box<D, T> bounds(const Sphere<D, T>& sphere) {
 
 template <std::size_t D, class T>
 Box<D, T> bounds(std::span<const std::array<T, D>> points) {
+  const detail::KeepDenormals keep;
   if (points.empty())
     detail::fail(Error::Cause::bad_argument, Error::no_index, "bounds needs at least one point");
   Box<D, T> box{points[0], points[0]};
@@ -91,6 +94,7 @@ Box<D, T> bounds(std::span<const std::array<T, D>> points) {
 template <std::size_t D, class T>
 Box<D, T> bounds(const Box<D, T>& box, const std::array<std::array<T, D>, D>& rotation,
                  const std::array<T, D>& translation) {
+  const detail::KeepDenormals keep;
   detail::require_valid(box);
   require_finite(translation, "the translation", Error::no_index);
   Box<D, T> result;
@@ -104,6 +108,7 @@ Box<D, T> bounds(const Box<D, T>& box, const std::array<std::array<T, D>, D>& ro
 
 template <std::size_t D, class T>
 Box<D, T> bounds(const Box<D, T>& from, const Box<D, T>& to) {
+  const detail::KeepDenormals keep;
   detail::require_valid(from, 0);
   detail::require_valid(to, 1);
   Box<D, T> box = from;

@@ -61,9 +61,6 @@ bool cast_pair(Pair pair, const Movers<D, T>& first, const Movers<D, T>& second,
   return true;
 }
 
-#define ABUT_INSTANTIATE(D, T) \
-  template bool cast_pair(Pair, const Movers<D, T>&, const Movers<D, T>&, OverlapRule, Impact<D, T>&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(cast_pair);
 
 }  // namespace abut::detail

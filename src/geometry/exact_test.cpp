@@ -7,21 +7,13 @@
 
 #include <hwy/cache_control.h>
 
-#include "simd/dispatch.hpp"
 #include "support/assert.hpp"
-#include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "geometry/exact_test.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-#include "simd/quads-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// Pairs are tested in runs of this many, whose verdicts fill a Verdicts.
 constexpr std::size_t run_length = 32;
@@ -259,8 +251,6 @@ void test_alike(std::span<const Pair> pairs, const ShapeArrays<D, T> first, cons
   }
 }
 
-ABUT_NAME_INSTANCES(test_alike);
-
 std::size_t compress_pairs(std::span<Pair> pairs, const std::uint64_t* bits) {
   std::size_t kept = 0, i = 0;
   for (; i + int_lanes <= pairs.size(); i += int_lanes) {
@@ -278,15 +268,10 @@ std::size_t compress_pairs(std::span<Pair> pairs, const std::uint64_t* bits) {
   return kept;
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
-
-ABUT_EXPORT(test_alike);
-HWY_EXPORT(compress_pairs);
 
 namespace {
 
@@ -307,7 +292,7 @@ template <std::size_t D, class T>
 void test_mixed(std::span<const Pair> pairs, const ShapeArrays<D, T>& first, const ShapeArrays<D, T>& second,
                 OverlapRule rule, std::uint64_t* bits) {
   ABUT_ASSERT(pairs.size() <= mixed_batch);
-  const auto test = ABUT_DISPATCH(test_alike, D, T);
+  const auto test = ABUT_DISPATCH(test_alike, <D, T>);
   test(pairs, as_kind(first, false), as_kind(second, false), rule, bits);
 
   const auto sort_of = [&](Pair pair) {
@@ -350,21 +335,17 @@ void test_pairs(std::span<const Pair> pairs, const ShapeArrays<D, T>& first, con
   ABUT_ASSERT((first.kinds == nullptr) == (second.kinds == nullptr));
   ABUT_ASSERT(
       std::ranges::all_of(pairs, [&](Pair pair) { return pair.a < first.size && pair.b < second.size; }));
-  if (!first.kinds) return ABUT_DISPATCH(test_alike, D, T)(pairs, first, second, rule, bits);
+  if (!first.kinds) return ABUT_DISPATCH(test_alike, <D, T>)(pairs, first, second, rule, bits);
   for (std::size_t i = 0; i < pairs.size(); i += mixed_batch)
     test_mixed(pairs.subspan(i, std::min(mixed_batch, pairs.size() - i)), first, second, rule,
                bits + i / word_bits);
 }
 
 std::size_t keep_marked(std::span<Pair> pairs, const std::uint64_t* bits) {
-  return HWY_DYNAMIC_DISPATCH(compress_pairs)(pairs, bits);
+  return ABUT_DISPATCH(compress_pairs)(pairs, bits);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                                                        \
-  template void test_pairs(std::span<const Pair>, const ShapeArrays<D, T>&, const ShapeArrays<D, T>&, \
-                           OverlapRule, std::uint64_t*);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(test_pairs);
 
 }  // namespace abut::detail
 #endif

@@ -10,20 +10,13 @@
 #include <cstdint>
 #include <limits>
 
-#include "simd/dispatch.hpp"
 #include "support/bit_lists.hpp"
-#include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "geometry/impacts.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 using Reals = hn::Vec<Tag<double>>;
 using Flags = hn::Mask<Tag<double>>;
@@ -397,37 +390,25 @@ bool bound_paths(const Movers<D, T>& movers, std::size_t begin, std::size_t end,
   return faults == 0;
 }
 
-ABUT_NAME_INSTANCES(impacts_among);
-ABUT_NAME_INSTANCES(bound_paths);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(impacts_among);
-ABUT_EXPORT(bound_paths);
-
 template <std::size_t D, class T>
 std::size_t impacts_among(std::span<const Pair> pairs, const Movers<D, T>& first, const Movers<D, T>& second,
                           OverlapRule rule, Impact<D, T>* impacts) {
-  return ABUT_DISPATCH(impacts_among, D, T)(pairs, first, second, rule, impacts);
+  return ABUT_DISPATCH(impacts_among, <D, T>)(pairs, first, second, rule, impacts);
 }
 
 template <std::size_t D, class T>
 bool bound_paths(const Movers<D, T>& movers, std::size_t begin, std::size_t end, double margin,
                  Box<D, T>* boxes) {
-  return ABUT_DISPATCH(bound_paths, D, T)(movers, begin, end, margin, boxes);
+  return ABUT_DISPATCH(bound_paths, <D, T>)(movers, begin, end, margin, boxes);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                                                        \
-  template std::size_t impacts_among(std::span<const Pair>, const Movers<D, T>&, const Movers<D, T>&, \
-                                     OverlapRule, Impact<D, T>*);                                     \
-  template bool bound_paths(const Movers<D, T>&, std::size_t, std::size_t, double, Box<D, T>*);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(impacts_among);
+ABUT_INSTANTIATE_FUNCTION(bound_paths);
 
 }  // namespace abut::detail
 #endif

@@ -3,12 +3,14 @@
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_denormals.hpp"
 
 namespace abut {
 namespace {
 
 template <class A, class B>
 bool checked_overlap(const A& a, const B& b, const Options& options) {
+  const detail::KeepDenormals keep;
   detail::require_valid(options);
   detail::require_valid(a, 0);
   detail::require_valid(b, 1);

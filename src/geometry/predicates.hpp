@@ -99,7 +99,7 @@ struct OverlapRule {
     // The sphere test errs by a few units in the last place, by more where its squares underflow, and
     // passes anything once they overflow. The bounds need no outward rounding: rounding keeps their order.
     constexpr T slack = 1 + 16 * std::numeric_limits<T>::epsilon();
-    // Where denormals are flushed to zero, any length below 2^-511 has a square of 0.
+    // Below this, a square is a denormal, and has lost digits.
     constexpr double min_reach = std::max<double>(0x1p-510, std::numeric_limits<T>::min());
     constexpr double max_margin = 1e153;  // below it, the square of two radii and margins is finite
     const T extra =

@@ -4,19 +4,12 @@
 #include <array>
 
 #include "geometry/validation.hpp"
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "geometry/search_boxes.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// A box is valid exactly where min <= max and max - min is not NaN, which infinity minus itself is. The
 /// difference alone would not do: flushed to zero, a negative one passes. The boxes are read as
@@ -95,25 +88,17 @@ bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>*
   return shapes.boxes ? in_batches(shapes.boxes) : in_batches(shapes.spheres);
 }
 
-ABUT_NAME_INSTANCES(check_and_bound);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(check_and_bound);
-
 template <std::size_t D, class T>
 bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>* boxes) {
-  return ABUT_DISPATCH(check_and_bound, D, T)(shapes, rule, boxes);
+  return ABUT_DISPATCH(check_and_bound, <D, T>)(shapes, rule, boxes);
 }
 
-#define ABUT_INSTANTIATE(D, T) template bool check_and_bound(const ShapeSpan<D, T>&, OverlapRule, Box<D, T>*);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(check_and_bound);
 
 }  // namespace abut::detail
 #endif

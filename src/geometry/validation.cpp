@@ -9,18 +9,20 @@
 
 #include "support/assert.hpp"
 #include "support/errors.hpp"
-#include "support/flush_mode.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_denormals.hpp"
 
 namespace abut {
 
 template <std::size_t D, class T>
 bool valid(const Box<D, T>& box) noexcept {
+  const detail::KeepDenormals keep;
   return detail::is_valid(box);
 }
 
 template <std::size_t D, class T>
 bool valid(const Sphere<D, T>& sphere) noexcept {
+  const detail::KeepDenormals keep;
   return detail::is_valid(sphere);
 }
 
@@ -38,7 +40,6 @@ struct Fault {
 /// 2023.
 template <class T>
 std::string number(T value) {
-  const KeepDenormals keep_denormals;
   std::array<char, 48> digits{};
   for (int count = std::numeric_limits<T>::digits10; count <= std::numeric_limits<T>::max_digits10; ++count) {
     std::snprintf(digits.data(), digits.size(), "%.*g", count, static_cast<double>(value));

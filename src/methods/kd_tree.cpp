@@ -50,18 +50,13 @@ private:
     return *median;
   }
 
-  /// The number below 0 is a denormal, which the processor may read as 0.
-  static T just_below(T value) {
-    const T below = std::nextafter(value, -std::numeric_limits<T>::infinity());
-    return below < value ? below : -std::numeric_limits<T>::min();
-  }
-
   static void cut_at_median(Split<D, T>& split) {
     const std::size_t axis = widest_axis(split.centres);
     const T low = split.centres.min[axis], high = split.centres.max[axis];
     ABUT_ASSERT(low <= high);
     // Centres on the cut go to the lower side, so it must lie below the highest of them.
-    const T cut = std::min(median_centre(split.items, axis), just_below(high));
+    const T cut =
+        std::min(median_centre(split.items, axis), std::nextafter(high, -std::numeric_limits<T>::infinity()));
     split.parts.fill(split.region);
     split.parts[lower].max[axis] = split.parts[upper].min[axis] = cut;
 

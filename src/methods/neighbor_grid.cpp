@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,6 +15,7 @@
 #include "search/broad_phase.hpp"
 #include "support/assert.hpp"
 #include "support/buffer.hpp"
+#include "support/sort.hpp"
 
 namespace abut::detail {
 namespace {
@@ -111,20 +111,16 @@ public:
       buckets = tables_[level].end_bucket();
     }
 
-    // A counting sort. Bucket s ends up running from starts[s] to starts[s + 1].
-    std::uint32_t* const starts = starts_.reserve(buckets + 1);
-    std::uint32_t* const next = starts + 1;
+    const CountingSort sort(starts_.reserve(buckets + 1), buckets);
     std::uint64_t* const hashes = hashes_.reserve(size_);
     Item* const items = items_.reserve(size_);
-    std::fill_n(starts, buckets + 1, 0);
     for (std::size_t i = 0; i < size_; ++i) {
       hashes[i] = tables_[levels[i]].hash_of(CellRange(boxes[i], grid).on_level(levels[i]).first);
-      ++next[tables_[levels[i]].bucket_of(hashes[i])];
+      sort.count(tables_[levels[i]].bucket_of(hashes[i]));
     }
-    std::exclusive_scan(next, next + buckets, next, 0U);
+    sort.finish_counting();
     for (std::uint32_t i = 0; i < size_; ++i)
-      items[next[tables_[levels[i]].bucket_of(hashes[i])]++] = {boxes[i], i, hashes[i]};
-    ABUT_ASSERT(starts[buckets] == size_);
+      items[sort.place(tables_[levels[i]].bucket_of(hashes[i]))] = {boxes[i], i, hashes[i]};
   }
 
   [[nodiscard]] std::span<const Item> items() const { return {items_.data(), size_}; }

@@ -69,9 +69,7 @@ private:
       const Point middle = middle_of(square);
       const unsigned quarter = quarter_of(centres.min, middle);
       if (quarter != quarter_of(centres.max, middle)) return square;
-      const Square smaller = region_of(quarter, square, middle);
-      if (smaller == square) return square;  // only where the processor flushes denormals to zero
-      square = smaller;
+      square = region_of(quarter, square, middle);
     }
   }
 

@@ -42,9 +42,7 @@ BroadPhasePtr<D, T> make_broad_phase(Method method) {
   return nullptr;
 }
 
-#define ABUT_INSTANTIATE(D, T) template BroadPhasePtr<D, T> make_broad_phase(Method);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(make_broad_phase);
 
 }  // namespace detail
 }  // namespace abut

@@ -6,7 +6,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "geometry/predicates.hpp"
@@ -17,6 +16,7 @@
 #include "search/broad_phase.hpp"
 #include "support/assert.hpp"
 #include "support/buffer.hpp"
+#include "support/sort.hpp"
 
 namespace abut::detail {
 namespace {
@@ -139,16 +139,15 @@ private:
               shift = 64 - bits;
     const std::size_t buckets = std::size_t{1} << bits;
     Entry* const sorted = entries_.reserve(entries);
-    // Bucket b ends up running from starts[b] to starts[b + 1], with its boxes in ascending order.
-    std::size_t* const starts = starts_.reserve(buckets + 1);
-    std::size_t* const next = starts + 1;
-    std::fill_n(starts, buckets + 1, 0);
+    const CountingSort sort(starts_.reserve(buckets + 1), buckets);
     for (const Footprint<D>& footprint : footprints_)
-      footprint.for_each_entry([&](Entry entry, auto) { ++next[entry.hash >> shift]; });
-    std::exclusive_scan(next, next + buckets, next, std::size_t{0});
-    for (const Footprint<D>& footprint : footprints_)
-      footprint.for_each_entry([&](Entry entry, auto) { sorted[next[entry.hash >> shift]++] = entry; });
-    ABUT_ASSERT(starts[buckets] == entries);
+      footprint.for_each_entry(
+          [&](Entry entry, auto) { sort.count(static_cast<std::size_t>(entry.hash >> shift)); });
+    sort.finish_counting();
+    for (const Footprint<D>& footprint : footprints_)  // so a bucket has its boxes in ascending order
+      footprint.for_each_entry([&](Entry entry, auto) {
+        sorted[sort.place(static_cast<std::size_t>(entry.hash >> shift))] = entry;
+      });
     return buckets;
   }
 

@@ -19,7 +19,6 @@
 #include "search/sort_pairs.hpp"
 #include "support/assert.hpp"
 #include "support/buffer.hpp"
-#include "support/flush_mode.hpp"
 
 namespace abut::detail {
 namespace {
@@ -45,7 +44,7 @@ public:
     // Until this search has brought them up to date, a throw or a stop leaves the axes and pairs unfit for
     // the next.
     const bool resumable = std::exchange(up_to_date_, false) && search.first.size() == first_size_ &&
-                           boxes.size() == previous_.size() && flush_mode() == flush_mode_;
+                           boxes.size() == previous_.size();
     // Whoever asks for the candidates of the boxes just swept wants to see that sweep, not an idle repair.
     const bool shows_last_sweep = resumable && search.candidates && swept_ && unchanged(boxes);
     swept_ = !resumable || shows_last_sweep || !repair(search);
@@ -55,7 +54,6 @@ public:
     first_size_ = search.first.size();
     previous_.assign(search.first.begin(), search.first.end());
     previous_.insert(previous_.end(), search.second.begin(), search.second.end());
-    flush_mode_ = flush_mode();
     up_to_date_ = true;
     output.add_all(missed_);
     output.add_all(pairs_);
@@ -247,7 +245,6 @@ private:
   std::vector<Pair> pairs_;  // ascending, so their order is the same however they were found
   std::vector<Box<D, T>> previous_;
   std::size_t first_size_ = 0;
-  FlushMode flush_mode_{};  // in another, denormals sort differently
   bool up_to_date_ = false, swept_ = false;
 
   // Scratch.

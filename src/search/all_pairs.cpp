@@ -7,20 +7,14 @@
 #include <algorithm>
 #include <array>
 
-#include "simd/dispatch.hpp"
 #include "support/assert.hpp"
-#include "support/instantiate.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "search/all_pairs.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
 #include "search/hit_list-inl.hpp"
-#include "simd/lanes-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 // These decide the order of the pairs, so they are the same for every vector width.
 constexpr std::size_t group_size = 16;  // columns; they fill the widest vector
@@ -114,26 +108,17 @@ void test_columns(const PairTable<D, T>& table, std::size_t begin, std::size_t e
   hits.write();
 }
 
-ABUT_NAME_INSTANCES(test_columns);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(test_columns);
-
 template <std::size_t D, class T>
 void test_all_pairs(const PairTable<D, T>& table, std::size_t begin, std::size_t end, PairOutput& output) {
-  ABUT_DISPATCH(test_columns, D, T)(table, begin, end, output);
+  ABUT_DISPATCH(test_columns, <D, T>)(table, begin, end, output);
 }
 
-#define ABUT_INSTANTIATE(D, T) \
-  template void test_all_pairs(const PairTable<D, T>&, std::size_t, std::size_t, PairOutput&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(test_all_pairs);
 
 }  // namespace abut::detail
 #endif

@@ -3,19 +3,12 @@
 
 #include <bit>
 
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "search/image_kernels.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 template <std::size_t D, class T>
 HWY_INLINE void load_corners(const T* numbers, hn::Vec<Tag<T>> (&axes)[D]) {
@@ -80,8 +73,6 @@ std::size_t list_outer(std::span<const Box<D, T>> boxes, const InnerCell<D, T>& 
     for (std::size_t d = 0; d < D; ++d) upright &= d == k || inner.duals[k][d] == 0;
   return upright ? list_outer_in<true>(boxes, inner, outer) : list_outer_in<false>(boxes, inner, outer);
 }
-
-ABUT_NAME_INSTANCES(list_outer);
 
 /// Pairs are read as they lie, two lanes each, and both lanes of a pair get its verdict.
 std::size_t split_at(std::span<const Pair> pairs, Pair end, Pair* below, Pair* rest) {
@@ -148,40 +139,30 @@ HWY_INLINE void spread_pairs(std::span<const Pair> pairs, ImagePair<D>* to) {
 void spread_in_2d(std::span<const Pair> pairs, ImagePair<2>* to) { spread_pairs(pairs, to); }
 void spread_in_3d(std::span<const Pair> pairs, ImagePair<3>* to) { spread_pairs(pairs, to); }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(list_outer);
-HWY_EXPORT(split_at);
-HWY_EXPORT(spread_in_2d);
-HWY_EXPORT(spread_in_3d);
-
 template <std::size_t D, class T>
 std::size_t list_outer_boxes(std::span<const Box<D, T>> boxes, const InnerCell<D, T>& inner,
                              std::uint32_t* outer) {
-  return ABUT_DISPATCH(list_outer, D, T)(boxes, inner, outer);
+  return ABUT_DISPATCH(list_outer, <D, T>)(boxes, inner, outer);
 }
 
 std::size_t split_pairs(std::span<const Pair> pairs, Pair end, Pair* below, Pair* rest) {
-  return HWY_DYNAMIC_DISPATCH(split_at)(pairs, end, below, rest);
+  return ABUT_DISPATCH(split_at)(pairs, end, below, rest);
 }
 
 void write_unshifted(std::span<const Pair> pairs, ImagePair<2>* to) {
-  HWY_DYNAMIC_DISPATCH(spread_in_2d)(pairs, to);
+  ABUT_DISPATCH(spread_in_2d)(pairs, to);
 }
 
 void write_unshifted(std::span<const Pair> pairs, ImagePair<3>* to) {
-  HWY_DYNAMIC_DISPATCH(spread_in_3d)(pairs, to);
+  ABUT_DISPATCH(spread_in_3d)(pairs, to);
 }
 
-#define ABUT_INSTANTIATE(D, T) \
-  template std::size_t list_outer_boxes(std::span<const Box<D, T>>, const InnerCell<D, T>&, std::uint32_t*);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(list_outer_boxes);
 
 }  // namespace abut::detail
 #endif

@@ -200,10 +200,7 @@ void Images<D, T>::make(const ShapeSpan<D, T>& shapes, const Space& space, std::
   ABUT_ASSERT(next == total);
 }
 
-#define ABUT_INSTANTIATE(D, T) \
-  template class Images<D, T>; \
-  template std::array<double, D> choose_home(const ShapeSpan<D, T>&, const Lattice<D>&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Images);
+ABUT_INSTANTIATE_FUNCTION(choose_home);
 
 }  // namespace abut::detail

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "support/radix_sort.hpp"
+#include "support/sort.hpp"
 
 namespace abut::detail {
 namespace {

@@ -1,14 +1,10 @@
 // No vectors here: it is a kernel for the sake of the instructions that count bits.
 #include "support/bit_lists.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "support/bit_lists.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "simd/kernel.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// Bits are taken eight at a time, whether or not that many are left, so most words take the same path.
 std::size_t list_bits(std::span<const std::uint64_t> words, std::uint16_t* positions) {
@@ -27,17 +23,13 @@ std::size_t list_bits(std::span<const std::uint64_t> words, std::uint16_t* posit
   return count;
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(list_bits);
-
 std::size_t list_set_bits(std::span<const std::uint64_t> words, std::uint16_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(list_bits)(words, positions);
+  return ABUT_DISPATCH(list_bits)(words, positions);
 }
 
 }  // namespace abut::detail

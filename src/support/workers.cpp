@@ -6,7 +6,7 @@
 
 #include "support/assert.hpp"
 #include "support/errors.hpp"
-#include "support/flush_mode.hpp"
+#include "support/keep_denormals.hpp"
 
 namespace abut::detail {
 namespace {
@@ -14,19 +14,16 @@ namespace {
 // Every worker has scratch memory of its own, so an executor's claim is not taken at any size.
 constexpr unsigned max_workers = 256;
 
-/// Carries exceptions back across an Executor, whose tasks may not throw. It also carries the caller's flush
-/// mode there: threads that differed in it would disagree on which shapes overlap.
+/// Carries exceptions back across an Executor, whose tasks may not throw.
 struct Batch {
   FunctionRef<void(std::size_t)> task;
-  FlushMode callers_mode = flush_mode();
   std::mutex mutex{};
   std::exception_ptr failure{};
   std::size_t failed_task = 0;
 
   static void run(void* context, std::size_t i) noexcept {
     Batch& batch = *static_cast<Batch*>(context);
-    const FlushMode own_mode = flush_mode();
-    set_flush_mode(batch.callers_mode);
+    const KeepDenormals keep;
     if (const std::exception_ptr failure = failure_of([&] { batch.task(i); })) {
       const std::scoped_lock lock(batch.mutex);
       if (!batch.failure || i < batch.failed_task) {
@@ -34,7 +31,6 @@ struct Batch {
         batch.failed_task = i;
       }
     }
-    set_flush_mode(own_mode);
   }
 };
 

@@ -8,20 +8,14 @@
 #include <array>
 #include <limits>
 
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
 #include "tree/packing.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tree/fit_leaves.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/quads-inl.hpp"
 #include "tree/node_test-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 template <std::size_t D, class T>
 HWY_INLINE void fit_leaf(WideNode<D, T>& leaf, const Box<D, T>* boxes) {
@@ -65,20 +59,14 @@ void fit_all(std::span<WideNode<D, T>> nodes, const Box<D, T>* boxes) {
   }
 }
 
-ABUT_NAME_INSTANCES(fit_all);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(fit_all);
-
 template <std::size_t D, class T>
 void fit_leaves(std::span<WideNode<D, T>> nodes, const Box<D, T>* boxes) {
-  ABUT_DISPATCH(fit_all, D, T)(nodes, boxes);
+  ABUT_DISPATCH(fit_all, <D, T>)(nodes, boxes);
 }
 
 #define ABUT_INSTANTIATE(D, T) template void fit_leaves(std::span<WideNode<D, T>>, const Box<D, T>*);

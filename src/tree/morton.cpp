@@ -2,20 +2,11 @@
 
 #include <limits>
 
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
-
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tree/morton.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 // foreach_target.h must come first.
-#include <hwy/highway.h>
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 template <std::size_t D, class T>
 PointRange<D, T> centres_and_sizes(const PointColumns<D, T>& points) {
@@ -44,7 +35,6 @@ PointRange<D, T> centres_and_sizes(const PointColumns<D, T>& points) {
   }
   return range;
 }
-ABUT_NAME_INSTANCES(centres_and_sizes);
 
 /// Comparing and subtracting needs no division, so it parts any two values, however close or far.
 template <std::size_t D, class T>
@@ -66,26 +56,20 @@ void morton_codes(const PointColumns<D, T>& points, const std::array<Halvings<T>
     hn::Store(code, tag, points.columns[0] + i);
   }
 }
-ABUT_NAME_INSTANCES(morton_codes);
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(centres_and_sizes);
-ABUT_EXPORT(morton_codes);
-
 template <std::size_t D, class T>
 PointRange<D, T> to_centres_and_sizes(const PointColumns<D, T>& points) {
-  return ABUT_DISPATCH(centres_and_sizes, D, T)(points);
+  return ABUT_DISPATCH(centres_and_sizes, <D, T>)(points);
 }
 
 template <std::size_t D, class T>
 void to_morton_codes(const PointColumns<D, T>& points, const std::array<Halvings<T>, 2 * D>& halvings) {
-  ABUT_DISPATCH(morton_codes, D, T)(points, halvings);
+  ABUT_DISPATCH(morton_codes, <D, T>)(points, halvings);
 }
 
 #define ABUT_INSTANTIATE(D, T)                                               \

@@ -10,18 +10,12 @@
 #include <algorithm>
 #include <array>
 
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
-
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tree/probes.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
 #include "tree/node_test-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// Probes, each with a node that it is to enter or an item that it has met.
 struct Visits {
@@ -99,21 +93,15 @@ void walk_all(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, b
   }
 }
 
-ABUT_NAME_INSTANCES(walk_all);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(walk_all);
-
 template <std::size_t D, class T>
 void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, bool use_filters,
                  std::ptrdiff_t& budget, ProbeSink sink) {
-  if (tree.nodes) ABUT_DISPATCH(walk_all, D, T)(tree, probes, use_filters, budget, sink);
+  if (tree.nodes) ABUT_DISPATCH(walk_all, <D, T>)(tree, probes, use_filters, budget, sink);
 }
 
 #define ABUT_INSTANTIATE(D, T)                                                                          \

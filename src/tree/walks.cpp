@@ -11,19 +11,14 @@
 #include <cmath>
 #include <limits>
 
-#include "simd/dispatch.hpp"
 #include "support/bit_lists.hpp"
-#include "support/instantiate.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tree/walks.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
 #include "tree/node_test-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// Measures are bent by this share in the walk's favour, which is far more than their rounding errors.
 template <class T>
@@ -241,36 +236,26 @@ bool walk_outward(const TreeView<D, T>& tree, const std::array<T, D>& point, con
   return BestFirstWalk(tree, SquaredDistance<D, T>{point}, walk).run();
 }
 
-ABUT_NAME_INSTANCES(walk_box);
-ABUT_NAME_INSTANCES(walk_along);
-ABUT_NAME_INSTANCES(walk_outward);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(walk_box);
-ABUT_EXPORT(walk_along);
-ABUT_EXPORT(walk_outward);
-
 template <std::size_t D, class T>
 bool walk_box(const TreeView<D, T>& tree, const Box<D, T>& box, CategoryMask mask,
               FunctionRef<bool(const WideNode<D, T>&, Lanes)> visit) {
-  return !tree.nodes || ABUT_DISPATCH(walk_box, D, T)(tree, box, mask, visit);
+  return !tree.nodes || ABUT_DISPATCH(walk_box, <D, T>)(tree, box, mask, visit);
 }
 
 template <std::size_t D, class T>
 bool walk_along(const TreeView<D, T>& tree, const Box<D, T>& box, const std::array<T, D>& delta,
                 const BestFirst<D, T>& walk) {
-  return !tree.nodes || ABUT_DISPATCH(walk_along, D, T)(tree, box, delta, walk);
+  return !tree.nodes || ABUT_DISPATCH(walk_along, <D, T>)(tree, box, delta, walk);
 }
 
 template <std::size_t D, class T>
 bool walk_outward(const TreeView<D, T>& tree, const std::array<T, D>& point, const BestFirst<D, T>& walk) {
-  return !tree.nodes || ABUT_DISPATCH(walk_outward, D, T)(tree, point, walk);
+  return !tree.nodes || ABUT_DISPATCH(walk_outward, <D, T>)(tree, point, walk);
 }
 
 #define ABUT_INSTANTIATE(D, T)                                                               \

@@ -8,22 +8,16 @@
 #include <array>
 #include <cstring>
 
-#include "simd/dispatch.hpp"
 #include "support/bit_lists.hpp"
-#include "support/instantiate.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tree/wide_search.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 // foreach_target.h must come first.
-#include <hwy/highway.h>
 
 #include "search/hit_list-inl.hpp"
 #include "tree/node_test-inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 HWY_INLINE Lanes after(std::size_t lane) { return ~Lanes{1} << lane; }
 
@@ -140,20 +134,15 @@ template <std::size_t D, class T>
 std::uint64_t walk(const WideSearch<D, T>& search, PairOutput& output) {
   return Walk<D, T>(search, output).run();
 }
-ABUT_NAME_INSTANCES(walk);
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(walk);
-
 template <std::size_t D, class T>
 std::uint64_t run_wide_search(const WideSearch<D, T>& search, PairOutput& output) {
-  return ABUT_DISPATCH(walk, D, T)(search, output);
+  return ABUT_DISPATCH(walk, <D, T>)(search, output);
 }
 
 #define ABUT_INSTANTIATE(D, T) template std::uint64_t run_wide_search(const WideSearch<D, T>&, PairOutput&);

@@ -12,6 +12,7 @@
 #include "geometry/validation.hpp"
 #include "support/errors.hpp"
 #include "support/instantiate.hpp"
+#include "support/keep_denormals.hpp"
 #include "world/core.hpp"
 #include "world/index/queries.hpp"
 #include "world/saving/format.hpp"
@@ -63,6 +64,7 @@ World<D, T>::World() noexcept = default;
 
 template <std::size_t D, class T>
 World<D, T>::World(const Options& options) : options_(options) {
+  const detail::KeepDenormals keep;
   detail::require_valid(options);
   const auto reject = [](const std::string& option) {
     detail::fail(Error::Cause::bad_option, Error::no_index,
@@ -82,6 +84,7 @@ World<D, T>::World(World&& other) noexcept = default;
 
 template <std::size_t D, class T>
 World<D, T>& World<D, T>::operator=(const World& other) {
+  const detail::KeepDenormals keep;
   if (this == &other) return *this;
   if (other.core_) {
     core().assign(other.core_->state());
@@ -108,18 +111,21 @@ World<D, T>::~World() {
 
 template <std::size_t D, class T>
 Id World<D, T>::add(const Box<D, T>& box, const Filter& filter, std::uint64_t user) {
+  const detail::KeepDenormals keep;
   detail::require_valid(box);
   return core().add(box, filter, user);
 }
 
 template <std::size_t D, class T>
 Id World<D, T>::add(const Sphere<D, T>& sphere, const Filter& filter, std::uint64_t user) {
+  const detail::KeepDenormals keep;
   detail::require_valid(sphere);
   return core().add(sphere, filter, user);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Box<D, T>& box) {
+  const detail::KeepDenormals keep;
   const Slot slot = slot_of(id);
   detail::require_valid(box);
   core_->move(slot, box);
@@ -127,6 +133,7 @@ void World<D, T>::move(Id id, const Box<D, T>& box) {
 
 template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Sphere<D, T>& sphere) {
+  const detail::KeepDenormals keep;
   const Slot slot = slot_of(id);
   detail::require_valid(sphere);
   core_->move(slot, sphere);
@@ -134,6 +141,7 @@ void World<D, T>::move(Id id, const Sphere<D, T>& sphere) {
 
 template <std::size_t D, class T>
 void World<D, T>::move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T>& shapes) {
+  const detail::KeepDenormals keep;
   if (ids.size() != shapes.size)
     detail::fail(Error::Cause::bad_argument, Error::no_index,
                  "move needs a shape for each id, but got " + std::to_string(ids.size()) + " ids and " +
@@ -190,6 +198,7 @@ Filter World<D, T>::filter(Id id) const {
 
 template <std::size_t D, class T>
 void World<D, T>::set_filter(Id id, const Filter& filter) {
+  const detail::KeepDenormals keep;
   const Slot slot = slot_of(id);
   core_->set_filter(slot, filter);
 }
@@ -208,6 +217,7 @@ void World<D, T>::set_user(Id id, std::uint64_t user) {
 
 template <std::size_t D, class T>
 void World<D, T>::step() {
+  const detail::KeepDenormals keep;
   if (core_) core_->step(core_->workers(options_));
 }
 
@@ -242,11 +252,13 @@ Contacts World<D, T>::contacts(detail::ContactCursor::List list) const noexcept 
 
 template <std::size_t D, class T>
 std::vector<std::byte> World<D, T>::save() const {
+  const detail::KeepDenormals keep;
   return core_ ? detail::saving::save(core_->state()) : detail::saving::save(detail::State<D, T>(options_));
 }
 
 template <std::size_t D, class T>
 void World<D, T>::load(std::span<const std::byte> bytes) {
+  const detail::KeepDenormals keep;
   const detail::State<D, T> loaded = detail::saving::load<D, T>(bytes);
   core().assign(loaded);
   options_.touching = loaded.objects.rule.touching;
@@ -260,6 +272,7 @@ void World<D, T>::reserve(std::size_t objects) {
 
 template <std::size_t D, class T>
 void World<D, T>::shrink_to_fit() {
+  const detail::KeepDenormals keep;
   if (core_) core_->shrink_to_fit();
 }
 

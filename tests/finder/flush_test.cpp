@@ -1,5 +1,4 @@
-// With denormals flushed to zero, the double loop, `overlaps` and every method still agree. The inputs are
-// made before the switch, so that they do contain denormals.
+// Flush-to-zero changes no answer. The inputs and the expected answers are made before the switch.
 #include <array>
 #include <cmath>
 #include <limits>
@@ -34,18 +33,18 @@ protected:
   /// Within `first`, and between the two.
   template <class First, class Second>
   static void expect_agreement(const First& first, const Second& second, double margin) {
-    with_flush_to_zero([&] {
-      for (const bool touching : {true, false}) {
-        SCOPED_TRACE(touching ? "touching" : "not touching");
-        const Options options{.touching = touching, .margin = margin};
-        const Pairs within = reference::pairs(first, options),
-                    between = reference::pairs(first, second, options);
+    for (const bool touching : {true, false}) {
+      SCOPED_TRACE(touching ? "touching" : "not touching");
+      const Options options{.touching = touching, .margin = margin};
+      const Pairs within = reference::pairs(first, options),
+                  between = reference::pairs(first, second, options);
+      with_flush_to_zero([&] {
         expect_same_order(by_overlaps(first, first, options, true), within);
         expect_same_order(by_overlaps(first, second, options, false), between);
         expect_all_find(within, options, first);
         expect_all_find(between, options, first, second);
-      }
-    });
+      });
+    }
   }
 
   typename S::Boxes boxes(std::size_t count, double scale) {
@@ -99,10 +98,8 @@ TYPED_TEST(FlushToZero, TinyBoxesAndSpheres) {
 TYPED_TEST(FlushToZero, EnoughBoxesForTilesOnEveryInstructionSet) {
   for (const auto& boxes : {this->boxes(700, this->min / 2), this->boxes(700, this->min * 8),
                             this->inputs.boxes(700, Kind::extremes)}) {
-    with_flush_to_zero([&] {
-      const Pairs wanted = reference::pairs(boxes);
-      on_every_simd_target([&] { expect_all_find(wanted, {}, boxes); });
-    });
+    const Pairs wanted = reference::pairs(boxes);
+    with_flush_to_zero([&] { on_every_simd_target([&] { expect_all_find(wanted, {}, boxes); }); });
   }
 }
 
@@ -118,30 +115,59 @@ TYPED_TEST(FlushToZero, ABoxInvertedByADenormalAmountIsRefused) {
 
 TYPED_TEST(FlushToZero, MayBeSwitchedBetweenTwoSearchesOfAFinder) {
   const auto boxes = this->boxes(100, this->min);
+  const Pairs wanted = reference::pairs(boxes);
   for_each_method({}, [&](Options options) {
     typename TypeParam::Finder finder(options);
-    const auto search = [&] { expect_same_pairs(finder.find(boxes), reference::pairs(boxes)); };
+    const auto search = [&] { expect_same_pairs(finder.find(boxes), wanted); };
     search();
     with_flush_to_zero(search);
     search();
   });
 }
 
-TEST(FlushToZeroCases, SpheresWhoseDistanceHasASquareOfZero) {
-  const std::vector<Sphere<2, double>> spheres = {{{0, 0}, 0}, {{1e-155, 0}, 0}};
-  with_flush_to_zero(
-      [&] { expect_all_find(overlaps(spheres[0], spheres[1]) ? Pairs{{0, 1}} : Pairs{}, {}, spheres); });
+bool flushes() {
+  const volatile float min = std::numeric_limits<float>::min();
+  const volatile float half = min / 2;
+  return half == 0;
 }
 
-TEST(FlushToZeroCases, AKdTreeStillCutsBelowCentresAtZero) {
-  std::vector<Box<2>> points;
-  for (int i = 0; i < 1000; ++i) {
-    const std::array<float, 2> point{i % 10 == 0 ? -1e6F : 0, static_cast<float>(i)};
-    points.push_back({point, point});
-  }
-  PairFinder<2> finder({.method = Method::kd_tree});
-  with_flush_to_zero([&] { EXPECT_EQ(finder.count(points), 0U); });
-  EXPECT_LT(finder.stats().tests, 20 * points.size());
+TEST(FlushToZeroCases, SpheresWhoseDistanceHasADenormalSquareAreApart) {
+  const std::vector<Sphere<2, double>> spheres = {{{0, 0}, 0}, {{1e-155, 0}, 0}};
+  with_flush_to_zero([&] {
+    EXPECT_FALSE(overlaps(spheres[0], spheres[1]));
+    expect_all_find({}, {}, spheres);
+    EXPECT_TRUE(find_periodic_pairs(spheres, {{{{1, 0}, {0, 1}}}, {true, true}}).empty());
+    const std::vector<std::array<double, 2>> points{spheres[0].center, spheres[1].center};
+    EXPECT_EQ(NeighborFinder<2>().search(points, 1e-156), 0U);
+  });
+}
+
+TEST(FlushToZeroCases, BoundsHoldADenormalShape) {
+  const Sphere<2> sphere{{0, 0}, 1e-40F};
+  const Box<2> expected{{-1e-40F, -1e-40F}, {1e-40F, 1e-40F}};
+  Box<2> around{}, turned{};
+  with_flush_to_zero([&] {
+    around = bounds(sphere);
+    turned = bounds(expected, {{{0, 1}, {1, 0}}});
+  });
+  EXPECT_EQ(around, expected);
+  EXPECT_EQ(turned, expected);
+}
+
+TEST(FlushToZeroCases, ASinkRunsInTheCallersModeWhichOutlastsAThrow) {
+  const std::vector<Box<2>> boxes(2, {{0, 0}, {1, 1}});
+  with_flush_to_zero([&] {
+    const bool callers = flushes();
+    std::vector<bool> seen;
+    const auto sink = [&](auto /*pairs*/) { seen.push_back(flushes()); };
+    PairFinder<2> finder;
+    finder.stream(boxes, sink);
+    finder.candidates(boxes, sink);
+    finder.stream_periodic_pairs(boxes, {}, sink);
+    EXPECT_EQ(seen, std::vector(3, callers));
+    EXPECT_THROW(finder.stream(boxes, [](auto /*pairs*/) { throw std::bad_alloc(); }), std::bad_alloc);
+    EXPECT_EQ(flushes(), callers);
+  });
 }
 
 /// Its threads flush denormals to zero, whatever the caller's does.
@@ -155,16 +181,9 @@ public:
       EXPECT_EQ(flushes(), flushed) << "a task changed the mode of the thread that ran it";
     });
   }
-
-private:
-  static bool flushes() {
-    const volatile float min = std::numeric_limits<float>::min();
-    const volatile float half = min / 2;
-    return half == 0;
-  }
 };
 
-TEST(FlushToZeroCases, ThreadsFollowTheModeOfTheCaller) {
+TEST(FlushToZeroCases, AnExecutorsThreadsKeepDenormalsToo) {
   std::vector<Sphere<2, double>> spheres;  // in twos, which overlap only if their distance is squared to 0
   spheres.reserve(9000);
   for (int i = 0; i < 9000; ++i) spheres.push_back({{static_cast<double>(i & ~1), i % 2 * 1e-161}, 0});

@@ -88,6 +88,19 @@ TEST(WorldQueries, ACallbackThatChangesOrDoesAwayWithTheWorldGetsAnError) {
     }
 }
 
+TEST(WorldQueries, ATreeBuiltUnderFlushToZeroIsRightWithoutIt) {
+  World<2> world;
+  for (float y = 0; y <= 16; ++y) world.add(Box<2>{{-1, y}, {1e-40F, y + 0.5F}});
+  const Box<2> region{{1e-40F, 0}, {1, 99}};
+  const auto expect_all = [&] {
+    int found = 0;
+    world.query_each(region, [&](Id, std::uint64_t) { ++found; });
+    EXPECT_EQ(found, 17);
+  };
+  for (int i = 0; i < 6; ++i) with_flush_to_zero(expect_all);
+  expect_all();
+}
+
 TEST(WorldQueries, ACastsCallbackRunsInTheCallersFlushMode) {
   World<2> world;
   add_all(world, {square(1, 2), square(3, 4)});

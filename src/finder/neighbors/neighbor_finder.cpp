@@ -16,6 +16,7 @@
 #include "geometry/validation.hpp"
 #include "support/assert.hpp"
 #include "support/errors.hpp"
+#include "support/keep_denormals.hpp"
 #include "support/list.hpp"
 #include "support/workers.hpp"
 
@@ -93,7 +94,7 @@ private:
     Shift shift;
   };
 
-  struct alignas(64) WorkerBlock : Block {};  // on cache lines of its own
+  struct alignas(64) WorkerBlock : SiteBlock {};  // on cache lines of its own
 
   /// The rule's own sums.
   [[nodiscard]] Vector vector_between(const Vector& from, const Vector& to, const Shift& shift) const {
@@ -117,7 +118,8 @@ private:
   }
 
   /// Lists a home site's neighbours in the block's `hits`, and returns how many they are.
-  std::size_t scan_exactly(const Site<D>& home, const ScanQuery& query, Block& block, Listing listing) const {
+  std::size_t scan_exactly(const Site<D>& home, const ScanQuery& query, SiteBlock& block,
+                           Listing listing) const {
     ScanResult result = scan_block(block, query, listing);
     if (result.certain) return result.count;
     if (listing != Listing::sites) result = scan_block(block, query, Listing::sites);
@@ -135,7 +137,7 @@ private:
     if (blocks_.size() < workers_.count()) blocks_.resize(workers_.count());
     std::atomic<std::size_t> next = 0;
     workers_.run(workers_.count(), [&](std::size_t worker) {
-      Block& block = blocks_[worker];
+      SiteBlock& block = blocks_[worker];
       const auto scan = [&](const Site<D>& home, const ScanQuery& query) {
         const std::size_t count = scan_exactly(home, query, block, listing);
         visit(home, std::span<const std::int32_t>(block.hits.data(), count));
@@ -268,6 +270,7 @@ NeighborFinder<D>::~NeighborFinder() = default;
 
 template <std::size_t D>
 std::size_t NeighborFinder<D>::search(Points points, double cutoff, const NeighborOptions<D>& options) {
+  const detail::KeepDenormals keep;
   state().forget();
   detail::require_length(cutoff, "cutoff");
   return state().search(points, {cutoff}, options);
@@ -276,6 +279,7 @@ std::size_t NeighborFinder<D>::search(Points points, double cutoff, const Neighb
 template <std::size_t D>
 std::size_t NeighborFinder<D>::search(Points points, std::span<const double> cutoffs,
                                       const NeighborOptions<D>& options) {
+  const detail::KeepDenormals keep;
   state().forget();
   detail::require_one_each(cutoffs.size(), "cutoffs", points.size(), "points");
   for (std::size_t i = 0; i < cutoffs.size(); ++i) detail::require_length(cutoffs[i], "cutoff", i);
@@ -284,6 +288,7 @@ std::size_t NeighborFinder<D>::search(Points points, std::span<const double> cut
 
 template <std::size_t D>
 void NeighborFinder<D>::write(const NeighborArrays<D>& arrays) {
+  const detail::KeepDenormals keep;
   if (state_) state_->write(arrays);
 }
 

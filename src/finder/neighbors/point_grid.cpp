@@ -191,7 +191,7 @@ void PointGrid<D>::sort_sites(Points points, const Cutoffs& cutoffs) {
 }
 
 template <std::size_t D>
-void PointGrid<D>::gather_around(std::size_t cell, Block& block) const {
+void PointGrid<D>::gather_around(std::size_t cell, SiteBlock& block) const {
   // Three cells along x are one run of sites.
   constexpr std::size_t layers = D == 2 ? 1 : 3;
   const std::size_t row = sizes_[0], layer = D == 2 ? 0 : row * sizes_[1];

@@ -45,7 +45,7 @@ public:
   [[nodiscard]] const Site<D>& site(std::size_t index) const { return sites_[index]; }
 
   /// Calls `visit(site, query)` on the home sites of some cells, with `block` holding all that are near.
-  void for_each_home(std::size_t first_cell, std::size_t end_cell, bool full, Block& block,
+  void for_each_home(std::size_t first_cell, std::size_t end_cell, bool full, SiteBlock& block,
                      auto visit) const {
     for (std::size_t cell = first_cell; cell < end_cell; ++cell) {
       bool gathered = false;
@@ -89,7 +89,7 @@ private:
   std::size_t lay_out(Points points, double reach, const Lattice<D>& lattice);
   void draft_sites(Points points, const Lattice<D>& lattice, std::size_t most);
   void sort_sites(Points points, const Cutoffs& cutoffs);
-  void gather_around(std::size_t cell, Block& block) const;
+  void gather_around(std::size_t cell, SiteBlock& block) const;
 
   Vector reach_in_steps_{}, corner_{};
   double cells_per_unit_ = 0;

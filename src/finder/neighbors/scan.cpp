@@ -9,17 +9,12 @@
 #include <algorithm>
 #include <limits>
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "finder/neighbors/scan.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
+ABUT_KERNELS_BEGIN
 
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
-
-void gather_sites(const SiteColumns& from, std::span<const SiteRun> runs, Block& block) {
+void gather_sites(const SiteColumns& from, std::span<const SiteRun> runs, SiteBlock& block) {
   const Tag<float> tag;
   std::size_t size = 0;
   for (const SiteRun run : runs) size += run.end - run.begin;
@@ -53,7 +48,7 @@ void gather_sites(const SiteColumns& from, std::span<const SiteRun> runs, Block&
 }
 
 template <bool has_radii, bool lists>
-HWY_INLINE ScanResult scan_with(Block& block, const ScanQuery& query, Listing listing) {
+HWY_INLINE ScanResult scan_with(SiteBlock& block, const ScanQuery& query, Listing listing) {
   const Tag<float> tag;
   const SiteColumns& columns = block.columns;
   const float *const xs = columns.position[0].data(), *const ys = columns.position[1].data();
@@ -94,7 +89,7 @@ HWY_INLINE ScanResult scan_with(Block& block, const ScanQuery& query, Listing li
   return {static_cast<std::uint32_t>(count), hn::AllTrue(tag, hn::Lt(closest_call, hn::Zero(tag)))};
 }
 
-ScanResult scan_sites(Block& block, const ScanQuery& query, Listing listing) {
+ScanResult scan_sites(SiteBlock& block, const ScanQuery& query, Listing listing) {
   const bool lists = listing != Listing::nothing;
   if (block.columns.has_radii)
     return lists ? scan_with<true, true>(block, query, listing)
@@ -103,22 +98,17 @@ ScanResult scan_sites(Block& block, const ScanQuery& query, Listing listing) {
                : scan_with<false, false>(block, query, listing);
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(gather_sites);
-HWY_EXPORT(scan_sites);
-
-void gather_block(const SiteColumns& from, std::span<const SiteRun> runs, Block& block) {
-  HWY_DYNAMIC_DISPATCH(gather_sites)(from, runs, block);
+void gather_block(const SiteColumns& from, std::span<const SiteRun> runs, SiteBlock& block) {
+  ABUT_DISPATCH(gather_sites)(from, runs, block);
 }
 
-ScanResult scan_block(Block& block, const ScanQuery& query, Listing listing) {
-  return HWY_DYNAMIC_DISPATCH(scan_sites)(block, query, listing);
+ScanResult scan_block(SiteBlock& block, const ScanQuery& query, Listing listing) {
+  return ABUT_DISPATCH(scan_sites)(block, query, listing);
 }
 
 }  // namespace abut::detail

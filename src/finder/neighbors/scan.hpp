@@ -32,14 +32,14 @@ struct SiteRun {
 };
 
 /// The sites in and around one cell, side by side.
-struct Block {
+struct SiteBlock {
   SiteColumns columns;
   Buffer<std::int32_t> sites;  ///< Where each came from.
   Buffer<std::int32_t> hits;
   std::size_t size = 0;
 };
 
-void gather_block(const SiteColumns& from, std::span<const SiteRun> runs, Block& block);
+void gather_block(const SiteColumns& from, std::span<const SiteRun> runs, SiteBlock& block);
 
 struct ScanQuery {
   std::array<float, 3> position;
@@ -57,6 +57,6 @@ struct ScanResult {
   bool certain;         ///< Whether all of them are.
 };
 
-ScanResult scan_block(Block& block, const ScanQuery& query, Listing listing);
+ScanResult scan_block(SiteBlock& block, const ScanQuery& query, Listing listing);
 
 }  // namespace abut::detail

@@ -88,8 +88,6 @@ UniformGrid choose_grid(const BothSets<D, T>& boxes, double given_size, CellSize
   return UniformGrid(std::max({given_size, side * rule.min, finest}));
 }
 
-#define ABUT_INSTANTIATE(D, T) template UniformGrid choose_grid(const BothSets<D, T>&, double, CellSizeRule);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(choose_grid);
 
 }  // namespace abut::detail

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "geometry/predicates.hpp"
 #include "support/assert.hpp"
 #include "support/instantiate.hpp"
+#include "support/sort.hpp"
 
 namespace abut::detail {
 namespace {
@@ -71,21 +71,19 @@ void LooseTree<D, T>::split(const Pending& node, const SplitRule<D, T>& rule) {
   Split<D, T> answer{items, node.cell.box, centres, part_of, {}};
   rule.split(answer);
 
-  std::array<std::uint32_t, Split<D, T>::max_parts> sizes{}, next;
-  for (const std::uint8_t part : part_of) {
-    ABUT_ASSERT(part < sizes.size());
-    ++sizes[part];
-  }
-  if (sizes[part_of[0]] == items.size()) return;
-  std::exclusive_scan(sizes.begin(), sizes.end(), next.begin(), 0U);
-  for (std::size_t part = sizes.size(); part-- > 0;) {  // backwards, so that the first is taken first
-    const std::uint32_t begin = node.begin + next[part];
-    if (sizes[part] > 0)
-      pending_.push_back({{answer.parts[part], node.cell.depth + 1}, begin, begin + sizes[part]});
-  }
+  constexpr std::size_t parts = Split<D, T>::max_parts;
+  std::array<std::uint32_t, parts + 1> starts;
   Item* const sorted = scratch_.data();
-  for (std::size_t i = 0; i < items.size(); ++i) sorted[next[part_of[i]]++] = items[i];
+  counting_sort(
+      items.size(), starts.data(), parts, [&](std::size_t i) { return part_of[i]; },
+      [&](std::size_t i, std::size_t place) { sorted[place] = items[i]; });
+  if (starts[part_of[0] + 1U] - starts[part_of[0]] == items.size()) return;
   std::copy_n(sorted, items.size(), items.begin());
+  for (std::size_t part = parts; part-- > 0;)  // backwards, so that the first is taken first
+    if (starts[part] < starts[part + 1])
+      pending_.push_back({{answer.parts[part], node.cell.depth + 1},
+                          node.begin + starts[part],
+                          node.begin + starts[part + 1]});
 }
 
 /// Goes backwards, so that children are done before their parent.
@@ -147,10 +145,7 @@ std::vector<Cell<D, T>> LooseTreeMethod<D, T>::cells() const {
   return result;
 }
 
-#define ABUT_INSTANTIATE(D, T)    \
-  template class LooseTree<D, T>; \
-  template class LooseTreeMethod<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(LooseTree);
+ABUT_INSTANTIATE_CLASS(LooseTreeMethod);
 
 }  // namespace abut::detail

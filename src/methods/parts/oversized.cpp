@@ -56,8 +56,6 @@ std::uint64_t OversizedBoxes<D, T>::test(const Group& first, const Group& second
   return tests;
 }
 
-#define ABUT_INSTANTIATE(D, T) template class OversizedBoxes<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(OversizedBoxes);
 
 }  // namespace abut::detail

@@ -12,7 +12,6 @@
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
 #include "support/errors.hpp"
-#include "support/flush_mode.hpp"
 #include "support/instantiate.hpp"
 #include "tree/walks.hpp"
 #include "world/index/scan.hpp"
@@ -81,7 +80,7 @@ template <std::size_t D, class T>
 auto Queries<D, T>::call_back(auto callback, const auto&... arguments) {
   if (!kept_core_) kept_core_ = worlds_core_;
   const Revision revision = core_->revision();
-  const auto result = callback(arguments...);
+  const auto result = keep_.call_back(callback, arguments...);
   if (core_->revision() != revision) reject_change();
   return result;
 }
@@ -177,7 +176,6 @@ void Queries<D, T>::cast_through(const Shape& shape, const Vec& delta, auto on_h
   require_finite(delta, "delta");
   if (!core_) return;
   const auto ready = trees();
-  const KeepDenormals keep;  // the time to cover one unit of a very long delta is one
   T limit = 1;
   const auto try_object = [&](Slot slot, const Box<D, T>& search_box) {
     if (!sees(slot)) return limit;
@@ -224,18 +222,10 @@ auto Queries<D, T>::all_hits(const Shape& shape, const Vec& delta) -> std::vecto
 template <std::size_t D, class T>
 template <class Shape>
 void Queries<D, T>::visit_hits(const Shape& shape, const Vec& delta, FunctionRef<T(const Hit&)> on_hit) {
-  const FlushMode callers = flush_mode();
-  const auto in_callers_mode = [&](const Hit& hit) {
-    if (callers == FlushMode{}) return on_hit(hit);
-    set_flush_mode(callers);
-    const T wanted = on_hit(hit);
-    set_flush_mode({});
-    return wanted;
-  };
   T limit = 1;
   const auto pass_on = [&](const Hit& hit) {
     // In this order, `min` passes over a NaN, so that no hit is lost to one.
-    if (hit.t <= limit) limit = std::min(limit, call_back(in_callers_mode, hit));
+    if (hit.t <= limit) limit = std::min(limit, call_back(on_hit, hit));
     return limit;
   };
   cast_through(Shape(shape), Vec(delta), pass_on, {});  // copies, since the callback may change the caller's

@@ -12,6 +12,7 @@
 #include <abut/filter.hpp>
 #include <abut/world.hpp>
 
+#include "support/keep_denormals.hpp"
 #include "world/core.hpp"
 
 namespace abut::detail {
@@ -83,6 +84,8 @@ private:
     const PairFilter& filter = objects().now.filters[slot];
     return (filter.category & *mask_) != 0 && (ignored_group_ == 0 || filter.group != ignored_group_);
   }
+
+  KeepDenormals keep_;
 
   // From the first callback on, the World may be gone, and these two with it.
   const std::shared_ptr<WorldCore<D, T>>& worlds_core_;

@@ -6,7 +6,7 @@
 #include <functional>
 #include <limits>
 
-#include "support/radix_sort.hpp"
+#include "support/sort.hpp"
 
 namespace abut::detail {
 namespace {

@@ -210,7 +210,6 @@ State<D, T> load(std::span<const std::byte> bytes) {
   read_space(in, D, sizeof(T));
   State<D, T> state(read_rule(in));
   Loader<D, T>(in, state).read();
-  state.last_flush_mode.reset();
   if (assertions_are_on) state.validate();
   return state;
 }

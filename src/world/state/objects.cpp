@@ -18,7 +18,7 @@ template <std::size_t D, class T>
 std::uint32_t flat_axes_of(const Box<D, T>& search_box, OverlapRule rule) {
   if (rule.touching) return 0;
   std::uint32_t axes = 0;
-  for (std::size_t d = 0; d < D; ++d)  // by their bits, which say the same in every flush mode
+  for (std::size_t d = 0; d < D; ++d)
     axes |= std::uint32_t{same_bits(search_box.min[d], search_box.max[d])} << d;
   return axes;
 }

@@ -5,18 +5,10 @@
 // The boxes are read as one run of numbers.
 #include "world/state/overwrite.hpp"
 
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
-
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "world/state/overwrite.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 template <std::size_t D, class T>
 T overwrite(Box<D, T>* own, std::span<const Box<D, T>> boxes) {
@@ -45,25 +37,17 @@ T overwrite(Box<D, T>* own, std::span<const Box<D, T>> boxes) {
   return top;
 }
 
-ABUT_NAME_INSTANCES(overwrite);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(overwrite);
-
 template <std::size_t D, class T>
 T overwrite_boxes(Box<D, T>* own, std::span<const Box<D, T>> boxes) {
-  return ABUT_DISPATCH(overwrite, D, T)(own, boxes);
+  return ABUT_DISPATCH(overwrite, <D, T>)(own, boxes);
 }
 
-#define ABUT_INSTANTIATE(D, T) template T overwrite_boxes(Box<D, T>*, std::span<const Box<D, T>>);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(overwrite_boxes);
 
 }  // namespace abut::detail
 #endif

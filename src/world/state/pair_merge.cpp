@@ -6,15 +6,10 @@
 
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "world/state/pair_merge.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 constexpr std::size_t block_size = 16;
 static_assert(merge_lead >= 2 * block_size);
@@ -75,17 +70,13 @@ std::size_t toggle(std::span<const Pair> many, std::span<const Pair> few, Pair* 
   return static_cast<std::size_t>(std::copy(next, end, out) - result);
 }
 
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-HWY_EXPORT(toggle);
-
 std::size_t toggle_pairs(std::span<const Pair> many, std::span<const Pair> few, Pair* result) {
-  return HWY_DYNAMIC_DISPATCH(toggle)(many, few, result);
+  return ABUT_DISPATCH(toggle)(many, few, result);
 }
 
 }  // namespace abut::detail

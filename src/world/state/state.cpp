@@ -71,7 +71,7 @@ void for_each_value(auto visit, auto&... states) {
   visit(states.contacts.pairs.size...);
   visit(states.contacts.pairs.rewritten...);
   visit(states.last_step...);
-  visit(states.last_flush_mode...);
+  visit(states.before_is_known...);
   visit(states.removals...);
   visit(states.has_sphere_lists...);
 }
@@ -269,8 +269,8 @@ void State<D, T>::validate() const {
   const Snapshot<D, T>& before = objects.before;
   contacts.pairs.for_each([&](Pair pair) {
     ABUT_CHECK(before.occupied.contains(pair.a) && before.occupied.contains(pair.b));
-    ABUT_CHECK(!last_flush_mode || may_pair(before.filters[pair.a], before.filters[pair.b]));
-    ABUT_CHECK(flush_mode() != last_flush_mode || before.overlap(pair, objects.rule));
+    ABUT_CHECK(!before_is_known || may_pair(before.filters[pair.a], before.filters[pair.b]));
+    ABUT_CHECK(!before_is_known || before.overlap(pair, objects.rule));
   });
 }
 

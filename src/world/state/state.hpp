@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include <abut/detail/function_ref.hpp>
 #include <abut/stats.hpp>
 
 #include "geometry/validation.hpp"
-#include "support/flush_mode.hpp"
 #include "world/state/contact_store.hpp"
 #include "world/state/objects.hpp"
 #include "world/state/pages.hpp"
@@ -24,9 +22,9 @@ struct State {
   Objects<D, T> objects;
   ContactStore contacts;
   WorldStats last_step;
-  /// In another mode, the exact test may not say what it said at the last step. There is none after a load,
-  /// which has the last step's pairs without the shapes that made them.
-  std::optional<FlushMode> last_flush_mode;
+  /// Whether `objects.before` has the shapes that made the last step's pairs. A loaded world has the pairs
+  /// alone.
+  bool before_is_known = false;
   std::size_t removals = 0;  ///< At most this many, since the extent last fell.
   bool has_sphere_lists = false;
   PageStamps stamps;

@@ -152,9 +152,6 @@ void StepHistory::drop_list() {
   list_age = escapes = 0;
 }
 
-#define ABUT_INSTANTIATE(D, T) \
-  template StepChoice choose(const Objects<D, T>&, std::size_t, const StepHistory&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(choose);
 
 }  // namespace abut::detail

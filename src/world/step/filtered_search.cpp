@@ -277,8 +277,6 @@ std::size_t FilteredSearch<D, T>::bytes() const {
          sampled_.bytes() + boxes_.bytes() + was_refused_.bytes() + refused_[0].bytes() + refused_[1].bytes();
 }
 
-#define ABUT_INSTANTIATE(D, T) template class FilteredSearch<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(FilteredSearch);
 
 }  // namespace abut::detail

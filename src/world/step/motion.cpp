@@ -5,19 +5,12 @@
 //   it
 #include "world/step/motion.hpp"
 
-#include "simd/dispatch.hpp"
-#include "support/instantiate.hpp"
 #include "support/prefetch.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "world/step/motion.cpp"
-#include <hwy/foreach_target.h>
+#include "simd/kernel.hpp"
 
-#include "simd/quads-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace abut::detail::HWY_NAMESPACE {
-namespace {
+ABUT_KERNELS_BEGIN
 
 /// Hardly any object speeds, so a word's boxes are first compared as one run of numbers.
 template <std::size_t D, class T>
@@ -82,36 +75,25 @@ void list_in_slab(const SlotSet& slots, const Box<D, T>* boxes, std::size_t axis
                : list_along<D - 1, D, T>)(slots, boxes, low, high, found);
 }
 
-ABUT_NAME_INSTANCES(list_speeding);
-ABUT_NAME_INSTANCES(list_in_slab);
-
-}  // namespace
-}  // namespace abut::detail::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+ABUT_KERNELS_END
 
 #if HWY_ONCE
 namespace abut::detail {
 
-ABUT_EXPORT(list_speeding);
-ABUT_EXPORT(list_in_slab);
-
 template <std::size_t D, class T>
 void find_speeding(const SlotSet& slots, const Box<D, T>* before, const Box<D, T>* now, T limit,
                    List<Slot>& found) {
-  ABUT_DISPATCH(list_speeding, D, T)(slots, before, now, limit, found);
+  ABUT_DISPATCH(list_speeding, <D, T>)(slots, before, now, limit, found);
 }
 
 template <std::size_t D, class T>
 void find_in_slab(const SlotSet& slots, const Box<D, T>* boxes, std::size_t axis, T low, T high,
                   List<Slot>& found) {
-  ABUT_DISPATCH(list_in_slab, D, T)(slots, boxes, axis, low, high, found);
+  ABUT_DISPATCH(list_in_slab, <D, T>)(slots, boxes, axis, low, high, found);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                                                     \
-  template void find_speeding(const SlotSet&, const Box<D, T>*, const Box<D, T>*, T, List<Slot>&); \
-  template void find_in_slab(const SlotSet&, const Box<D, T>*, std::size_t, T, T, List<Slot>&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(find_speeding);
+ABUT_INSTANTIATE_FUNCTION(find_in_slab);
 
 }  // namespace abut::detail
 #endif

@@ -352,8 +352,6 @@ void NearPairs<D, T>::validate(const Objects<D, T>& objects) const {
   }
 }
 
-#define ABUT_INSTANTIATE(D, T) template class NearPairs<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(NearPairs);
 
 }  // namespace abut::detail

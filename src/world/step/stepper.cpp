@@ -17,8 +17,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   if (!std::exchange(in_step_with_state_, false)) history_.drop_list();
   workspace_.tests = 0;
 
-  const FlushMode mode = flush_mode();
-  const bool from_scratch = mode != state.last_flush_mode && !objects.before.occupied.empty();
+  const bool from_scratch = !state.before_is_known && !objects.before.occupied.empty();
   const StepChoice choice = from_scratch ? StepChoice{StepStrategy::everything}
                                          : choose(objects, state.contacts.pairs.size, history_);
 
@@ -44,7 +43,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
                          workspace_.tests};
   state.apply_step(workspace_.events, candidates_);
   state.last_step = stats;
-  state.last_flush_mode = mode;
+  state.before_is_known = true;
   // A step in which nothing changed leaves the list of near pairs as good as it was.
   if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
     history_.record(choice, finished, near_pairs_.new_escapees());
@@ -89,12 +88,9 @@ std::size_t Stepper<D, T>::bytes() const {
 
 template <std::size_t D, class T>
 void Stepper<D, T>::validate(const State<D, T>& state) const {
-  if (in_step_with_state_ && history_.list_age > 0 && flush_mode() == state.last_flush_mode)
-    near_pairs_.validate(state.objects);
+  if (in_step_with_state_ && history_.list_age > 0) near_pairs_.validate(state.objects);
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Stepper<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Stepper);
 
 }  // namespace abut::detail

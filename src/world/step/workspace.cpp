@@ -153,8 +153,6 @@ void Workspace<D, T>::search_for(const SlotSet& members, const Moment& in, const
   tests += search.run(request);
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Workspace<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Workspace);
 
 }  // namespace abut::detail

@@ -1,4 +1,8 @@
+// Sorting by small whole numbers, with no comparisons: the counting sort, and the radix sort that repeats it
+// for each digit. Both are stable. See Knuth, The Art of Computer Programming, volume 3, section 5.2.
 #pragma once
+
+#include <hwy/base.h>
 
 #include <algorithm>
 #include <bit>
@@ -11,6 +15,49 @@
 #include "support/assert.hpp"
 
 namespace abut::detail {
+
+/// The one counting sort, in its three phases: `count` each item's bucket, call `finish_counting`, and then
+/// ask for each item's `place`, in the order that the items are to keep.
+///
+/// `starts` has one number more than there are buckets. In the end bucket b runs from starts[b] to
+/// starts[b + 1].
+template <class Count>
+class CountingSort {
+public:
+  CountingSort(Count* starts, std::size_t buckets) : next_(starts + 1), buckets_(buckets) {
+    std::fill_n(starts, buckets + 1, Count{0});
+  }
+
+  void count(std::size_t bucket) const {
+    ABUT_ASSERT(bucket < buckets_);
+    ++next_[bucket];
+  }
+  /// How many items each bucket has, until counting is finished.
+  [[nodiscard]] std::span<const Count> sizes() const { return {next_, buckets_}; }
+
+  /// Returns how many items there are.
+  Count finish_counting() const {  // NOLINT(modernize-use-nodiscard)
+    Count total = 0;
+    HWY_UNROLL(8)
+    for (std::size_t b = 0; b < buckets_; ++b) total += std::exchange(next_[b], total);
+    return total;
+  }
+
+  [[nodiscard]] Count place(std::size_t bucket) const { return next_[bucket]++; }
+
+private:
+  Count* next_;  // each bucket's next free place, which ends up as the start of the bucket after it
+  std::size_t buckets_;
+};
+
+/// All three phases, for items that are numbered from 0 and go in one bucket each: calls `move(i, place)`.
+template <class Count>
+void counting_sort(std::size_t items, Count* starts, std::size_t buckets, auto bucket_of, auto move) {
+  const CountingSort sort(starts, buckets);
+  for (std::size_t i = 0; i < items; ++i) sort.count(bucket_of(i));
+  sort.finish_counting();
+  for (std::size_t i = 0; i < items; ++i) move(i, sort.place(bucket_of(i)));
+}
 
 /// Sorts by the bits of `key_of(item)` from `first_bit` up to `end_bit`, above which it has none, taking the
 /// least significant digit first. `scratch` has room for the items; the result is in whichever of the two is
