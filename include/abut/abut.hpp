@@ -18,6 +18,8 @@
 #include <abut/pair.hpp>
 #include <abut/pair_finder.hpp>
 #include <abut/periodic.hpp>
+#include <abut/plane.hpp>
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
+#include <abut/tree.hpp>
 #include <abut/world.hpp>

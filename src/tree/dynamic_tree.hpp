@@ -1,111 +1,102 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include <abut/detail/function_ref.hpp>
-#include <abut/shapes.hpp>
-
-#include "geometry/filters.hpp"
 #include "support/list.hpp"
-#include "support/workers.hpp"
-#include "tree/curve_order.hpp"
-#include "tree/tree_view.hpp"
+#include "tree/wide_tree.hpp"
 
 namespace abut::detail {
 
-/// What a DynamicTree reads of its items. An item that has changed since it was last put in the tree may be
-/// anything here, or beyond the arrays' end.
-template <std::size_t D, class T>
-struct TreeItems {
-  std::span<const Box<D, T>> boxes;
-  const PairFilter* filters;  ///< Null if all are the default.
-  /// For two items with the same box.
-  FunctionRef<bool(std::uint32_t, std::uint32_t)> same_shape;
-};
-
-/// A wide tree whose items come, go and move one at a time, as in an R-tree: a full node splits, a thin leaf
-/// is shared out, and all leaves stay equally deep. So a trickle of changes does not call for a rebuild.
-/// Where most items change at once, it can be refitted or rebuilt whole.
+/// A WideTree whose items come, go and move a few at a time, and which does not age.
 ///
-/// If a member throws, the tree is valid, but may have lost items; the owner must clear it.
+/// A new item follows the cuts down to the leaf that a build would have put it in, so no history of edits
+/// makes nodes overlap more. Where the items have changed so much that the cuts no longer suit them, that
+/// subtree is built again, as in a scapegoat tree (Galperin and Rivest, 1993). The edits that led to it pay
+/// for that.
+///
+/// Edits are made in batches, each of which ends with `settle`; the tree may be walked only in between. If a
+/// member throws, the tree must be built again.
 template <std::size_t D, class T>
-class DynamicTree {
+class DynamicTree : private WideTree<D, T> {
+  using Base = WideTree<D, T>;
+
 public:
-  using Item = std::uint32_t;
-  using Items = TreeItems<D, T>;
-  using Node = WideNode<D, T>;
+  using Shapes = ItemShapes<D, T>;
+  using Base::release_scratch, Base::size, Base::summary, Base::view;
 
-  void clear() noexcept;
+  DynamicTree();
 
-  /// Replaces all the items by those of `entries`, which came from `curve`.
-  void rebuild(std::span<CurveEntry> entries, CurveOrder<D, T>& curve, const Items& items,
-               const Workers& workers);
-  /// Must follow `rebuild`, unless the tree is only to be walked. The items are below `limit`.
-  void locate_items(std::size_t limit);
-  /// Gives every item its present box, and keeps the shape of the tree. Their filters must be as they were.
-  /// Returns the growth: how many times as much work a search has become, roughly, since the leaves formed.
-  double refit(const Items& items, const Workers& workers);
-  /// What `refit` would return, judged from a few leaves.
-  [[nodiscard]] double expected_growth(const Items& items) const;
+  /// `leaf_of` has a place for every item, in which the tree notes its leaf. Trees with no item in common may
+  /// share it. It must be given again if it moves.
+  void note_leaves_in(std::uint32_t* leaf_of) noexcept { leaf_of_ = leaf_of; }
 
-  void insert(Item item, const Items& items);
-  void erase(Item item, const Items& items);
+  void build(std::size_t count, FunctionRef<void(Item*)> list, const Shapes& shapes, const Workers& workers);
+
+  void erase(Item item) noexcept;
+  void insert(Item item, const Box<D, T>& box);
   /// For an item whose shape has changed, and not its filter.
-  void move(Item item, const Items& items);
+  void move(Item item, const Box<D, T>& box);
   /// Starts fetching what `erase` or `move` will read.
   void prefetch(Item item) const;
+  void settle(const Shapes& shapes);
 
-  [[nodiscard]] bool contains(Item item) const { return item < leaf_of_.size() && leaf_of_[item] != none; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t bytes() const {
-    return nodes_.bytes() + summaries_.bytes() + formed_girths_.bytes() + leaf_of_.bytes();
-  }
-  [[nodiscard]] TreeView<D, T> view() const {
-    return size_ == 0 ? TreeView<D, T>{} : TreeView<D, T>{nodes_.data(), summaries_.data(), root_};
-  }
+  /// For a settled tree.
+  using Base::refit;
 
-  /// Checks the whole structure, and each item that `is_current` against `items`.
-  void validate(const Items& items, FunctionRef<bool(Item)> is_current) const;
+  /// The items that builds have handled, over all the tree's life.
+  [[nodiscard]] std::uint64_t items_built() const { return items_built_; }
+  [[nodiscard]] std::size_t bytes() const;
+  void validate(const Shapes& shapes) const;
 
 private:
+  using Base::branches_, Base::leaves_, Base::items_, Base::top;
+  using Siblings = typename Base::Siblings;
+
   static constexpr std::uint32_t none = ~0U;
 
-  /// An item or a node, on its way into a lane.
-  struct Child {
-    std::uint32_t index;
-    Box<D, T> box;
+  /// Where a node hangs.
+  struct Place {
+    std::uint32_t branch, lane;
+  };
+  struct LeafState {
+    Place place;
+    std::uint32_t edits = 0;        ///< In this batch.
+    std::uint32_t overflow = none;  ///< The last of the items that found it full in this batch.
+  };
+  struct BranchState {
+    Place place;
+    Lanes edited = 0;         ///< In this batch.
+    std::uint32_t edits = 0;  ///< Below it, since it was built.
+    /// How many items each child has gained since then.
+    std::array<std::int32_t, node_width> surplus{};
+  };
+  struct Overflow {
+    Item item;
+    std::uint32_t previous;
+  };
+  /// What a branch tells its parent when it has been settled.
+  struct Settled {
+    std::uint32_t edits = 0;
+    bool is_full = false;  ///< It has items that it found no room for.
   };
 
-  void reserve(std::size_t count);
-  std::uint32_t new_node(std::uint32_t height);
-  void free_node(std::uint32_t index) noexcept;
-  void put(std::uint32_t index, std::size_t lane, const Child& child) noexcept;
-  void remove_lane(std::uint32_t index, std::size_t lane) noexcept;
-  [[nodiscard]] std::size_t lane_of(Item item) const;
+  [[nodiscard]] std::size_t leaf_for(const Box<D, T>& box) const;
+  void note_edit(std::size_t leaf) noexcept;
+  Settled settle_below(std::uint32_t index, const Shapes& shapes);
+  [[nodiscard]] bool is_out_of_shape(std::size_t index, std::size_t count) const;
+  void rebuild(Place place, const Shapes& shapes);
+  void dissolve(Link link);
+  Lanes graft(const Siblings& siblings, Place place);
+  void adopt(Place place);
 
-  void insert_entry(const Child& entry, const Items& items);
-  void add_child(std::uint32_t index, const Child& child, const Items& items);
-  void split(std::uint32_t index, const Child& extra, const Items& items);
-  void unlink(std::uint32_t index, const Items& items) noexcept;
-
-  [[nodiscard]] Summary summary_of(const Node& node, const Items& items) const;
-  [[nodiscard]] bool has_same_shapes(const Node& node, const Items& items) const;
-  void settle(std::uint32_t index, const Items& items) noexcept;
-  void update_ancestors(std::uint32_t index, const Items& items) noexcept;
-  [[nodiscard]] double growth_of(std::uint32_t leaf, const Box<D, T>& bounds) const;
-  double refit_below(std::uint32_t index, const Items& items) noexcept;
-  void fit_all_leaves(const Items& items, const Workers& workers);
-  std::size_t validate_below(std::uint32_t index, const Items& items,
-                             FunctionRef<bool(Item)> is_current) const;
-
-  List<Node> nodes_;  // a free one has no size, and its `parent` is the next free one
-  List<Summary> summaries_;
-  List<T> formed_girths_;  // of each leaf, when it last gained or lost an item
-  List<std::uint32_t> leaf_of_;
-  std::uint32_t root_ = none, first_free_ = none;
-  std::size_t size_ = 0;
+  List<LeafState> leaf_states_;
+  List<BranchState> branch_states_;
+  List<Overflow> overflow_;
+  std::uint32_t* leaf_of_ = nullptr;
+  std::uint64_t items_built_ = 0;
 };
 
 }  // namespace abut::detail

@@ -1,48 +1,308 @@
+// KdOrder cuts the items into a binary tree. That is collapsed from the leaves up: the subtrees on the two
+// sides of a cut become siblings for as long as sixteen lanes hold them, and get a parent each when not.
 #include "tree/wide_tree.hpp"
 
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "support/assert.hpp"
+#include "support/bit_lists.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
-#include "tree/packing.hpp"
-#include "tree/wide_search.hpp"
+#include "tree/fit.hpp"
 
 namespace abut::detail {
+namespace {
+
+/// Fewer branches are fitted before another thread has woken.
+constexpr std::size_t branches_per_worker = 64;
+/// One branch counts as at most this loose, which also stands for one that was built with no size.
+constexpr double max_branch_looseness = 1000;
+/// A branch is built with about this many children.
+constexpr std::size_t usual_branch_size = 8;
 
 template <std::size_t D, class T>
-void WideTree<D, T>::build(std::span<const Box<D, T>> boxes) {
+Lanes leaf_lanes_of(const Branch<D, T>& branch) {
+  Lanes lanes = 0;
+  for (std::size_t lane = 0; lane < branch.size; ++lane) lanes |= Lanes{branch.link(lane).is_leaf()} << lane;
+  return lanes;
+}
+
+/// A node's index, from those that are free if there are any.
+template <class Nodes>
+std::size_t allocate_node(Nodes& nodes, List<std::uint32_t>& free) {
+  if (free.empty()) {
+    nodes.extend(1);
+    return nodes.size() - 1;
+  }
+  const std::size_t index = free[free.size() - 1];
+  free.set_size(free.size() - 1);
+  return index;
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+void WideTree<D, T>::build(std::span<const Box<D, T>> boxes, const Workers& workers) {
+  build(boxes.size(), [&](Item* items) { std::iota(items, items + boxes.size(), 0); }, {boxes.data()}, workers);
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, const Shapes& shapes,
+                           const Workers& workers) {
   clear();
-  const std::span<CurveEntry> entries = curve_.entries_for(boxes.size());
-  for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i};
-  curve_.sort(entries, boxes.data(), node_width);
-
-  List<Node> nodes = std::move(nodes_);  // so that a failure leaves none
-  leaf_count_ = pack_nodes(entries, nodes);
-  nodes_ = std::move(nodes);
-  refit(boxes);
+  const std::exception_ptr failure = failure_of([&] {
+    list(items_.overwrite(count));
+    branches_.extend(1);
+    const Link root = wrap(assemble(shapes, workers)).links[0];
+    free_branches_.push_back(top);
+    wrap({1, 0, {root}, {}});
+    fit_all(Fit::everything, shapes, workers);
+  });
+  if (!failure) return;
+  clear();
+  std::rethrow_exception(failure);
 }
 
 template <std::size_t D, class T>
-void WideTree<D, T>::refit(std::span<const Box<D, T>> boxes) noexcept {
-  fit_leaves<D, T>({nodes_.data(), leaf_count_}, boxes.data());
-  for (std::size_t i = leaf_count_; i < nodes_.size(); ++i) fit_to_children(nodes_[i], nodes_.data());
+auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> Siblings {
+  const std::span<const Split> splits = order_.sort(items_, shapes.boxes, workers);
+  if (leaves_.empty()) {  // the whole tree, whose size is now known
+    const std::size_t leaves = splits.size() + 1, room = leaves + leaves * spare_percent_ / 100;
+    if (room * sizeof(Node<D, T>) > leaves_.bytes()) leaves_.reserve_exactly(room);
+    branches_.reserve_exactly(room / usual_branch_size + 2);
+  }
+  const Split* next_split = splits.data();
+  const Siblings siblings = assemble_part(items_, next_split);
+  ABUT_ASSERT(next_split == splits.data() + splits.size());
+  return siblings;
 }
 
 template <std::size_t D, class T>
-std::uint64_t WideTree<D, T>::self_pairs(std::span<const Node> part, PairOutput& output,
-                                         bool candidates) const {
-  return run_wide_search(
-      WideSearch<D, T>{.leaves = part, .tree = nodes_, .own_leaves = true, .candidates = candidates}, output);
+auto WideTree<D, T>::assemble_part(std::span<const Item> items, const Split*& next_split) -> Siblings {
+  Siblings first;
+  if (items.size() <= node_width) {
+    first.size = 1;
+    first.height = 0;
+    first.links[0] = new_leaf(items);
+    return first;
+  }
+  const Split& split = *next_split++;
+  first = assemble_part(items.first(split.first_count), next_split);
+  Siblings second = assemble_part(items.subspan(split.first_count), next_split);
+
+  // A low part joins a tall one as a single child, so an outlier hangs high up and deepens nothing.
+  if (first.height < second.height && first.size > 1) first = wrap(first);
+  if (second.height < first.height && second.size > 1) second = wrap(second);
+  if (first.size + second.size > node_width) {
+    if (first.size > 1) first = wrap(first);
+    if (second.size > 1) second = wrap(second);
+  }
+
+  const std::uint32_t shift = first.size;
+  const auto first_lanes = static_cast<std::uint16_t>(lane_bit(shift) - 1);
+  const auto second_lanes = static_cast<std::uint16_t>((lane_bit(second.size) - 1) << shift);
+  first.cuts[shift - 1] = {static_cast<T>(split.value), {first_lanes, second_lanes}, split.key};
+  if (!split.first_is_below) first.cuts[shift - 1].sides = {second_lanes, first_lanes};
+  for (std::size_t i = 0; i < second.size; ++i) {
+    first.links[shift + i] = second.links[i];
+    if (i + 1 == second.size) break;
+    first.cuts[shift + i] = second.cuts[i];
+    for (std::uint16_t& side : first.cuts[shift + i].sides) side = static_cast<std::uint16_t>(side << shift);
+  }
+  first.size += second.size;
+  first.height = std::max(first.height, second.height);
+  return first;
 }
 
 template <std::size_t D, class T>
-std::uint64_t WideTree<D, T>::pairs_with(std::span<const Node> part, const WideTree& other,
-                                         PairOutput& output, bool candidates) {
-  if (other.empty()) return 0;
-  return run_wide_search(
-      WideSearch<D, T>{.leaves = part, .tree = other.nodes_, .own_leaves = false, .candidates = candidates},
-      output);
+Link WideTree<D, T>::new_leaf(std::span<const Item> items) {
+  const std::size_t index = allocate_node(leaves_, free_leaves_);
+  std::array<Item, node_width>& own = leaves_[index].child;
+  own.fill(no_item);
+  std::ranges::copy(items, own.begin());
+  return Link::to_leaf(index);
 }
 
-#define ABUT_INSTANTIATE(D, T) template class WideTree<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+template <std::size_t D, class T>
+auto WideTree<D, T>::wrap(const Siblings& siblings) -> Siblings {
+  const std::size_t index = allocate_node(branches_, free_branches_);
+  Branch<D, T>& branch = branches_[index];
+  branch.size = siblings.size;
+  branch.built_girth = 0;
+  const auto maxes = branch.faces.begin() + D * node_width;
+  std::fill(branch.faces.begin(), maxes, empty_box<D, T>.min[0]);
+  std::fill(maxes, branch.faces.end(), empty_box<D, T>.max[0]);
+  branch.child.fill(0);
+  branch.cuts.fill({});
+  for (std::size_t lane = 0; lane < siblings.size; ++lane) branch.child[lane] = siblings.links[lane].bits;
+  std::copy_n(siblings.cuts.begin(), siblings.size - 1, branch.cuts.begin());
+  return {1, siblings.height + 1, {Link::to_branch(index)}, {}};
+}
+
+template <std::size_t D, class T>
+double WideTree<D, T>::refit(const Shapes& shapes, const Workers& workers) {
+  if (size() == 0) return 1;
+  fit_all(Fit::boxes, shapes, workers);
+  // Most branches are those just above the leaves, and a query's chance to enter a leaf goes by its area.
+  double total = 0, counted = 0;
+  for (const Branch<D, T>& branch : std::span(branches_).subspan(top + 1)) {
+    if (branch.size == 0) continue;
+    const double girth = girth_of(branch), growth = girth <= branch.built_girth ? 1 : girth / branch.built_girth;
+    total += std::min(growth * growth, max_branch_looseness);
+    ++counted;
+  }
+  return total / counted;
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::fit_all(Fit fit, const Shapes& shapes, const Workers& workers) {
+  workers.for_work(branches_.size(), branches_per_worker)
+      .split(branches_.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+          fit_leaf_lanes(branches_[i], leaf_lanes_of(branches_[i]), fit, shapes);
+      });
+  fit_below(branches_[top], 1, fit, shapes, true);
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::fit_leaf_lanes(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes) {
+  fit_leaves(branch, lanes, leaves_.data(), shapes.boxes);
+  for_each_bit(lanes, [&](std::size_t lane) { describe(branch, lane, fit, shapes); });
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::fit_below(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes,
+                               bool leaves_are_fitted) {
+  const Lanes leaf_lanes = leaf_lanes_of(branch);
+  if (!leaves_are_fitted) fit_leaf_lanes(branch, lanes & leaf_lanes, fit, shapes);
+  for_each_bit(lanes & ~leaf_lanes, [&](std::size_t lane) {
+    Branch<D, T>& child = branches_[branch.link(lane).index()];
+    fit_below(child, child.used(), fit, shapes, leaves_are_fitted);
+    if (fit == Fit::everything) child.built_girth = girth_of(child);
+    branch.set_box(lane, bounds_of<D, T>(child));
+    describe(branch, lane, fit, shapes);
+  });
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::fit_lane(Branch<D, T>& branch, std::size_t lane, const Shapes& shapes) {
+  branch.set_box(lane, bounds_of(node(branch.link(lane))));
+  describe(branch, lane, Fit::everything, shapes);
+}
+
+/// Works out what a lane says of its child besides the box.
+template <std::size_t D, class T>
+void WideTree<D, T>::describe(Branch<D, T>& branch, std::size_t lane, Fit fit, const Shapes& shapes) const {
+  const Link link = branch.link(lane);
+  if (fit == Fit::everything) branch.summaries[lane] = summary_of(link, shapes);
+  const bool heap = branch.summaries[lane].count > 0 && is_heap(link, branch.box(lane), shapes);
+  branch.child[lane] = (link.bits & ~Link::heap_flag) | (heap ? Link::heap_flag : 0);
+}
+
+template <std::size_t D, class T>
+Summary WideTree<D, T>::summary_of(Link link, const Shapes& shapes) const {
+  Summary all;
+  if (link.is_leaf()) {
+    const Node<D, T>& leaf = leaves_[link.index()];
+    all.count = leaf.item_count();
+    for (const Item item : leaf.child) all.lowest_item = std::min(all.lowest_item, item);
+    if (all.count > 0) all.filter = shapes.filters ? shapes.filters[leaf.child[0]] : PairFilter{};
+    for (std::size_t lane = 1; shapes.filters && lane < all.count; ++lane)
+      all.filter = either(all.filter, shapes.filters[leaf.child[lane]]);
+    return all;
+  }
+  const Branch<D, T>& branch = branches_[link.index()];
+  for (const Summary& part : std::span(branch.summaries).first(branch.size)) {
+    if (part.count == 0) continue;
+    all = {all.count == 0 ? part.filter : either(all.filter, part.filter),
+           std::min(all.lowest_item, part.lowest_item), all.count + part.count};
+  }
+  return all;
+}
+
+/// For a child that has items.
+template <std::size_t D, class T>
+bool WideTree<D, T>::is_heap(Link link, const Box<D, T>& bounds, const Shapes& shapes) const {
+  if (link.is_leaf()) {
+    const Node<D, T>& leaf = leaves_[link.index()];
+    if ((leaf.min(0)[0] != bounds.min[0]) | (leaf.max(0)[0] != bounds.max[0])) return false;  // as nearly always
+    for (std::size_t lane = 0; lane < node_width && leaf.child[lane] != no_item; ++lane)
+      if (leaf.box(lane) != bounds || !shapes.have_same_shape(leaf.child[0], leaf.child[lane])) return false;
+    return true;
+  }
+  const Branch<D, T>& branch = branches_[link.index()];
+  Item model = no_item;
+  for (std::size_t lane = 0; lane < branch.size; ++lane) {
+    const Summary& part = branch.summaries[lane];
+    if (part.count == 0) continue;
+    if (model == no_item) model = part.lowest_item;
+    if (!branch.link(lane).is_heap() || branch.box(lane) != bounds ||
+        !shapes.have_same_shape(model, part.lowest_item))
+      return false;
+  }
+  return true;
+}
+
+template <std::size_t D, class T>
+T WideTree<D, T>::girth_of(const Branch<D, T>& branch) {
+  std::array<T, node_width> girths{};
+  for (std::size_t d = 0; d < D; ++d)
+    for (std::size_t lane = 0; lane < node_width; ++lane) {
+      const T side = branch.max(d)[lane] - branch.min(d)[lane];
+      girths[lane] += std::abs(side) <= std::numeric_limits<T>::max() ? side : 0;
+    }
+  return std::accumulate(girths.begin(), girths.end(), T{0});
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::clear() noexcept {
+  leaves_.clear();
+  branches_.clear();
+  free_leaves_.clear();
+  free_branches_.clear();
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::release_scratch() noexcept {
+  items_ = {};
+  order_ = {};
+}
+
+template <std::size_t D, class T>
+std::size_t WideTree<D, T>::bytes() const {
+  return leaves_.bytes() + branches_.bytes() + free_leaves_.bytes() + free_branches_.bytes() + items_.bytes() +
+         order_.bytes();
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::validate(const Shapes& shapes) const {
+  if (!branches_.empty()) validate_below(branches_[top], shapes);
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::validate_below(const Branch<D, T>& branch, const Shapes& shapes) const {
+  for (std::size_t i = 0; i < branch.cuts.size(); ++i) {
+    const auto [below, above] = branch.cuts[i].sides;
+    ABUT_CHECK((below & above) == 0 && ((below | above) & ~branch.used()) == 0);
+    ABUT_CHECK((below != 0 && above != 0) == (i + 1 < branch.size));
+  }
+  for (std::size_t lane = 0; lane < node_width; ++lane) {
+    const Link link = branch.link(lane);
+    ABUT_CHECK(branch.box(lane) == (lane < branch.size ? bounds_of(node(link)) : empty_box<D, T>));
+    if (lane >= branch.size) continue;
+    ABUT_CHECK(branch.summaries[lane] == summary_of(link, shapes));
+    ABUT_CHECK(!link.is_heap() || is_heap(link, branch.box(lane), shapes));
+    if (!link.is_leaf()) validate_below(branches_[link.index()], shapes);
+    for (std::size_t i = 0; link.is_leaf() && i < node_width; ++i) {
+      const Item item = node(link).child[i];
+      ABUT_CHECK((item != no_item) == (i < branch.summaries[lane].count));
+      ABUT_CHECK(node(link).box(i) == (item != no_item ? shapes.boxes[item] : empty_box<D, T>));
+    }
+  }
+}
+
+ABUT_INSTANTIATE_CLASS(WideTree);
 
 }  // namespace abut::detail

@@ -1,65 +1,103 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include <abut/shapes.hpp>
 
-#include "search/pair_output.hpp"
 #include "support/list.hpp"
-#include "tree/curve_order.hpp"
-#include "tree/wide_node.hpp"
+#include "support/workers.hpp"
+#include "tree/kd_order.hpp"
+#include "tree/node.hpp"
 
 namespace abut::detail {
 
-/// A bounding volume hierarchy with up to sixteen children to a node, built all at once and packed in one
-/// array: the leaves, then each level above them, and the root last. It allocates only at a new peak.
+/// The library's one tree: behind abut::Tree, a World's queries and the `bvh` method. This class builds it and
+/// refits it, DynamicTree edits it, and walk-inl.hpp walks it. It allocates only at a new peak.
 template <std::size_t D, class T>
 class WideTree {
 public:
-  using Node = WideNode<D, T>;
+  using Shapes = ItemShapes<D, T>;
 
-  /// Takes valid boxes, perhaps infinite, perhaps none. The tree depends on them alone. If this throws, the
-  /// tree is empty.
-  void build(std::span<const Box<D, T>> boxes);
+  /// Builds it over all of these valid boxes, which may be infinite.
+  void build(std::span<const Box<D, T>> boxes, const Workers& workers = {});
+  /// The same for `count` items, which `list` writes. The tree depends on them alone, not on the workers. If
+  /// this throws, the tree is empty.
+  void build(std::size_t count, FunctionRef<void(Item*)> list, const Shapes& shapes, const Workers& workers);
 
-  /// Gives every box new bounds and keeps the shape of the tree. The indices are those of `build`.
-  void refit(std::span<const Box<D, T>> boxes) noexcept;
+  /// Gives every item its present box, and keeps the shape of the tree. Their filters must be as they were.
+  /// Returns how loose the tree has become: about how many times as many leaves a query now enters as it did
+  /// when they were built.
+  double refit(const Shapes& shapes, const Workers& workers = {});
 
-  void clear() noexcept {
-    nodes_.clear();
-    leaf_count_ = 0;
+  void clear() noexcept;
+  /// Gives back the memory that only building needs.
+  void release_scratch() noexcept;
+
+  [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : summary().count; }
+  /// Of all the items, of which there must be some.
+  [[nodiscard]] const Summary& summary() const { return branches_[top].summaries[0]; }
+  [[nodiscard]] TreeView<D, T> view() const {
+    if (size() == 0) return {};
+    return {&branches_[branches_[top].link(0).index()], branches_.data(), leaves_};
   }
+  [[nodiscard]] std::size_t bytes() const;
 
-  [[nodiscard]] bool empty() const { return nodes_.empty(); }
-  [[nodiscard]] std::size_t bytes() const { return nodes_.bytes() + curve_.bytes(); }
-  [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
-  [[nodiscard]] std::span<const Node> leaves() const { return nodes().first(leaf_count_); }
-  /// The tree must not be empty.
-  [[nodiscard]] const Node& root() const { return nodes().back(); }
+  /// Checks that every box, summary and cut is right for what lies below it.
+  void validate(const Shapes& shapes) const;
 
-  // The searches return the number of pairs of boxes that they tested. With `candidates` they output all of
-  // those, not just the ones that meet.
+protected:
+  /// A branch whose only child is the root, so that the root has a box and a summary like any other node.
+  static constexpr std::size_t top = 0;
 
-  /// Outputs the pairs of this tree's boxes that meet, with `a < b`.
-  std::uint64_t self_pairs(PairOutput& output, bool candidates = false) const {
-    return self_pairs(leaves(), output, candidates);
-  }
-  /// Outputs the pairs with `a` from this tree and `b` from the other. Quickest if this is the smaller.
-  std::uint64_t pairs_with(const WideTree& other, PairOutput& output, bool candidates = false) const {
-    return pairs_with(leaves(), other, output, candidates);
-  }
+  /// Subtrees that have no parent yet, with the cuts between them.
+  struct Siblings {
+    std::uint32_t size, height;
+    std::array<Link, node_width> links;
+    std::array<Cut<T>, node_width - 1> cuts;
+  };
 
-  // The share of a search that falls to a part of `leaves()`. Parts can run on different threads.
-  std::uint64_t self_pairs(std::span<const Node> part, PairOutput& output, bool candidates) const;
-  static std::uint64_t pairs_with(std::span<const Node> part, const WideTree& other, PairOutput& output,
-                                  bool candidates);
+  /// Makes the nodes for `items_`, which it reorders. They are not fitted yet.
+  Siblings assemble(const Shapes& shapes, const Workers& workers);
+  /// Gives them a parent, which is then the only one of them.
+  Siblings wrap(const Siblings& siblings);
+
+  /// What must be worked out again for a lane.
+  enum class Fit {
+    boxes,      ///< Its items are the same, and have moved.
+    everything  ///< It is new.
+  };
+  /// Fits these lanes of a branch, and everything below them.
+  void fit_below(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes, bool leaves_are_fitted);
+  /// Fits one lane to a child that is right itself.
+  void fit_lane(Branch<D, T>& branch, std::size_t lane, const Shapes& shapes);
+
+  /// The sum of the lengths of a branch's children along every axis, but for those that are infinite.
+  [[nodiscard]] static T girth_of(const Branch<D, T>& branch);
+
+  List<Node<D, T>> leaves_;
+  List<Branch<D, T>> branches_;
+  List<std::uint32_t> free_leaves_, free_branches_;  // a free leaf has no items, and a free branch no size
+  List<Item> items_;
+  /// Room is made for this many nodes beyond every hundred that a build needs.
+  std::size_t spare_percent_ = 0;
 
 private:
-  List<Node> nodes_;
-  std::size_t leaf_count_ = 0;
-  CurveOrder<D, T> curve_;
+  Siblings assemble_part(std::span<const Item> items, const Split*& next_split);
+  Link new_leaf(std::span<const Item> items);
+  void fit_all(Fit fit, const Shapes& shapes, const Workers& workers);
+  void fit_leaf_lanes(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes);
+  void describe(Branch<D, T>& branch, std::size_t lane, Fit fit, const Shapes& shapes) const;
+  [[nodiscard]] Summary summary_of(Link link, const Shapes& shapes) const;
+  [[nodiscard]] bool is_heap(Link link, const Box<D, T>& bounds, const Shapes& shapes) const;
+  [[nodiscard]] const Node<D, T>& node(Link link) const {
+    return link.is_leaf() ? leaves_[link.index()] : branches_[link.index()];
+  }
+  void validate_below(const Branch<D, T>& branch, const Shapes& shapes) const;
+
+  KdOrder<D, T> order_;
 };
 
 }  // namespace abut::detail

@@ -45,13 +45,13 @@ auto until_false(Callback& callback) {
   };
 }
 
-/// Wraps a caller's callback as one that returns a T: the greatest t that is still of interest.
+/// Wraps a caller's callback as one that returns a T: the greatest t or distance still of interest.
 template <class T, class Callback>
 auto returning_limit(Callback& callback) {
   return [&callback](const auto& hit) -> T {
     using Result = decltype(callback(hit));
     static_assert(std::is_convertible_v<Result, T> && !std::is_same_v<Result, bool>,
-                  "on_hit returns the greatest t that is still of interest, or a negative number to stop");
+                  "the callback returns the greatest t or distance still of interest, or -1 to stop");
     return static_cast<T>(callback(hit));
   };
 }

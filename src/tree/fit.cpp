@@ -1,0 +1,73 @@
+#include "tree/fit.hpp"
+
+#include <hwy/cache_control.h>
+
+#include "support/bit_lists.hpp"
+
+#define HWY_TARGET_INCLUDE "tree/fit.cpp"
+#include "simd/kernel.hpp"
+
+ABUT_KERNELS_BEGIN
+
+template <std::size_t D, class T>
+HWY_INLINE Box<D, T> around_lanes(const Node<D, T>& node) {
+  const Tag<T> tag;
+  Box<D, T> bounds;
+  for (std::size_t d = 0; d < D; ++d) {
+    auto low = hn::Load(tag, node.min(d)), high = hn::Load(tag, node.max(d));
+    for (std::size_t first = hn::MaxLanes(tag); first < node_width; first += hn::MaxLanes(tag)) {
+      low = hn::Min(low, hn::Load(tag, node.min(d) + first));
+      high = hn::Max(high, hn::Load(tag, node.max(d) + first));
+    }
+    bounds.min[d] = hn::GetLane(hn::MinOfLanes(tag, low));
+    bounds.max[d] = hn::GetLane(hn::MaxOfLanes(tag, high));
+  }
+  return bounds;
+}
+
+template <std::size_t D, class T>
+Box<D, T> bounds_of(const Node<D, T>& node) {
+  return around_lanes(node);
+}
+
+template <std::size_t D, class T>
+void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes) {
+  const Tag<T> tag;
+  const auto box_of = [&](Item item) { return item == no_item ? &empty_box<D, T> : boxes + item; };
+  // The boxes lie anywhere in the caller's list, so all are asked for before any is needed.
+  for_each_bit(lanes, [&](std::size_t lane) {
+    for (const Item item : leaves[branch.link(lane).index()].child) hwy::Prefetch(box_of(item));
+  });
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const std::size_t lane = lowest_bit(lanes);
+    Node<D, T>& leaf = leaves[branch.link(lane).index()];
+    for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(tag)) {
+      const BoxLanes<D, T> own([&](std::size_t i) { return box_of(leaf.child[first + i]); });
+      for (std::size_t d = 0; d < D; ++d) {
+        hn::Store(own.min[d], tag, &leaf.faces[d * node_width + first]);
+        hn::Store(own.max[d], tag, &leaf.faces[(D + d) * node_width + first]);
+      }
+    }
+    branch.set_box(lane, around_lanes(leaf));
+  }
+}
+
+ABUT_KERNELS_END
+
+#if HWY_ONCE
+namespace abut::detail {
+
+template <std::size_t D, class T>
+Box<D, T> bounds_of(const Node<D, T>& node) {
+  return ABUT_DISPATCH(bounds_of, <D, T>)(node);
+}
+ABUT_INSTANTIATE_FUNCTION(bounds_of);
+
+template <std::size_t D, class T>
+void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes) {
+  ABUT_DISPATCH(fit_leaves, <D, T>)(branch, lanes, leaves, boxes);
+}
+ABUT_INSTANTIATE_FUNCTION(fit_leaves);
+
+}  // namespace abut::detail
+#endif

@@ -1,0 +1,19 @@
+// Fitting boxes around what lies below them.
+#pragma once
+
+#include <cstddef>
+
+#include "tree/node.hpp"
+
+namespace abut::detail {
+
+/// The box around all a node's lanes.
+template <std::size_t D, class T>
+Box<D, T> bounds_of(const Node<D, T>& node);
+
+/// For the `lanes` of a branch, which link to leaves: copies their items' `boxes` into the leaves, and the box
+/// around each leaf into its lane.
+template <std::size_t D, class T>
+void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes);
+
+}  // namespace abut::detail

@@ -1,0 +1,85 @@
+// Decides which boxes share a leaf, and which leaves a branch, by cutting them in two again and again.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include <abut/shapes.hpp>
+
+#include "support/list.hpp"
+#include "support/workers.hpp"
+#include "tree/node.hpp"
+
+namespace abut::detail {
+
+/// A leaf is built with about this many items. The room to spare lets a cut fall in a gap, and a new item in.
+inline constexpr std::size_t usual_leaf_size = 14;
+
+/// Keys are scaled down by this, and infinities made finite, so that no difference of two overflows.
+template <class T>
+inline constexpr T key_scale = T{0.125};
+
+/// A box as a point that can be cut: its centre on each axis, and then half its size on each. Cutting by size
+/// keeps giants from the small, and rods from those that lie across them.
+template <std::size_t D, class T>
+std::array<T, 2 * D> keys_of(const Box<D, T>& box) {
+  std::array<T, 2 * D> keys;
+  for (std::size_t d = 0; d < D; ++d) {
+    const T low = std::max(box.min[d], std::numeric_limits<T>::lowest()) * key_scale<T>;
+    const T high = std::min(box.max[d], std::numeric_limits<T>::max()) * key_scale<T>;
+    keys[d] = low + high;
+    keys[D + d] = high - low;
+  }
+  return keys;
+}
+
+/// One cut of a run of items that is too long for a leaf.
+struct Split {
+  double value;
+  std::uint32_t first_count;  ///< The items of the part that comes first, which is the smaller unless it is a leaf.
+  std::uint8_t key;
+  bool first_is_below;
+};
+
+/// A run of items that is still to be cut.
+struct Run {
+  std::size_t first, count;  ///< Its place in the list of items.
+  /// While a run is cut, its keys are whole numbers: `(key - origin) / span`, times a constant.
+  std::array<double, 6> origin{};
+  double span = 0;
+  std::size_t keys = 0;            ///< How many keys matter: the centres alone, or the sizes too.
+  std::size_t lopsided_cuts = 0;   ///< How many more may fall on the way down to a leaf.
+  std::size_t splits_before = 0;   ///< For a run that is left to a task: where its splits belong.
+};
+
+/// The memory of one thread that is cutting.
+struct CutWorkspace {
+  Buffer<std::int32_t> columns;
+  List<Split> splits;
+};
+
+/// It keeps its memory from one call to the next.
+template <std::size_t D, class T>
+class KdOrder {
+public:
+  /// Reorders `items`, which index `boxes`, so that the two parts of every cut lie side by side. Returns the
+  /// cuts in preorder, valid until the next call. The result is the same for any workers.
+  std::span<const Split> sort(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers = {});
+
+  [[nodiscard]] std::size_t bytes() const;
+
+private:
+  std::span<const Split> finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers);
+
+  CutWorkspace own_;
+  List<Run> runs_;                   // those left to tasks
+  std::vector<CutWorkspace> tasks_;  // one for each of them
+  List<Split> joined_;
+};
+
+}  // namespace abut::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <abut/detail/function_ref.hpp>
+
+#include "tree/node.hpp"
+
+namespace abut::detail {
+
+/// Stands in for a tree where building one would cost more than it saves. It packs the items whose bits are
+/// set into small trees, in their own order, and calls `visit` on each until that returns false.
+template <std::size_t D, class T>
+void scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
+          FunctionRef<bool(const TreeView<D, T>&)> visit);
+
+/// What one query looks at, and by which rules. An abut::Tree and a World differ only in how they fill it in.
+template <std::size_t D, class T>
+struct Scope {
+  /// Between them, they hold each item that the query could want, once.
+  std::array<TreeView<D, T>, 2> trees{};
+  /// Instead of trees: a bit for each item that is to be scanned.
+  std::span<const std::uint64_t> scanned{};
+  ItemShapes<D, T> shapes{};
+
+  bool touching = true, skip_leaving = false;
+  Item ignored = no_item;
+  /// Whether the next two could refuse an item. If so, `shapes` has filters.
+  bool is_filtered = false;
+  std::uint64_t mask = ~0ULL;
+  std::uint32_t ignored_group = 0;
+
+  /// The work done so far.
+  std::uint64_t nodes_visited = 0;
+
+  /// For an item's filter, or for the summary of several.
+  [[nodiscard]] bool allows(const PairFilter& filter) const {
+    return ((filter.category & mask) != 0) & ((ignored_group == 0) | (filter.group != ignored_group));
+  }
+  [[nodiscard]] bool sees(Item item) const {
+    return item != ignored && (!is_filtered || allows(shapes.filters[item]));
+  }
+  [[nodiscard]] bool may_see_below(const Branch<D, T>& branch, std::size_t lane) const {
+    return !is_filtered || allows(branch.summaries[lane].filter);
+  }
+
+  /// Calls `visit(tree)` for each tree that has items, until it returns false.
+  void for_each_tree(auto visit) const {
+    if (!scanned.empty()) return scan<D, T>(scanned, shapes.boxes, visit);
+    for (const TreeView<D, T>& tree : trees)
+      if (tree.root && !visit(tree)) return;
+  }
+};
+
+}  // namespace abut::detail
