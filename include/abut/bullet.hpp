@@ -117,6 +117,7 @@ public:
   }
 
   /// Bullet's own broad phases go on whatever a callback returns, and so do this and `aabbTest`.
+  /// Both look `stale_margin` farther than they are asked to.
   void rayTest(const btVector3& from, const btVector3& to, btBroadphaseRayCallback& callback,
                const btVector3& min = btVector3(0, 0, 0),
                const btVector3& max = btVector3(0, 0, 0)) override {
@@ -124,13 +125,14 @@ public:
     constexpr btScalar slack = 4 * std::numeric_limits<btScalar>::epsilon();
     Box start, swept;
     Bodies::Vec delta;
+    const btVector3 way = way_of(to - from, callback);
     bool is_finite = true;
     for (int d = 0; d < 3; ++d) {
       const btScalar padding =
-          slack * (std::abs(from[d]) + std::max<btScalar>(std::abs(min[d]), std::abs(max[d])));
+          stale_margin + slack * (std::abs(from[d]) + std::max<btScalar>(std::abs(min[d]), std::abs(max[d])));
       start.min[d] = from[d] + min[d] - padding;
       start.max[d] = from[d] + max[d] + padding;
-      delta[d] = (to[d] - from[d]) * (1 + slack);
+      delta[d] = way[d] * (1 + slack);
       swept.min[d] = start.min[d] + std::min<btScalar>(delta[d], 0);
       swept.max[d] = start.max[d] + std::max<btScalar>(delta[d], 0);
       is_finite = is_finite && std::isfinite(delta[d]);
@@ -149,7 +151,12 @@ public:
 
   void aabbTest(const btVector3& min, const btVector3& max, btBroadphaseAabbCallback& callback) override {
     const Box box = detail::to_box(min, max);
-    if (valid(box)) for_each_in(world_, box, [&](Proxy& proxy) { callback.process(&proxy); });
+    if (!valid(box)) return;
+    const btVector3 margin(stale_margin, stale_margin, stale_margin);
+    for_each_in(world_, detail::to_box(min - margin, max + margin), [&](Proxy& proxy) {
+      // Only a collision object has a place of its own, which its box can lag behind.
+      if (proxy.is_collision_object || overlaps(box, proxy.box())) callback.process(&proxy);
+    });
   }
 
   btOverlappingPairCache* getOverlappingPairCache() override { return &cache_; }
@@ -188,6 +195,11 @@ private:
   using Cache = detail::BulletPairCache;
   using Proxy = detail::BulletProxy;
   using Found = detail::BulletProxyList;
+
+  /// Bullet moves bodies after it has updated their boxes, and its queries rely on btDbvtBroadphase to find
+  /// them all the same. That grows a box by 0.05 and keeps it while the body stays inside, so it reaches up
+  /// to twice as far beyond the body's last box. Growing the query instead leaves the pairs exact.
+  static constexpr btScalar stale_margin = btScalar(0.1);
 
   struct Stepping {
     explicit Stepping(bool& flag) : is_stepping(flag) { is_stepping = true; }
@@ -341,6 +353,21 @@ private:
   }
 
   // Queries. They change no member, since Bullet runs them on several threads at once.
+
+  /// How far a ray travels. btDbvtBroadphase ends it at `m_lambda_max` steps of the callback's direction,
+  /// even where that is beyond the end of `segment`.
+  static btVector3 way_of(const btVector3& segment, const btBroadphaseRayCallback& callback) {
+    constexpr btScalar endless = BT_LARGE_FLOAT;  // also Bullet's inverse of 0
+    btVector3 direction(0, 0, 0);
+    for (int d = 0; d < 3; ++d) {
+      const btScalar inverse = callback.m_rayDirectionInverse[d];
+      if (inverse != 0 && std::abs(inverse) < endless) direction[d] = 1 / inverse;
+    }
+    const btScalar steps = std::min(callback.m_lambda_max, endless);
+    const btScalar reach = steps * direction.length(), length = segment.length();
+    if (!(reach > length) || !std::isfinite(reach)) return segment;
+    return length > 0 ? segment / length * reach : direction * steps;
+  }
 
   void for_each_in(const Bodies& world, const Box& box, auto visit) {
     const auto search = [&](Found& found) {

@@ -79,6 +79,12 @@ struct Collector : btBroadphaseRayCallback {
   std::vector<const btBroadphaseProxy*> found;
   std::function<void(const btBroadphaseProxy*)> on_proxy;
 
+  /// A ray then ends at `rayTo`.
+  Collector() {
+    m_rayDirectionInverse.setZero();
+    m_lambda_max = 0;
+  }
+
   bool process(const btBroadphaseProxy* proxy) override {
     found.push_back(proxy);
     if (on_proxy) on_proxy(proxy);
@@ -86,16 +92,20 @@ struct Collector : btBroadphaseRayCallback {
   }
 };
 
+/// It must find every box that overlaps, once, and none that is farther than `slack`.
 inline void expect_aabb_test(btBroadphaseInterface& broadphase, const Proxies& proxies, const btVector3& min,
-                             const btVector3& max) {
-  std::vector<const btBroadphaseProxy*> expected;
-  for (const btBroadphaseProxy* proxy : proxies)
-    if (meets(*proxy, min, max)) expected.push_back(proxy);
+                             const btVector3& max, btScalar slack = 0) {
   Collector collector;
   broadphase.aabbTest(min, max, collector);
-  std::ranges::sort(expected);
-  std::ranges::sort(collector.found);
-  EXPECT_EQ(collector.found, expected);
+  const btVector3 margin(slack, slack, slack);
+  std::size_t known = 0;
+  for (const btBroadphaseProxy* proxy : proxies) {
+    const auto times = std::ranges::count(collector.found, proxy);
+    EXPECT_GE(times, meets(*proxy, min, max) ? 1 : 0);
+    EXPECT_LE(times, meets(*proxy, min - margin, max + margin) ? 1 : 0);
+    known += static_cast<std::size_t>(times);
+  }
+  EXPECT_EQ(known, collector.found.size());
 }
 
 struct RuleFilter : btOverlapFilterCallback {

@@ -5,6 +5,7 @@
 #include <btBulletDynamicsCommon.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
 #include <limits>
 #include <memory>
@@ -130,6 +131,8 @@ protected:
     const btVector3 to = random.below(3) == 0 ? from - btVector3(0, 9, 0) : somewhere(reach);
     btCollisionWorld::AllHitsRayResultCallback ray(from, to), every_ray(from, to);
     AllSweepHits sweep, every_sweep;
+    const auto margin = btScalar(0.1);
+    const btVector3 skin(margin, margin, margin);
     btVector3 opposite, capsule_extents;
     capsule.getAabb(at({0, 0, 0}), opposite, capsule_extents);
     world.rayTest(from, to, ray);
@@ -139,10 +142,10 @@ protected:
       auto* const object = static_cast<btCollisionObject*>(proxy->m_clientObject);
       const btTransform& transform = object->getWorldTransform();
       // Bullet's tests have a tolerance, and now and then report a hit that passes outside the object's box.
-      if (is_on_the_way(*proxy, from, to, {0, 0, 0}))
+      if (is_on_the_way(*proxy, from, to, skin))
         btCollisionWorld::rayTestSingle(at(from), at(to), object, object->getCollisionShape(), transform,
                                         every_ray);
-      if (is_on_the_way(*proxy, from, to, capsule_extents))
+      if (is_on_the_way(*proxy, from, to, capsule_extents + skin))
         btCollisionWorld::objectQuerySingle(&capsule, at(from), at(to), object, object->getCollisionShape(),
                                             transform, every_sweep, 0);
     }
@@ -150,7 +153,8 @@ protected:
     EXPECT_EQ(sorted(sweep.objects), sorted(every_sweep.objects));
     ray_hits += hit_by(ray).size();
     sweep_hits += sweep.objects.size();
-    expect_aabb_test(broadphase, world.proxies(), from - btVector3(2, 2, 2), from + btVector3(2, 2, 2));
+    expect_aabb_test(broadphase, world.proxies(), from - btVector3(2, 2, 2), from + btVector3(2, 2, 2),
+                     margin);
   }
 
   void expect_a_real_test(std::size_t pairs) const {
@@ -357,6 +361,78 @@ TEST_F(Simulation, ThreadsCastRaysAtOnce) {
   cast_down();
   other.join();
   EXPECT_EQ(hits, 36);
+}
+
+struct CountContacts : btCollisionWorld::ContactResultCallback {
+  int count = 0;
+
+  btScalar addSingleResult(btManifoldPoint& point, const btCollisionObjectWrapper* /*a*/, int /*part*/,
+                           int /*index*/, const btCollisionObjectWrapper* /*b*/, int /*part*/,
+                           int /*index*/) override {
+    count += point.getDistance() < 0 ? 1 : 0;
+    return 0;
+  }
+};
+
+/// Whether a ray, a sweep and a contact test each find the edge of a ball that has left its box behind.
+std::array<bool, 3> finds_moved_ball(btBroadphaseInterface&& broadphase, btScalar move) {
+  btDefaultCollisionConfiguration configuration;
+  btCollisionDispatcher dispatcher(&configuration);
+  btSphereShape ball(1), grain(btScalar(0.002));
+  btCollisionObject body, probe;
+  body.setCollisionShape(&ball);
+  probe.setCollisionShape(&grain);
+  btCollisionWorld world(&dispatcher, &broadphase, &configuration);
+  world.addCollisionObject(&body);
+  world.updateAabbs();
+  body.setWorldTransform(at({move, 0, 0}));
+
+  const btVector3 edge(1 + move - btScalar(0.005), 0, 0), from = edge + btVector3(0, 5, 0),
+                                                          to = edge - btVector3(0, 5, 0);
+  btCollisionWorld::ClosestRayResultCallback ray(from, to);
+  AllSweepHits sweep;
+  CountContacts contacts;
+  world.rayTest(from, to, ray);
+  world.convexSweepTest(&grain, at(from), at(to), sweep);
+  probe.setWorldTransform(at(edge));
+  world.contactTest(&probe, contacts);
+  return {ray.hasHit(), !sweep.objects.empty(), contacts.count > 0};
+}
+
+TEST(AsDbvt, QueriesFindABodyThatMovedSinceItsBoxWasUpdated) {
+  for (const double move : {0.0, 0.04, 0.07}) {
+    constexpr std::array all{true, true, true};
+    EXPECT_EQ(finds_moved_ball(btDbvtBroadphase(), btScalar(move)), all) << move;
+    EXPECT_EQ(finds_moved_ball(BulletBroadphase(), btScalar(move)), all) << move;
+  }
+}
+
+/// How many of the cubes at x = 2, 4 ... 20 a ray from the origin finds.
+std::size_t cubes_found(btBroadphaseInterface&& broadphase, btScalar to, btScalar step, btScalar lambda_max) {
+  Proxies cubes;
+  for (int x = 2; x <= 20; x += 2)
+    cubes.push_back(
+        broadphase.createProxy({btScalar(x), -1, -1}, {btScalar(x + 1), 1, 1}, 0, nullptr, 1, -1, nullptr));
+  Collector collector;
+  collector.m_rayDirectionInverse = {1 / step, BT_LARGE_FLOAT, BT_LARGE_FLOAT};
+  std::ranges::fill(collector.m_signs, 0U);
+  collector.m_lambda_max = lambda_max;
+  broadphase.rayTest({0, 0, 0}, {to, 0, 0}, collector);
+  for (btBroadphaseProxy* cube : cubes) broadphase.destroyProxy(cube, nullptr);
+  return collector.found.size();
+}
+
+TEST(AsDbvt, ARayGoesOnToLambdaMax) {
+  const auto expect = [](btScalar to, btScalar step, btScalar lambda_max, std::size_t cubes) {
+    EXPECT_EQ(cubes_found(btDbvtBroadphase(), to, step, lambda_max), cubes);
+    EXPECT_EQ(cubes_found(BulletBroadphase(), to, step, lambda_max), cubes);
+  };
+  expect(5, 1, 5, 2);
+  expect(1, 1, 9, 4);
+  expect(0, 1, 9, 4);
+  expect(3, 3, 5, 7);
+  expect(1, 1, BT_LARGE_FLOAT, 10);
+  expect(1, 1, std::numeric_limits<btScalar>::infinity(), 10);
 }
 
 }  // namespace
