@@ -8,7 +8,7 @@
 
 namespace abut {
 
-/// The cell that repeats. Shapes may lie anywhere, inside it or far outside. `{}` is open on every axis.
+/// The cell that repeats. Shapes may lie in it or far outside. `{}` is open; vectors without flags throw.
 template <std::size_t D>
 struct PeriodicCell {
   std::array<std::array<double, D>, D> vectors;  ///< A row for each lattice vector, at any skew.

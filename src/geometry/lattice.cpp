@@ -37,6 +37,10 @@ std::array<double, D> divided(std::array<double, D> vector, double divisor) {
 
 template <std::size_t D>
 Lattice<D>::Lattice(const PeriodicCell<D>& cell) : periodic_(cell.periodic) {
+  if (cell.periodic == decltype(cell.periodic){} && cell.vectors != decltype(cell.vectors){})
+    fail(Error::Cause::bad_argument, Error::no_index,
+         "the cell has vectors but no periodic axis: set its `periodic` flags, or for open space leave the "
+         "vectors zero");
   for (std::size_t k = 0; k < D; ++k) {
     basis_[k][k] = 1;
     if (!periodic_[k]) continue;

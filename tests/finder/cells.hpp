@@ -30,6 +30,7 @@ PeriodicCell<D> random_cell(double side, scenes::Random& random) {
     cell.periodic[k] = random.below(5) != 0;
     if (!cell.periodic[k]) cell.vectors[k].fill(random.below(2) == 0 ? 0 : 1e300);
   }
+  if (cell.periodic == std::array<bool, D>{}) return {};  // open space has no vectors
   return cell;
 }
 

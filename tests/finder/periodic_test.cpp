@@ -231,6 +231,7 @@ TEST(PeriodicPairs, NameBadInputAndThenAllocateNothing) {
   refuses({{{{0.1, 0.3}, {0.7, 2.1}}}, {true, true}}, "the cell is flat");
   refuses({{{{1, 0}, {0, 0}}}, {true, true}}, "the cell is flat");
   refuses({{{{1, 0}, {0, std::nan("")}}}, {true, true}}, "cell vector 1: y is NaN");
+  refuses({{{{8, 0}, {0, 8}}}, {}}, "vectors but no periodic axis");
   refuses(cubic_cell<2>(1e-4), "more than 16777216 periodic images");
   boxes[3] = {{1e20F, 0}, {1e20F, 1}};
   refuses(cubic_cell<2>(4), "box 3: it reaches so many cells");
