@@ -3,7 +3,12 @@
  * A function that can fail returns a status, and describes a failure in its last argument, which may be
  * NULL. The handle is then as usable as before. No exception leaves these functions, and no callback may
  * throw or jump out of one. One thread may use a handle at a time, except that any number may call
- * functions that take a const world. */
+ * functions that take a const world.
+ *
+ * Each struct that you fill in has a function abut_default_...() that returns its defaults. You may also zero
+ * a struct and set some of its members. For most members 0 is the default. Where 0 means something else, as
+ * in a mask, C cannot show whether you meant it or left it out. Such a 0 gives ABUT_BAD_ARGUMENT unless the
+ * struct's `complete` is true, as it is in the defaults. */
 #ifndef ABUT_ABUT_H
 #define ABUT_ABUT_H
 
@@ -57,6 +62,9 @@ typedef struct abut_shapes {
   size_t stride; /* bytes from one shape to the next; 0 if they are back to back */
 } abut_shapes;
 
+/* No boxes, back to back: every member is 0. */
+ABUT_API abut_shapes abut_default_shapes(void);
+
 typedef int abut_method;
 enum {
   ABUT_METHOD_AUTOMATIC = 0,
@@ -77,10 +85,13 @@ typedef void (*abut_task)(void* task_context, size_t index);
 typedef struct abut_jobs {
   void (*run)(void* context, size_t count, abut_task task, void* task_context);
   void* context;
-  unsigned workers; /* how many tasks can usefully run at once */
+  unsigned workers; /* how many tasks can usefully run at once; 0 counts as 1 */
 } abut_jobs;
 
-/* Start from abut_default_options(). Where options are asked for, NULL gives the defaults too. */
+/* No job system: every member is 0. */
+ABUT_API abut_jobs abut_default_jobs(void);
+
+/* Where options are asked for, NULL gives the defaults. */
 typedef struct abut_options {
   abut_method method;
   bool touching;    /* whether shapes that only touch overlap; true by default */
@@ -89,6 +100,7 @@ typedef struct abut_options {
   double cell_size; /* for the grid methods; 0 chooses one */
   unsigned threads; /* at most this many; 1 by default, and 0 is every core */
   abut_jobs jobs;   /* overrides `threads` if jobs.run is set */
+  bool complete;    /* a `touching` of false and `threads` of 0 are meant */
 } abut_options;
 
 ABUT_API abut_options abut_default_options(void);
@@ -155,11 +167,15 @@ ABUT_API abut_status abut_finder_find_impacts(abut_finder* finder, const abut_sh
 
 /* ---- Space that wraps around ---- */
 
-/* In 2D the third row and column are not read. Nor is the vector of an open axis. */
+/* In 2D the third row and column are not read. An axis whose flag is false is open, and its vector is
+ * not used. A cell that has vectors but no periodic axis is refused. */
 typedef struct abut_periodic_cell {
   double vectors[3][3]; /* a row for each lattice vector, at any skew */
   bool periodic[3];
 } abut_periodic_cell;
+
+/* Every axis is periodic, and the vectors are yours to fill in. */
+ABUT_API abut_periodic_cell abut_default_periodic_cell(void);
 
 /* b, moved by the sum of shift[k] * vectors[k], overlaps a. Within one list a < b, or a == b and the first
  * shift that is not 0 is positive. */
@@ -201,6 +217,9 @@ typedef struct abut_neighbor_arrays {
   double* distances;
 } abut_neighbor_arrays;
 
+/* No array is wanted: every member is 0. */
+ABUT_API abut_neighbor_arrays abut_default_neighbor_arrays(void);
+
 /* Writes the list of the last search, grouped by ascending i. It fails if `capacity` is below the size. */
 ABUT_API abut_status abut_neighbor_finder_write(abut_neighbor_finder* finder,
                                                 const abut_neighbor_arrays* arrays, abut_error* error);
@@ -215,11 +234,15 @@ typedef uint64_t abut_id;
 #define ABUT_ALL_CATEGORIES UINT64_MAX
 
 /* A pair needs each side's category to share a bit with the other's mask. A non-zero group never pairs with
- * itself. NULL stands for {1, ABUT_ALL_CATEGORIES, 0}. */
+ * itself. Where a filter is asked for, NULL gives the defaults. */
 typedef struct abut_filter {
-  uint64_t category, mask;
+  uint64_t category; /* what the object is; 1 by default */
+  uint64_t mask;     /* what it pairs with; ABUT_ALL_CATEGORIES by default */
   uint32_t group;
+  bool complete; /* a `category` or `mask` of 0 is meant: the object pairs with nothing */
 } abut_filter;
+
+ABUT_API abut_filter abut_default_filter(void);
 
 typedef struct abut_object {
   float min[3], max[3]; /* its bounds; z is 0 in 2D */
@@ -318,11 +341,21 @@ ABUT_API abut_status abut_world_stats(const abut_world* world, abut_world_statis
 
 /* ---- Queries: they see every change at once, with no step, and ignore `margin` ---- */
 
-/* NULL stands for {ABUT_ALL_CATEGORIES, 0}. */
+typedef int abut_touching;
+enum { ABUT_TOUCHING_AS_THE_WORLD = 0, ABUT_TOUCHING_COUNTS = 1, ABUT_TOUCHING_DOES_NOT_COUNT = 2 };
+
+/* Which objects a query sees. Every query takes one, after what it asks about and before where the answer
+ * goes. NULL gives the defaults. Later versions add members only at the end, with 0 as their default. */
 typedef struct abut_query_filter {
-  uint64_t mask;  /* the categories to look for */
-  abut_id ignore; /* an object to skip, or 0 */
+  uint64_t mask;          /* the categories to look for; ABUT_ALL_CATEGORIES by default */
+  abut_id ignore;         /* an object to skip, or 0 */
+  uint32_t ignore_group;  /* a group to skip, or 0 */
+  abut_touching touching; /* whether a shape that only touches counts in this query */
+  bool skip_leaving;      /* a cast drops a hit at t = 0 unless dot(normal, delta) < 0 */
+  bool complete;          /* a `mask` of 0 is meant: the query finds nothing */
 } abut_query_filter;
+
+ABUT_API abut_query_filter abut_default_query_filter(void);
 
 typedef struct abut_hit {
   abut_id id;
@@ -371,47 +404,10 @@ ABUT_API abut_status abut_world_nearest(const abut_world* world, const float* po
                                         const abut_query_filter* filter, abut_neighbor* neighbors, size_t k,
                                         size_t* count, abut_error* error);
 
-/* ---- Queries with more options ---- */
-
-typedef int abut_touching;
-enum { ABUT_TOUCHING_AS_THE_WORLD = 0, ABUT_TOUCHING_COUNTS = 1, ABUT_TOUCHING_DOES_NOT_COUNT = 2 };
-
-/* NULL stands for {ABUT_ALL_CATEGORIES}, with the rest 0. */
-typedef struct abut_query_options {
-  uint64_t mask;          /* the categories to look for */
-  abut_id ignore;         /* an object to skip, or 0 */
-  uint32_t ignore_group;  /* a group to skip, or 0 */
-  abut_touching touching; /* in this query */
-  bool skip_leaving;      /* a cast drops a hit at t = 0 unless dot(normal, delta) < 0 */
-} abut_query_options;
-
-/* Each is the function above of the same name, with these options for its filter. */
-ABUT_API abut_status abut_world_query_with(const abut_world* world, abut_kind kind, const float* shape,
-                                           const abut_query_options* options, abut_visitor visitor,
-                                           void* context, abut_error* error);
-ABUT_API abut_status abut_world_raycast_with(const abut_world* world, const float* origin, const float* delta,
-                                             const abut_query_options* options, abut_hit* hit,
-                                             abut_error* error);
-ABUT_API abut_status abut_world_cast_with(const abut_world* world, abut_kind kind, const float* shape,
-                                          const float* delta, const abut_query_options* options,
-                                          abut_hit* hit, abut_error* error);
-ABUT_API abut_status abut_world_raycast_all_with(const abut_world* world, const float* origin,
-                                                 const float* delta, const abut_query_options* options,
-                                                 abut_hit* hits, size_t capacity, size_t* count,
-                                                 abut_error* error);
-ABUT_API abut_status abut_world_cast_all_with(const abut_world* world, abut_kind kind, const float* shape,
-                                              const float* delta, const abut_query_options* options,
-                                              abut_hit* hits, size_t capacity, size_t* count,
-                                              abut_error* error);
-ABUT_API abut_status abut_world_nearest_with(const abut_world* world, const float* point,
-                                             const abut_query_options* options, abut_neighbor* neighbors,
-                                             size_t k, size_t* count, abut_error* error);
-
-/* ---- Queries that call back as they find things: they cost only what is visited, in no promised order ----
- */
+/* ---- Queries that call back at once, in no promised order, and cost only what is visited ---- */
 
 ABUT_API abut_status abut_world_query_each(const abut_world* world, abut_kind kind, const float* shape,
-                                           const abut_query_options* options, abut_visitor visitor,
+                                           const abut_query_filter* filter, abut_visitor visitor,
                                            void* context, abut_error* error);
 
 /* Returns the greatest t that is still of interest, or a negative number to stop. Every hit at or below the
@@ -419,10 +415,10 @@ ABUT_API abut_status abut_world_query_each(const abut_world* world, abut_kind ki
 typedef float (*abut_on_hit)(void* context, const abut_hit* hit);
 
 ABUT_API abut_status abut_world_raycast_each(const abut_world* world, const float* origin, const float* delta,
-                                             const abut_query_options* options, abut_on_hit on_hit,
+                                             const abut_query_filter* filter, abut_on_hit on_hit,
                                              void* context, abut_error* error);
 ABUT_API abut_status abut_world_cast_each(const abut_world* world, abut_kind kind, const float* shape,
-                                          const float* delta, const abut_query_options* options,
+                                          const float* delta, const abut_query_filter* filter,
                                           abut_on_hit on_hit, void* context, abut_error* error);
 
 #ifdef __cplusplus

@@ -66,6 +66,13 @@ void reject_argument(const std::string& message) {
 
 void reject_null(std::string_view name) { reject_argument(std::string(name) + " must not be NULL"); }
 
+void reject_unset(std::string_view type, std::string_view member, std::string_view meaning) {
+  std::string message = "abut_";
+  message.append(type).append(".").append(member).append(" is 0, which ").append(meaning);
+  message.append(", and may just have been left out: start from abut_default_").append(type);
+  reject_argument(message.append("(), or set .complete = true if every member is as you mean it"));
+}
+
 }  // namespace abut::c_api
 
 const char* abut_version(void) { return ABUT_VERSION; }

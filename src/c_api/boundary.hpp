@@ -16,6 +16,9 @@ abut_status guarded(abut_error* error, detail::FunctionRef<void()> action) noexc
 
 [[noreturn]] void reject_argument(const std::string& message);
 [[noreturn]] void reject_null(std::string_view name);
+/// For a member that is 0 in a struct that is not `complete`, where 0 is not the default. `type` is the
+/// struct's name without "abut_".
+[[noreturn]] void reject_unset(std::string_view type, std::string_view member, std::string_view meaning);
 
 /// What `pointer` points to. `name` is the parameter's, for the message if it is null.
 template <class T>

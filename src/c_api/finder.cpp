@@ -86,6 +86,8 @@ std::span<const std::array<float, D>> deltas_from(const float* deltas, std::size
 
 }  // namespace
 
+abut_shapes abut_default_shapes(void) { return {}; }
+
 abut_status abut_finder_create(int dimensions, const abut_options* options, abut_finder** finder,
                                abut_error* error) {
   return guarded(error, [&] {
@@ -150,11 +152,10 @@ abut_status abut_impact_between(int dimensions, abut_kind kind, const float* sha
                                 abut_kind other_kind, const float* other, const float* other_delta,
                                 const abut_options* options, bool* met, abut_impact* impact,
                                 abut_error* error) {
-  const Options rule =
-      options ? Options{.touching = options->touching, .margin = options->margin} : Options();
   const auto meet = [&]<std::size_t D>(const std::array<float, D>& a_delta) {
     const auto b_delta = read<std::array<float, D>>(other_delta, "other_delta");
     required(other, "other");
+    const Options given = options_from(options), rule{.touching = given.touching, .margin = given.margin};
     const auto found = with_shape<D>(kind, shape, [&](const auto& a) {
       return with_shape<D>(other_kind, other,
                            [&](const auto& b) { return abut::impact(a, a_delta, b, b_delta, rule); });

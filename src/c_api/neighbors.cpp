@@ -52,6 +52,8 @@ abut_status abut_neighbor_finder_search(abut_neighbor_finder* finder, const doub
   });
 }
 
+abut_neighbor_arrays abut_default_neighbor_arrays(void) { return {}; }
+
 abut_status abut_neighbor_finder_write(abut_neighbor_finder* finder, const abut_neighbor_arrays* arrays,
                                        abut_error* error) {
   const auto write_from = [&]<std::size_t D>(NeighborFinder<D>& any) {

@@ -26,16 +26,25 @@ private:
 
 }  // namespace
 
-OwnedOptions::OwnedOptions(const abut_options* given) {
+Options options_from(const abut_options* given) {
+  if (!given) return {};
+  if (!given->touching && !given->complete) reject_unset("options", "touching", "drops the pairs that touch");
+  return {.method = static_cast<Method>(given->method),
+          .touching = given->touching,
+          .margin = given->margin,
+          .sorted = given->sorted,
+          .cell_size = given->cell_size,
+          .threads = given->threads};
+}
+
+OwnedOptions::OwnedOptions(const abut_options* given) : options(options_from(given)) {
   if (!given) return;
-  if (given->jobs.run) executor = std::make_shared<Jobs>(given->jobs);
-  options = {.method = static_cast<Method>(given->method),
-             .touching = given->touching,
-             .margin = given->margin,
-             .sorted = given->sorted,
-             .cell_size = given->cell_size,
-             .threads = given->threads,
-             .executor = executor.get()};
+  if (given->jobs.run) {
+    executor = std::make_shared<Jobs>(given->jobs);
+    options.executor = executor.get();
+  } else if (given->threads == 0 && !given->complete) {
+    reject_unset("options", "threads", "takes every core");
+  }
 }
 
 bool is_2d(int dimensions) {
@@ -54,5 +63,12 @@ abut_options abut_default_options(void) {
           .margin = defaults.margin,
           .cell_size = defaults.cell_size,
           .threads = defaults.threads,
-          .jobs = {}};
+          .jobs = abut_default_jobs(),
+          .complete = true};
+}
+
+abut_jobs abut_default_jobs(void) { return {}; }
+
+abut_periodic_cell abut_default_periodic_cell(void) {
+  return {.vectors = {}, .periodic = {true, true, true}};
 }

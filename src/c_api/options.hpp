@@ -11,6 +11,9 @@
 
 namespace abut::c_api {
 
+/// All but the job system, which needs an owner.
+Options options_from(const abut_options* given);
+
 /// Options, with the Executor that they point to. Copies of a world share it.
 struct OwnedOptions {
   explicit OwnedOptions(const abut_options* given);
@@ -27,7 +30,7 @@ PeriodicCell<D> cell_from(const abut_periodic_cell& given) {
   PeriodicCell<D> cell{};
   for (std::size_t k = 0; k < D; ++k) {
     cell.periodic[k] = given.periodic[k];
-    if (cell.periodic[k]) std::copy_n(given.vectors[k], D, cell.vectors[k].begin());
+    std::copy_n(given.vectors[k], D, cell.vectors[k].begin());
   }
   return cell;
 }

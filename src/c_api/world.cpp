@@ -14,7 +14,14 @@ using namespace abut::c_api;
 namespace {
 
 Filter from_c(const abut_filter* filter) {
-  return filter ? Filter{filter->category, filter->mask, filter->group} : Filter{};
+  if (!filter) return {};
+  if ((filter->category == 0 || filter->mask == 0) && !filter->complete)
+    reject_unset("filter", filter->category == 0 ? "category" : "mask", "pairs with nothing");
+  return {filter->category, filter->mask, filter->group};
+}
+
+abut_filter to_c(const Filter& filter) {
+  return {.category = filter.category, .mask = filter.mask, .group = filter.group, .complete = true};
 }
 
 abut_step_strategy to_c(StepStrategy strategy) {
@@ -37,6 +44,8 @@ auto contacts_of(const World<D>& world, abut_contact_list list, auto... categori
 }
 
 }  // namespace
+
+abut_filter abut_default_filter(void) { return to_c(Filter{}); }
 
 abut_status abut_world_create(int dimensions, const abut_options* options, abut_world** world,
                               abut_error* error) {
@@ -104,9 +113,8 @@ abut_status abut_world_set_user(abut_world* world, abut_id id, uint64_t user, ab
 
 abut_status abut_world_get(const abut_world* world, abut_id id, abut_object* object, abut_error* error) {
   return with_world(world, error, [&](const auto& any) {
-    const Filter filter = any.filter(Id{id});
     const auto box = any.bounds(Id{id});
-    required(object, "object") = {{}, {}, {filter.category, filter.mask, filter.group}, any.user(Id{id})};
+    required(object, "object") = {{}, {}, to_c(any.filter(Id{id})), any.user(Id{id})};
     std::ranges::copy(box.min, object->min);
     std::ranges::copy(box.max, object->max);
   });

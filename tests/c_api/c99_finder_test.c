@@ -2,21 +2,8 @@
 #include <abut/abut.h>
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
-static int failures;
-static abut_error error;
-
-static void check(bool holds, const char* text, int line) {
-  if (holds) return;
-  ++failures;
-  printf("line %d: %s (the last error was \"%s\")\n", line, text, error.message);
-}
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
-#define CHECK_OK(call) CHECK((call) == ABUT_OK)
-#define CHECK_FAILS(call, status, text) CHECK((call) == (status) && strstr(error.message, text) != NULL)
+#include "check.h"
 
 static void test_groups(abut_finder* flat) {
   const float circles[] = {0, 0, 1, 0, 0, 1, 0, 0, 1, NAN, 0, 1};

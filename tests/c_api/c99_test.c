@@ -2,21 +2,9 @@
 #include <abut/abut.h>
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-static int failures;
-static abut_error error;
-
-static void check(bool holds, const char* text, int line) {
-  if (holds) return;
-  ++failures;
-  printf("line %d: %s (the last error was \"%s\")\n", line, text, error.message);
-}
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
-#define CHECK_OK(call) CHECK((call) == ABUT_OK)
-#define CHECK_FAILS(call, status, text) CHECK((call) == (status) && strstr(error.message, text) != NULL)
+#include "check.h"
 
 static bool is_pair(abut_pair pair, uint32_t a, uint32_t b) { return pair.a == a && pair.b == b; }
 
@@ -116,7 +104,7 @@ static void bad_options_leave_no_handle(void) {
 
 static abut_id add_box(abut_world* world, float x0, float y0, float x1, float y1, uint64_t category) {
   const float box[] = {x0, y0, x1, y1};
-  const abut_filter filter = {category, ABUT_ALL_CATEGORIES, 0};
+  const abut_filter filter = {.category = category, .mask = ABUT_ALL_CATEGORIES};
   abut_id id;
   CHECK_OK(abut_world_add(world, ABUT_BOX, box, &filter, 100 + category, &id, &error));
   return id;
@@ -124,7 +112,7 @@ static abut_id add_box(abut_world* world, float x0, float y0, float x1, float y1
 
 static void a_world_reports_events(void) {
   const uint64_t second_then_first[] = {2, 1};
-  const abut_filter pairs_with_nothing = {4, 0, 9};
+  const abut_filter pairs_with_nothing = {.category = 4, .group = 9, .complete = true};
   abut_world *world, *copy;
   abut_contact contacts[2] = {{0}};
   abut_object object;
@@ -192,7 +180,7 @@ static bool sum_users(void* sum, abut_id id, uint64_t user) {
 static void a_world_answers_queries(void) {
   const float origin[] = {0, 0}, right[] = {100, 0}, up[] = {0, 100};
   const float bullet[] = {0, 0, 0.125F}, everywhere[] = {-99, -99, 99, 99};
-  const abut_query_filter walls = {2, 0};
+  const abut_query_filter walls = {.mask = 2};
   abut_world* world;
   abut_hit hit, hits[2];
   abut_neighbor neighbors[3];
@@ -200,7 +188,7 @@ static void a_world_answers_queries(void) {
   uint64_t sum = 0;
   CHECK_OK(abut_world_create(2, NULL, &world, &error));
   const abut_id trigger = add_box(world, 20, -1, 21, 1, 1), wall = add_box(world, 50, -1, 50.125F, 1, 2);
-  const abut_query_filter past_trigger = {ABUT_ALL_CATEGORIES, trigger};
+  const abut_query_filter past_trigger = {.mask = ABUT_ALL_CATEGORIES, .ignore = trigger};
 
   CHECK_OK(abut_world_query(world, ABUT_BOX, everywhere, NULL, sum_users, &sum, &error));
   CHECK(sum == 101 + 102);
@@ -292,11 +280,11 @@ static float note_nearest(void* nearest, const abut_hit* hit) {
   return hit->t;
 }
 
-static void a_world_takes_query_options_and_callbacks(void) {
+static void a_world_takes_query_filters_and_callbacks(void) {
   const float part[] = {0, 0, 2, 2}, wall[] = {9, 0, 10, 2}, eye[] = {1, 0.5F}, ahead[] = {16, 0};
   const float on_top[] = {0, 2, 1, 3}, everywhere[] = {-99, -99, 99, 99};
-  const abut_filter own = {1, ABUT_ALL_CATEGORIES, 7};
-  abut_query_options options = {ABUT_ALL_CATEGORIES, 0, 7, ABUT_TOUCHING_AS_THE_WORLD, false};
+  const abut_filter own = {.category = 1, .mask = ABUT_ALL_CATEGORIES, .group = 7};
+  abut_query_filter filter = {.mask = ABUT_ALL_CATEGORIES, .ignore_group = 7};
   abut_world* world;
   abut_hit hit;
   abut_neighbor neighbor;
@@ -307,30 +295,30 @@ static void a_world_takes_query_options_and_callbacks(void) {
   CHECK_OK(abut_world_add(world, ABUT_BOX, wall, NULL, 10, NULL, &error));
 
   CHECK_OK(abut_world_for_each(world, add_users, &total, &error));
-  CHECK_OK(abut_world_query_with(world, ABUT_BOX, everywhere, &options, add_users, &total, &error));
+  CHECK_OK(abut_world_query(world, ABUT_BOX, everywhere, &filter, add_users, &total, &error));
   CHECK_OK(abut_world_query_each(world, ABUT_BOX, on_top, NULL, add_users, &total, &error));
   CHECK(total == 11 + 10 + 1);
-  CHECK_OK(abut_world_raycast_with(world, eye, ahead, &options, &hit, &error));
+  CHECK_OK(abut_world_raycast(world, eye, ahead, &filter, &hit, &error));
   CHECK(hit.t == 0.5F);
-  CHECK_OK(abut_world_raycast_all_with(world, eye, ahead, &options, NULL, 0, &count, &error));
+  CHECK_OK(abut_world_raycast_all(world, eye, ahead, &filter, NULL, 0, &count, &error));
   CHECK(count == 1);
-  CHECK_OK(abut_world_nearest_with(world, eye, &options, &neighbor, 1, &count, &error));
+  CHECK_OK(abut_world_nearest(world, eye, &filter, &neighbor, 1, &count, &error));
   CHECK(neighbor.distance == 8);
   CHECK_OK(abut_world_raycast_each(world, eye, ahead, NULL, note_nearest, &hit, &error));
   CHECK(hit.user == 1 && hit.t == 0);
 
-  options.ignore_group = 0;
-  options.skip_leaving = true;
-  CHECK_OK(abut_world_cast_each(world, ABUT_BOX, on_top, ahead, &options, note_nearest, &hit, &error));
+  filter.ignore_group = 0;
+  filter.skip_leaving = true;
+  CHECK_OK(abut_world_cast_each(world, ABUT_BOX, on_top, ahead, &filter, note_nearest, &hit, &error));
   CHECK(hit.user == 10 && hit.t == 0.5F && hit.normal[0] == -1);
-  CHECK_OK(abut_world_cast_all_with(world, ABUT_BOX, on_top, ahead, &options, NULL, 0, &count, &error));
+  CHECK_OK(abut_world_cast_all(world, ABUT_BOX, on_top, ahead, &filter, NULL, 0, &count, &error));
   CHECK(count == 1);
-  options.touching = ABUT_TOUCHING_DOES_NOT_COUNT;
-  CHECK_OK(abut_world_cast_with(world, ABUT_BOX, on_top, ahead, &options, &hit, &error));
+  filter.touching = ABUT_TOUCHING_DOES_NOT_COUNT;
+  CHECK_OK(abut_world_cast(world, ABUT_BOX, on_top, ahead, &filter, &hit, &error));
   CHECK(hit.id == 0);
 
-  options.touching = 3;
-  CHECK_FAILS(abut_world_raycast_with(world, eye, ahead, &options, &hit, &error), ABUT_BAD_ARGUMENT,
+  filter.touching = 3;
+  CHECK_FAILS(abut_world_raycast(world, eye, ahead, &filter, &hit, &error), ABUT_BAD_ARGUMENT,
               "touching (3)");
   CHECK_FAILS(abut_world_raycast_each(world, eye, ahead, NULL, NULL, NULL, &error), ABUT_BAD_ARGUMENT,
               "on_hit");
@@ -388,7 +376,7 @@ int main(void) {
   a_visitor_that_destroys_its_world_ends_the_query(1);
   a_visitor_that_destroys_its_world_ends_the_query(500);
   a_world_reserves_shrinks_and_reports();
-  a_world_takes_query_options_and_callbacks();
+  a_world_takes_query_filters_and_callbacks();
   a_world_is_saved_loaded_and_assigned();
   return failures != 0;
 }
