@@ -55,9 +55,10 @@ endfunction()
 
 abut_write_pkg_config(${PROJECT_BINARY_DIR}/package/abut.pc)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/abut-config.cmake.in package/abut-config.cmake @ONLY)
-# Before 1.0, a new minor version may break the binary interface; SOVERSION says the same.
+# A project that asks for a version compiles against the headers, so a later minor version serves it too.
+# The binary interface may differ between minor versions, which SOVERSION guards.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/abut-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 
 install(TARGETS abut EXPORT abut-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/abut TYPE INCLUDE)
