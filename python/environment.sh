@@ -4,15 +4,19 @@
 environment=$PWD/build/python/env
 python=$environment/bin/python
 packages=(pip "nanobind>=2.5,<3" "scikit-build-core>=0.11" "numpy>=2" scipy "shapely>=2" pandas pytest ruff mypy
-  matplotlib distributed matscipy ase)
+  matplotlib distributed matscipy ase polars pyarrow astropy geopandas pyproj pint)
 
 make_environment() {
   local conda
   for conda in micromamba mamba conda; do
     if command -v "$conda" > /dev/null; then
-      # Conda's plain matplotlib would bring Qt with it.
+      # Conda's plain packages would bring Qt, Jupyter and GDAL with them.
+      local lean=("${packages[@]/pyarrow/pyarrow-core}") name
+      for name in matplotlib astropy geopandas; do
+        lean=("${lean[@]/$name/$name-base}")
+      done
       "$conda" create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
-        python=3.12 "${packages[@]/matplotlib/matplotlib-base}"
+        python=3.12 "${lean[@]}"
       return
     fi
   done

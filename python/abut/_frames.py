@@ -1,184 +1,224 @@
-"""Puts a data frame's columns in the order that their names ask for. It imports no data frame library."""
+"""Reads one data frame by the names of its columns. It imports no data frame library.
 
-import re
-from collections import defaultdict
-from typing import Any, NamedTuple
+The compiled module knows the names, and shares them with the command.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from os.path import commonprefix
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from abut._numbers import as_floats
+from abut import _core
+from abut._numbers import EXACT_INTEGERS, Floats, as_floats, first_index, reject, unit_of
+
+Kind: TypeAlias = Literal["boxes", "points", "deltas"]
+_Meaning: TypeAlias = tuple[str, int, bool]  # the role, the axis, and whether it is a longitude or a latitude
+
+_ROLES_ON_AN_AXIS = ("min", "max", "side", "point")
+_FEW_ROWS = 1000  # beyond this, copying the numbers costs more than asking for the columns
+_OPPOSITES = (("min", "max"), ("start", "end"), ("low", "high"))
+# Beside x and y, such a column is z to some people and a mere attribute to others.
+_PERHAPS_Z = ("alt", "elev", "up")
 
 
-class _Meaning(NamedTuple):
-    part: str  # one of _QUALIFIERS, or "place" for an axis's bare name
-    axis: int
+class Reading(NamedTuple):
+    """An argument's numbers, and what it says about them."""
+
+    values: Any
+    order: tuple[int, ...] = ()  # the axes in the order in which their columns came; empty if none is named
+    labels: tuple[Any, ...] = ()  # of a frame that was read by position
+    units: tuple[tuple[int, str], ...] = ()  # an axis and its unit, for each column that has one
+    on_globe: bool = False
+    crs: Any = None
 
 
-_AXES = ("x lon lng long longitude easting", "y lat latitude northing", "z")
-_QUALIFIERS = {
-    "min": "min minimum lo low lower start begin tl topleft ll",
-    "max": "max maximum hi high upper end br bottomright ur 2",
-    "0": "0",
-    "1": "1",  # the max beside a 0, and else the min
-    "center": "c center centre centroid mid",
-    "size": "size length half halfsize halfextent",
-    "delta": "d delta v vel velocity",
-}
-_WORDS = {
-    "min": ("left west", "south", ""),
-    "max": ("right east", "north", ""),
-    "side": ("", "top", "front near"),  # which of two sides is the min depends on how the axis runs
-    "far side": ("", "bottom", "back far"),
-    "size": ("w width", "h height", "depth"),
-}
-_PREFIXES = ("", "bbox", "box", "bb", "bounds", "boundingbox", "bndbox", "aabb", "rect")
-# One letter says little, so these count only where they are all the columns.
-_INITIALS = [
-    {word[0]: word for word in words.split()} for words in ("west south east north", "left top right bottom")
-]
-_PLAIN = (np.ndarray, list, tuple)
-_COLUMNS_OF_A_BOX = 4  # at the least
+class _Layout(NamedTuple):
+    columns: Sequence[int]  # mins then maxes, or a point's coordinates
+    units: Sequence[str]  # of each of those
+    on_globe: bool
+    order: tuple[int, ...] = ()
+    forms: Sequence[str] = ()  # how each axis of a box names its two sides
+    angles: Sequence[int] = ()
 
 
-def _dictionary() -> dict[str, _Meaning]:
-    meanings = {}
-    for axis, names in enumerate(_AXES):
-        for name in names.split():
-            meanings[name] = _Meaning("place", axis)
-            for part, words in _QUALIFIERS.items():
-                for word in words.split():
-                    meanings[name + word] = meanings[word + name] = _Meaning(part, axis)
-        for part, words_by_axis in _WORDS.items():
-            meanings.update(dict.fromkeys(words_by_axis[axis].split(), _Meaning(part, axis)))
-    return meanings
+class _UnclearNames(ValueError):
+    """Its text follows "the columns of boxes (a, b, c)"."""
 
 
-_MEANINGS = _dictionary()
+def labels_of(values: Any) -> tuple[Any, ...]:
+    """The names of a frame's columns. Whatever is no frame has none."""
+    kind = type(values)
+    if hasattr(kind, "collect"):
+        raise ValueError(f"a {kind.__name__} holds no rows yet: call collect(), and pass the result")
+    for attribute in ("column_names", "colnames", "columns"):  # Arrow; Astropy; pandas and Polars
+        if hasattr(kind, attribute):
+            labels = getattr(values, attribute)
+            return tuple(labels.tolist() if hasattr(labels, "tolist") else labels)
+    return ()
 
 
-def box_columns(values: Any, name: str) -> Any:
-    """A frame's mins and maxes, if its columns name them. What has no such names is left as it is."""
-    labels = _labels(values)
+def column_of(frame: Any, labels: tuple[Any, ...], index: int) -> Any:
+    if labels.count(labels[index]) == 1:
+        return frame[labels[index]]
+    return frame.iloc[..., index] if hasattr(type(frame), "iloc") else frame.column(index)
+
+
+def read_frame(values: Any, name: str, kind: Kind, allow_missing: bool) -> Reading | None:
+    """The numbers of a frame or of one pandas row, with x first. None for anything else."""
+    labels = labels_of(values)
+    has_geometry = hasattr(type(values), "total_bounds")  # GeoPandas
+    if not labels and not has_geometry and hasattr(type(values), "iloc"):
+        labels = tuple(values.index)
     if not labels:
-        return values
-    meanings = _meanings(labels)
-    ends = [_ends(values, name, labels, meanings, axis) for axis in range(3)]
-    if ends[2] == (None, None):
-        ends.pop()
-    wanted = [low for low, _ in ends] + [high for _, high in ends]
-    if None not in wanted:
-        return _select(values, wanted)
+        return _read_geometry(values, name, kind) if has_geometry else None
+    try:
+        layout = _layout(labels, kind)
+    except _UnclearNames as fault:
+        if has_geometry:
+            return _read_geometry(values, name, kind)
+        wanted = "xmin, ymin, xmax and ymax" if kind == "boxes" else "x, y and perhaps z"
+        raise ValueError(
+            f"the columns of {name} ({', '.join(map(str, labels))}) {fault}; pass columns that are named "
+            f"{wanted}, or an array, which is read by position"
+        ) from None
+    if has_geometry and not layout.order:
+        return _read_geometry(values, name, kind)
 
-    # Some names are unknown. Position will do if no name says otherwise.
-    known = [label for label, meaning in zip(labels, meanings, strict=True) if meaning]
-    placed = zip(labels, wanted, strict=True) if len(labels) == len(wanted) else ()
-    if known == [label for label, expected in placed if label == expected] and _mins_then_maxes(labels):
-        return values
-    raise ValueError(
-        f"the columns of {name} ({', '.join(map(str, labels))}) do not name a min and a max on each axis; "
-        "name them xmin, ymin, xmax and ymax, or pass an array of mins then maxes"
+    for index in layout.angles:
+        angles = np.atleast_1d(as_floats(column_of(values, labels, index), name, allow_missing=True))
+        if (is_turned := np.abs(angles) > 0).any():
+            cause = (
+                f"{labels[index]} is not 0, so the box may be rotated; pass its bounds without that column"
+            )
+            reject(first_index(is_turned), name, cause)
+    table, own_units = _read_columns(values, labels, layout.columns, name, allow_missing)
+    _put_mins_first(table, layout.forms)
+    axes = len(table) // 2 if kind == "boxes" else len(table)
+    units = [*enumerate(layout.units), *enumerate(own_units)]
+    stated = tuple((column % axes, unit) for column, unit in units if unit)
+    return Reading(table.T, layout.order, () if layout.order else labels, stated, layout.on_globe)
+
+
+def _read_columns(
+    frame: Any, labels: tuple[Any, ...], wanted: Sequence[int], name: str, allow_missing: bool
+) -> tuple[Floats, list[str]]:
+    """A new array with a row for each column, and the units of those that are quantities."""
+    # Pandas takes longer to hand out one column than abut does to search 100 rows.
+    if len(wanted) == len(labels) and hasattr(type(frame), "iat") and len(frame) <= _FEW_ROWS:
+        whole = frame.to_numpy()
+        if whole.ndim == 2 and whole.dtype == np.float64 and np.abs(whole).max(initial=0) < EXACT_INTEGERS:
+            return whole.T[list(wanted)], []
+    # One at a time, because a frame rounds its integers when it joins them to floats.
+    columns = [column_of(frame, labels, index) for index in wanted]
+    table = np.array([as_floats(column, name, allow_missing) for column in columns])
+    return table.reshape(len(columns), -1), list(map(unit_of, columns))
+
+
+def _read_geometry(shapes: Any, name: str, kind: Kind) -> Reading:
+    bounds = shapes.bounds.to_numpy()
+    if kind != "boxes":
+        if (is_more := np.any(bounds[:, :2] < bounds[:, 2:], axis=1) | np.asarray(shapes.has_z)).any():
+            reject(first_index(is_more), name, "it is no point in 2D; pass get_coordinates() of some points")
+        bounds = bounds[:, :2]
+    crs = shapes.crs
+    units = () if crs is None else tuple((axis, unit_name(crs.axis_info[0].unit_name)) for axis in (0, 1))
+    return Reading(bounds, (0, 1), (), units, crs is not None and crs.is_geographic, crs)
+
+
+def unit_name(unit: str) -> str:
+    """One spelling for each unit: km for kilometres."""
+    return _core.stated_unit(f"x ({unit})") if unit.islower() else unit  # Mm is not mm
+
+
+def _put_mins_first(columns: Floats, forms: Sequence[str]) -> None:
+    """Top may be above bottom or below it, but alike in every row. Each segment runs its own way."""
+    for axis, form in enumerate(forms):
+        if form != "corners":
+            sides = columns[axis :: len(forms)]
+            is_reversed = sides[0] > sides[1]
+            sides[:] = np.where(is_reversed if form == "ends" else is_reversed.any(), sides[::-1], sides)
+
+
+@lru_cache
+def _layout(labels: tuple[Any, ...], kind: Kind) -> _Layout:
+    # The levels of a pandas column count as one name, and a number is no name.
+    levels = [label if isinstance(label, tuple) else (label,) for label in labels]
+    names = [" ".join(level for level in each if isinstance(level, str)) for each in levels]
+    meanings = _core.column_meanings(names)
+    # Only corners are read, so a width or a height is just another column, such as the image's.
+    unsized = ["" if role == "size" else name for name, (role, _, _) in zip(names, meanings, strict=True)]
+    fault, axes, angles = _core.match_columns(unsized if kind == "boxes" else names, kind)
+    forms = [form for form, _, _ in axes]
+    columns = [first for _, first, _ in axes]
+
+    def layout(columns: Sequence[int], **rest: Any) -> _Layout:
+        units = [_core.stated_unit(names[c]) or ("deg" if meanings[c][2] else "") for c in columns]
+        return _Layout(columns, units, any(meanings[c][2] for c in columns), **rest)
+
+    if kind == "boxes":
+        if forms and not {"point", "sized"} & set(forms):
+            columns += [second for _, _, second in axes]
+            return layout(columns, order=tuple(range(len(axes))), forms=forms, angles=angles)
+        if _are_mins_then_maxes(names, meanings):
+            return layout(range(len(names)))
+        raise _UnclearNames("do not name a min and a max on each axis" + (f": {fault}" if fault else ""))
+
+    if set(forms) != {"point"}:  # but columns such as y1, x1 have been picked by hand
+        by_axis = {axis: c for c, (role, axis, _) in enumerate(meanings) if role in _ROLES_ON_AN_AXIS}
+        columns = [by_axis[axis] for axis in range(len(names)) if axis in by_axis]
+        if not len(columns) == len(names) > 1:
+            if _are_coordinates(names, meanings):
+                return layout(range(len(names)))
+            raise _UnclearNames("do not name one point" + (f": {fault}" if fault else ""))
+    if len(names) == 3 and len(columns) == 2:
+        (other,) = {0, 1, 2} - set(columns)
+        role, axis, _ = meanings[other]
+        if axis == 2 or (role, axis) == ("size", 1) or names[other].lower().startswith(_PERHAPS_Z):
+            raise _UnclearNames(f"do not say whether {labels[other]} is a third axis")
+    return layout(columns, order=tuple(sorted(range(len(columns)), key=columns.__getitem__)))
+
+
+def _are_coordinates(names: list[str], meanings: list[_Meaning]) -> bool:
+    """Whether position is the only reading. Of three columns, one might be an id."""
+    in_place = all(role not in _ROLES_ON_AN_AXIS or axis == c for c, (role, axis, _) in enumerate(meanings))
+    return in_place and (len(names) == 2 or (len(names) == 3 and _only_count(names)))
+
+
+def _are_mins_then_maxes(names: list[str], meanings: list[_Meaning]) -> bool:
+    """Whether position is the only reading. Of six columns, two might be an id and a score."""
+    axes = len(names) // 2
+    if len(names) not in (4, 6):
+        return False
+    if _only_count(names) and not any(role in _ROLES_ON_AN_AXIS for role, _, _ in meanings):
+        return True
+    in_place = all(
+        not role or (axis == c % axes and role in ("side", "min" if c < axes else "max"))
+        for c, (role, axis, _) in enumerate(meanings)
     )
-
-
-def with_axes_agreeing(*arguments: Any) -> tuple[Any, ...]:
-    """Where several of a call's arguments name their axes, frames of points get the order that boxes have.
-
-    A frame such as lat, lon is otherwise left as it is, since the plain rows that it meets are in that order.
-    """
-    labels = list(map(_labels, arguments))
-    if sum(map(bool, labels)) < 2 or sum(any(_meanings(each)) for each in labels) < 2:
-        return arguments
-    return tuple(map(_in_order_of_axes, arguments, labels))
-
-
-def _in_order_of_axes(values: Any, labels: list[Any]) -> Any:
-    by_axis = {each.axis: label for label, each in zip(labels, _meanings(labels), strict=True) if each}
-    axes = list(range(len(labels)))
-    return _select(values, [by_axis[axis] for axis in axes]) if axes and sorted(by_axis) == axes else values
-
-
-def _labels(values: Any) -> list[Any]:
-    """The names of the columns of an Arrow table, a pandas or Polars frame, or one row of a pandas frame."""
-    if values is None or isinstance(values, _PLAIN):
-        return []
-    for attribute in ("column_names", "columns"):
-        if hasattr(type(values), attribute):
-            return list(getattr(values, attribute))
-    return list(values.index) if hasattr(type(values), "iloc") else []
-
-
-def _select(frame: Any, labels: list[Any]) -> Any:
-    return frame.select(labels) if hasattr(type(frame), "column_names") else frame[labels]
-
-
-def _words(label: Any) -> list[str]:
-    """A name's runs of letters and digits, without a unit in brackets. Pandas's levels count as one name."""
-    levels = label if isinstance(label, tuple) else (label,)
-    text = " ".join(level for level in levels if isinstance(level, str))
-    return re.findall(r"[^\W_]+", re.sub(r"[(\[].*[)\]]\s*$", "", text.lower()))
-
-
-def _meanings(labels: list[Any]) -> list[_Meaning | None]:
-    names = ["".join(_words(label)) for label in labels]
-    stem = names[0].rstrip("01") if names else ""
-    if any(names == [f"{stem}{start + n}" for n in range(len(names))] for start in (0, 1)):
-        return [None] * len(names)  # such as x0 to x3, which only count the columns
-    for initials in _INITIALS:
-        if sorted(names) == sorted(initials):
-            names = [initials[name] for name in names]
-    meanings = [
-        next(filter(None, (_MEANINGS.get(name.removeprefix(prefix)) for prefix in _PREFIXES)), None)
-        for name in names
-    ]
-    if any(meaning and meaning.part != "size" for meaning in meanings):  # a size may be the image's
-        return meanings
-    return _tagged_meanings(labels) or meanings
-
-
-def _tagged_meanings(labels: list[Any]) -> list[_Meaning | None]:
-    """Empty unless one box's columns have the same words before or after, as gt_xmin and gt_ymin do."""
-    by_tag: dict[tuple[str, ...], dict[int, _Meaning]] = defaultdict(dict)
-    for column, words in enumerate(map(_words, labels)):
-        for cut in range(1, len(words)):
-            for tag, name in (words[:cut], words[cut:]), (words[cut:], words[:cut]):
-                if meaning := _MEANINGS.get("".join(name)):
-                    by_tag[tuple(tag)][column] = meaning
-    boxes = [found for found in by_tag.values() if len(found) >= min(len(labels), _COLUMNS_OF_A_BOX)]
-    return [boxes[0].get(column) for column in range(len(labels))] if len(boxes) == 1 else []
-
-
-def _mins_then_maxes(labels: list[Any]) -> bool:
-    """Whether each two names such as tmin and tmax are where a box has them."""
-    names = ["".join(_words(label)) for label in labels]
-    return all(
-        names.index(twin) == column + len(names) // 2
-        for column, name in enumerate(names)
-        for low, high in (("min", "max"), ("start", "end"), ("low", "high"))
+    names = [name.lower() for name in names]
+    gaps = [  # from tmin to tmax, for example
+        names.index(twin) - c
+        for c, name in enumerate(names)
+        for low, high in _OPPOSITES
         if (twin := name.replace(low, high)) != name and twin in names
-    )
+    ]
+    # As in u0, v0, w0, u1, v1, w1, each name in the second half differs from its twin in the same way.
+    changes = {_difference(low, high) for low, high in zip(names[:axes], names[axes:], strict=True)}
+    return in_place and set(gaps) <= {axes} and (axes == 2 or len(changes) == 1)
 
 
-def _ends(
-    frame: Any, name: str, labels: list[Any], meanings: list[_Meaning | None], axis: int
-) -> tuple[Any, Any]:
-    """The labels of an axis's min and max, or None for one that is not there."""
+def _difference(a: str, b: str) -> tuple[str, str]:
+    """Two names without the start and the end that they share."""
+    for _ in range(2):
+        shared = len(commonprefix([a, b]))
+        a, b = a[shared:][::-1], b[shared:][::-1]
+    return a, b
 
-    def find(*parts: str) -> Any:
-        found = [
-            label
-            for label, meaning in zip(labels, meanings, strict=True)
-            if meaning and meaning.axis == axis and meaning.part in parts
-        ]
-        if len(found) > 1:
-            raise ValueError(f"the columns {found[0]} and {found[1]} of {name} compete for one value")
-        return found[0] if found else None
 
-    low, high = (find("min", "0"), find("max", "1")) if find("0") else (find("min", "1"), find("max"))
-    if high and not low:
-        return find("place"), high  # as in x, y, x2, y2
-    if low or high:
-        return low, high
-    side, far_side = find("side"), find("far side")
-    if side and far_side and np.any(as_floats(frame[side], name) > as_floats(frame[far_side], name)):
-        return far_side, side
-    return side, far_side
+def _only_count(names: list[str]) -> bool:
+    """As a, b, c or pc1, pc2, pc3 do, and the blank names of numbered columns."""
+    varying = [sorted(map(ord, letters)) for letters in zip(*names, strict=False) if len(set(letters)) > 1]
+    is_series = len(varying) == 1 and varying[0] == list(range(varying[0][0], varying[0][0] + len(names)))
+    return len(set(map(len, names))) == 1 and (is_series or not names[0])

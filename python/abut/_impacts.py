@@ -5,9 +5,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from abut._frames import with_axes_agreeing
 from abut._pairs import new_search
 from abut._shapes import Sets, as_vectors, box_sets, sphere_sets
+from abut._space import read_together
 
 Impacts: TypeAlias = NDArray[np.void]
 
@@ -50,7 +50,9 @@ def find_impacts(
     >>> impacts[["a", "b", "t"]].tolist()
     [(0, 1, 0.375)]
     """
-    boxes, deltas, other, other_deltas = with_axes_agreeing(boxes, deltas, other, other_deltas)
+    boxes, deltas, other, other_deltas, margin = read_together(
+        boxes=boxes, deltas=deltas, other=other, other_deltas=other_deltas, margin=margin
+    )
     return _impacts(box_sets(boxes, other), deltas, other_deltas, method, touching, margin, threads)
 
 
@@ -69,10 +71,17 @@ def find_sphere_impacts(
     threads: int = 1,
 ) -> Impacts:
     """Like `find_impacts`, for the sets of `find_sphere_pairs`. `other_deltas` goes with `boxes` too."""
-    centers, deltas, other_centers, other_deltas, boxes = with_axes_agreeing(
-        centers, deltas, other_centers, other_deltas, boxes
+    *shapes, deltas, other_deltas, margin = read_together(
+        centers=centers,
+        radii=radii,
+        other_centers=other_centers,
+        other_radii=other_radii,
+        boxes=boxes,
+        deltas=deltas,
+        other_deltas=other_deltas,
+        margin=margin,
     )
-    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
+    sets = sphere_sets(*shapes)
     return _impacts(sets, deltas, other_deltas, method, touching, margin, threads)
 
 

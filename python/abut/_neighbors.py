@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from abut import _core
 from abut._cell import as_cell
 from abut._shapes import as_sizes, as_vectors
+from abut._space import read_together
 from abut._threads import thread_count
 
 # One entry of each quantity, in the order in which the compiled module takes them.
@@ -45,7 +46,8 @@ def neighbors(
     cell : array_like, shape (D, D) or (D,), optional
         The lattice vectors as rows, or a length for each axis. Without it, space is open.
     periodic : bool, or D of them
-        Which of the vectors repeat. The others are not used, and may be zero.
+        Which of the vectors repeat. The others are not used, and may be zero. Flags that are given for
+        each axis need a cell if one of them is set.
     quantities : str
         A letter for each array to return: the rows `i` and `j`, the shift `S`, the vector
         `D = points[j] - points[i] + S @ cell`, and its length `d`.
@@ -69,6 +71,9 @@ def neighbors(
     """
     if not _LETTERS.issuperset(quantities):
         raise ValueError(f"quantities must be letters of 'ijSDd', not {quantities!r}")
+    if cell is None and periodic is not True and np.any(periodic):
+        raise ValueError(f"periodic is {periodic!r}, but there is no cell; pass cell, or periodic=False")
+    points, cutoff, cell, periodic = read_together(points=points, cutoff=cutoff, cell=cell, periodic=periodic)
     table = as_vectors(points, "points")
     table.require_valid()
     vectors, periodic_axes = (None, 0) if cell is None else as_cell(cell, periodic)

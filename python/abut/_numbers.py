@@ -26,9 +26,24 @@ def first_index(flags: NDArray[np.bool_]) -> tuple[int, ...]:
     return tuple(int(i) for i in np.unravel_index(flags.argmax(), flags.shape))
 
 
-def as_floats(values: ArrayLike, name: str) -> Floats:
-    """The values as float32 or float64. An array that is one of those already is not copied."""
-    array = _as_array(values, name)
+def unit_of(values: Any) -> str:
+    """The unit of a quantity from Astropy, Pint or unyt. Empty for anything else."""
+    owner = values.dtype if hasattr(type(values), "iloc") and values.ndim == 1 else values  # pint-pandas
+    if isinstance(owner, np.dtype) or hasattr(type(owner), "iloc"):
+        return ""
+    unit = getattr(owner, "unit", None) or getattr(owner, "units", None)
+    return "" if unit is None or str(unit) == "dimensionless" else str(unit)
+
+
+def as_floats(values: ArrayLike, name: str, allow_missing: bool = False) -> Floats:
+    """The values as float32 or float64. An array that is one of those already is not copied.
+
+    With `allow_missing`, None, pandas's NA and a masked value become NaN.
+    """
+    if allow_missing and isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
+        is_masked = np.ma.getmaskarray(values)
+        return np.where(is_masked, np.nan, as_floats(np.where(is_masked, 0, np.asarray(values)), name, True))
+    array = as_array(values, name)
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind == "f" and size > 8:
         return _narrowed(array, name)
@@ -36,12 +51,12 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
         return array.astype(np.float32, copy=False)
     if kind in "fiu":
         floats = array.astype(np.float64, copy=False)
-        # NumPy has already rounded the integers of a list or data frame that holds floats too.
-        if kind != "f" or not isinstance(values, np.ndarray):
+        # NumPy has already rounded the integers of a list that holds floats too, or of a column with gaps.
+        if kind != "f" or getattr(values, "dtype", None) is not array.dtype:
             _require_exact_integers(values, floats, name)
         return floats
     if kind in "OUST":
-        return _floats_one_by_one(values, name)
+        return _floats_one_by_one(values, name, allow_missing)
     raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
 
 
@@ -58,10 +73,10 @@ def _narrowed(values: Floats, name: str) -> Floats:
 
 def as_words(values: ArrayLike, name: str, *, bits: int = 64, signed: bool = False) -> Words:
     """Integers of `bits` bits as uint64. With `signed`, a negative one stands for its bits, as ~4 does."""
-    array = _as_array(values, name)
+    array = as_array(values, name)
     if array.dtype.kind not in "iu":
         # NumPy makes floats of a list that holds integers from both sides of 2**63.
-        array = np.array(values, dtype=object)
+        array = np.array(as_objects(values))
         for index, value in np.ndenumerate(array):
             if not isinstance(value, numbers.Integral) or isinstance(value, bool):
                 reject(index, name, f"{value!r} is not an integer")
@@ -83,12 +98,24 @@ def as_count(value: int, name: str, lowest: int) -> int:
     return min(count, sys.maxsize)
 
 
-def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+def as_array(values: Any, name: str) -> NDArray[Any]:
+    """The values in a NumPy array of whatever dtype they have."""
     # A masked array is known by its attribute, because importing numpy.ma is slow.
     if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
         reject(first_index(np.ma.getmaskarray(values)), name, "a value is masked")
+    if isinstance(values, list | tuple) and any(
+        hasattr(k, "unit") or hasattr(k, "units") for k in set(map(type, values))
+    ):
+        raise ValueError(f"{name} is a list of quantities, whose units may differ; make one quantity of it")
+    kind = type(values)
     try:
-        return np.asarray(values)
+        if hasattr(kind, "iat"):  # pandas, for which this is several times quicker
+            return np.asarray(values.to_numpy())
+        if hasattr(kind, "__dlpack__") and not hasattr(kind, "__array__"):
+            return np.from_dlpack(values)
+        return np.asarray(values.magnitude if hasattr(kind, "magnitude") else values)  # Pint would warn
+    except (BufferError, RuntimeError, TypeError) as error:
+        raise ValueError(f"{name} cannot be read as an array in main memory: {error}") from None
     except ValueError as error:
         if isinstance(values, list | tuple):
             lengths = [len(row) if isinstance(row, Sized) else 1 for row in values]
@@ -98,9 +125,16 @@ def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} is not a table of numbers: {error}") from None
 
 
-def _as_objects(values: Any) -> NDArray[np.object_]:
-    # A data frame must be asked for objects, or it goes through a common float type first.
-    return np.asarray(values.astype(object) if hasattr(values, "astype") else values, dtype=object)
+def as_objects(values: Any) -> NDArray[np.object_]:
+    """The values as they are. Asked for an array, a column with gaps makes floats of its integers first."""
+    for method in ("to_pylist", "to_list"):  # Arrow; pandas and Polars
+        if hasattr(type(values), method):
+            return np.array(getattr(values, method)(), dtype=object)
+    return (
+        as_array(values, "the input").astype(object)
+        if hasattr(values, "__dlpack__")
+        else np.asarray(values, dtype=object)
+    )
 
 
 def _require_exact_integers(values: ArrayLike, floats: Floats, name: str) -> None:
@@ -108,16 +142,17 @@ def _require_exact_integers(values: ArrayLike, floats: Floats, name: str) -> Non
         return
     suspects = np.argwhere(np.isfinite(floats) & (np.abs(floats) >= EXACT_INTEGERS))
     if len(suspects):
-        objects = _as_objects(values)
+        objects = as_objects(values)
         for index in map(tuple, suspects.tolist()):
             _as_float(objects[index], index, name)
 
 
-def _floats_one_by_one(values: ArrayLike, name: str) -> Floats:
-    objects = _as_objects(values)
+def _floats_one_by_one(values: ArrayLike, name: str, allow_missing: bool) -> Floats:
+    objects = as_objects(values)
     floats = np.empty(objects.shape)
     for index, value in np.ndenumerate(objects):
-        floats[index] = _as_float(value, index, name)
+        is_missing = allow_missing and (value is None or type(value).__name__ == "NAType")
+        floats[index] = math.nan if is_missing else _as_float(value, index, name)
     return floats
 
 
@@ -125,7 +160,8 @@ def _as_float(value: Any, index: tuple[int, ...], name: str) -> float:
     if isinstance(value, float):
         return value
     if not isinstance(value, numbers.Number) or isinstance(value, complex | np.complexfloating):
-        reject(index, name, f"{value!r} is not a real number")
+        advice = "; of geometries, pass shapely.bounds()" if hasattr(value, "geom_type") else ""
+        reject(index, name, f"{value!r} is not a real number{advice}")
     try:
         rounded = float(value)  # type: ignore[arg-type]
     except OverflowError:

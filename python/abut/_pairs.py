@@ -1,15 +1,16 @@
 """One-off searches: find the pairs, count them, or go through them in chunks."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from abut import _core
-from abut._groups import Labels, group_numbers
+from abut._groups import LabelledSet, Labels, Numbers, group_numbers
 from abut._numbers import as_count
 from abut._shapes import Sets, box_sets, sphere_sets
+from abut._space import PLAIN, read_together
 from abut._threads import thread_count
 
 Pairs: TypeAlias = NDArray[np.intp]
@@ -56,9 +57,10 @@ def find_pairs(
         Whether to sort the rows. Otherwise their order is arbitrary, but the same on every run.
     threads : int
         The most threads to use; 0 or -1 for every core.
-    group_by, other_group_by : sequence, optional
+    group_by, other_group_by : sequence, frame, list of columns, or column names, optional
         A label for each row, of any hashable kind, such as the name of its image. Only rows with equal
-        labels pair. With two sets, both need labels.
+        labels pair; with several columns, all must be equal. With two sets, both need labels, but column
+        names in `group_by` serve both frames.
     missing : "raise" or "skip"
         With "skip", a row that is all NaN, as an empty geometry's bounds are, pairs with nothing.
 
@@ -71,6 +73,7 @@ def find_pairs(
     ------
     ValueError
         For a NaN, a min above its max, or a value that float64 cannot hold. The message names the row.
+        Also for input that can be read in two ways, such as two units, or labels that cannot be compared.
 
     Examples
     --------
@@ -78,8 +81,9 @@ def find_pairs(
     array([[0, 1],
            [1, 2]])
     """
-    sets = box_sets(boxes, other)
-    search = new_search(sets, method, touching, margin, sorted, threads, group_by, other_group_by, missing)
+    search = _box_search(
+        boxes, other, method, touching, margin, sorted, threads, group_by, other_group_by, missing
+    )
     return np.frombuffer(search.find(), PAIR)
 
 
@@ -96,8 +100,9 @@ def count_pairs(
     missing: Missing = "raise",
 ) -> int:
     """How many pairs `find_pairs` would give, without storing them."""
-    sets = box_sets(boxes, other)
-    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    search = _box_search(
+        boxes, other, method, touching, margin, False, threads, group_by, other_group_by, missing
+    )
     return search.count()
 
 
@@ -119,8 +124,9 @@ def iter_pairs(
     The search goes only as far as you read, and ends when the generator is closed or dropped. It works on a
     copy of the boxes, so you may change them meanwhile. Bad input raises at once.
     """
-    sets = box_sets(boxes, other)
-    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    search = _box_search(
+        boxes, other, method, touching, margin, False, threads, group_by, other_group_by, missing
+    )
     return _chunks(search, chunk_size)
 
 
@@ -170,8 +176,10 @@ def find_sphere_pairs(
     >>> find_sphere_pairs([[0, 0], [3, 4], [9, 9]], 2.5)
     array([[0, 1]])
     """
-    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
-    search = new_search(sets, method, touching, margin, sorted, threads, group_by, other_group_by, missing)
+    given = centers, radii, other_centers, other_radii, boxes
+    search = _sphere_search(
+        given, method, touching, margin, sorted, threads, group_by, other_group_by, missing
+    )
     return np.frombuffer(search.find(), PAIR)
 
 
@@ -191,8 +199,10 @@ def count_sphere_pairs(
     missing: Missing = "raise",
 ) -> int:
     """How many pairs `find_sphere_pairs` would give, without storing them."""
-    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
-    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    given = centers, radii, other_centers, other_radii, boxes
+    search = _sphere_search(
+        given, method, touching, margin, False, threads, group_by, other_group_by, missing
+    )
     return search.count()
 
 
@@ -213,8 +223,10 @@ def iter_sphere_pairs(
     missing: Missing = "raise",
 ) -> Generator[Pairs, None, None]:
     """Yields the rows of `find_sphere_pairs` in chunks, as `iter_pairs` does."""
-    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
-    search = new_search(sets, method, touching, margin, False, threads, group_by, other_group_by, missing)
+    given = centers, radii, other_centers, other_radii, boxes
+    search = _sphere_search(
+        given, method, touching, margin, False, threads, group_by, other_group_by, missing
+    )
     return _chunks(search, chunk_size)
 
 
@@ -225,13 +237,10 @@ def new_search(
     margin: float,
     sorted: bool,
     threads: int,
-    group_by: Labels | None = None,
-    other_group_by: Labels | None = None,
+    labels: Sequence[Numbers] = (),
     missing: Missing = "raise",
 ) -> _core.Search:
     first, second = sets
-    grouped = group_by is not None or other_group_by is not None
-    labels = group_numbers(sets, group_by, other_group_by) if grouped else ()
     search = _core.Search(
         first,
         second,
@@ -241,7 +250,7 @@ def new_search(
         bool(sorted),
         thread_count(threads),
     )
-    if grouped:
+    if labels:
         for side, numbers in enumerate(labels):
             search.group(side, numbers)
     if missing == "skip":
@@ -249,6 +258,69 @@ def new_search(
     elif missing != "raise":
         raise ValueError(f"missing must be 'raise' or 'skip', not {missing!r}")
     return search
+
+
+def _box_search(
+    boxes: ArrayLike,
+    other: ArrayLike | None,
+    method: str,
+    touching: bool,
+    margin: float,
+    sorted: bool,
+    threads: int,
+    group_by: Labels | None,
+    other_group_by: Labels | None,
+    missing: Missing,
+) -> _core.Search:
+    first, second = boxes, other
+    # This spares a small search a fifth of its time.
+    if not (type(boxes) in PLAIN and type(other) in PLAIN and type(margin) is float and missing == "raise"):
+        first, second, margin = read_together(missing, boxes=boxes, other=other, margin=margin)
+    sets = box_sets(first, second)
+    labels: Sequence[Numbers] = ()
+    if group_by is not None or other_group_by is not None:
+        labels = _numbers(sets, {"boxes": boxes, "other": other}, (group_by, other_group_by), missing)
+    return new_search(sets, method, touching, margin, sorted, threads, labels, missing)
+
+
+def _sphere_search(
+    given: tuple[Any, ...],
+    method: str,
+    touching: bool,
+    margin: float,
+    sorted: bool,
+    threads: int,
+    group_by: Labels | None,
+    other_group_by: Labels | None,
+    missing: Missing,
+) -> _core.Search:
+    """`given` holds the arguments of `sphere_sets`."""
+    centers, radii, other_centers, other_radii, boxes = given
+    shapes: Sequence[Any] = given
+    if not (PLAIN.issuperset(map(type, given)) and type(margin) is float and missing == "raise"):
+        *shapes, margin = read_together(
+            missing,
+            centers=centers,
+            radii=radii,
+            other_centers=other_centers,
+            other_radii=other_radii,
+            boxes=boxes,
+            margin=margin,
+        )
+    sets = sphere_sets(*shapes)
+    labels: Sequence[Numbers] = ()
+    if group_by is not None or other_group_by is not None:
+        second = {"other_centers": other_centers} if boxes is None else {"boxes": boxes}
+        labels = _numbers(sets, {"centers": centers, **second}, (group_by, other_group_by), missing)
+    return new_search(sets, method, touching, margin, sorted, threads, labels, missing)
+
+
+def _numbers(
+    sets: Sets, shapes: dict[str, Any], labels: tuple[Labels | None, ...], missing: Missing
+) -> list[Numbers]:
+    tables = sets[0], sets[0] if sets[1] is None else sets[1]
+    first, second = map(LabelledSet, shapes, shapes.values(), tables, labels)
+    return group_numbers(first, second, missing == "skip")
 
 
 def _method_number(method: str) -> int:

@@ -9,6 +9,7 @@ from abut import _core
 from abut._cell import as_cell
 from abut._pairs import PAIR, Pairs, new_search
 from abut._shapes import box_sets, sphere_sets
+from abut._space import read_together
 
 ImagePairs: TypeAlias = tuple[Pairs, NDArray[np.int32]]
 
@@ -50,6 +51,9 @@ def find_periodic_pairs(
     >>> pairs.tolist(), shifts.tolist()
     ([[0, 1]], [[-1, 0]])
     """
+    boxes, other, cell, periodic, margin = read_together(
+        boxes=boxes, other=other, cell=cell, periodic=periodic, margin=margin
+    )
     search = new_search(box_sets(boxes, other), method, touching, margin, sorted, threads)
     return _image_pairs(search, cell, periodic)
 
@@ -70,7 +74,17 @@ def find_periodic_sphere_pairs(
     threads: int = 1,
 ) -> ImagePairs:
     """Like `find_periodic_pairs`, for the sets of `find_sphere_pairs`. For distances too, see `neighbors`."""
-    sets = sphere_sets(centers, radii, other_centers, other_radii, boxes)
+    *shapes, cell, periodic, margin = read_together(
+        centers=centers,
+        radii=radii,
+        other_centers=other_centers,
+        other_radii=other_radii,
+        boxes=boxes,
+        cell=cell,
+        periodic=periodic,
+        margin=margin,
+    )
+    sets = sphere_sets(*shapes)
     return _image_pairs(new_search(sets, method, touching, margin, sorted, threads), cell, periodic)
 
 

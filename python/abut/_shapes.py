@@ -1,7 +1,7 @@
 """Boxes, spheres and vectors as tables for the compiled library.
 
 The compiled module reads plain arrays and lists itself, in a fraction of a microsecond. It declines anything
-else, which is converted here, or refused with the reason.
+else, which is converted here, or refused with the reason. `_space` has read any frames already.
 """
 
 from collections.abc import Sized
@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from abut import _core
-from abut._frames import box_columns, with_axes_agreeing
 from abut._numbers import EXACT_INTEGERS, Floats, as_floats
 
 Sets: TypeAlias = tuple[_core.Table, _core.Table | None]
@@ -56,8 +55,6 @@ def sphere_sets(
     other_radii: ArrayLike | None,
     boxes: ArrayLike | None,
 ) -> Sets:
-    if other_centers is not None or boxes is not None:
-        centers, other_centers, boxes = with_axes_agreeing(centers, other_centers, boxes)
     first = as_spheres(centers, radii)
     if other_centers is None and other_radii is None:
         return first, None if boxes is None else as_boxes(boxes, "boxes")
@@ -70,7 +67,7 @@ SECOND_SET_OF_SPHERES = "a second set is either other_centers with other_radii, 
 
 
 def box_array(boxes: ArrayLike, name: str) -> Floats:
-    return _as_table(box_columns(boxes, name), name, (4, 6), "mins then maxes")
+    return _as_table(boxes, name, (4, 6), "mins then maxes")
 
 
 def point_array(points: ArrayLike, name: str, dimensions: int = 0) -> Floats:

@@ -1,7 +1,7 @@
 """Objects that persist from step to step, with arrays in and out."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from abut import _core
 from abut._numbers import Floats, Words, as_count, as_words
 from abut._shapes import as_boxes, as_spheres, as_vectors
+from abut._space import PLAIN, Space, read_into, reject_distance_on_globe, require_one_unit
 from abut._threads import thread_count
 
 Records: TypeAlias = NDArray[np.void]
@@ -64,13 +65,15 @@ class World:
     value or one a row. `touching` overrides the world's own for one call. Each returns a structured array
     with a record for each object found: `row` is the query's row, `id` and `user` are the object's.
 
+    A world remembers the axes and units that the frames of its objects name, and holds later calls to them.
+
     A world can be copied and pickled. The result behaves as the original would, future ids included.
 
     Parameters
     ----------
     dimensions : 2 or 3
     dtype : float64 or float32
-        A float32 world refuses a value that it would have to round.
+        A float32 world refuses an object that it would have to round. Queries may be of either type.
     touching, margin, threads
         As for `find_pairs`.
 
@@ -82,6 +85,10 @@ class World:
     >>> world.began(users=True).tolist()
     [[10, 11]]
     """
+
+    _space = Space()  # what the objects' frames have stated
+    _checks_plain_rows = False
+    _margin = 0.0
 
     def __init__(
         self,
@@ -99,7 +106,8 @@ class World:
             )
         self._dimensions = int(dimensions)
         self._threads = threads
-        self._native = self._new_native(bool(touching), float(margin))
+        self._margin = float(margin)
+        self._native = self._new_native(bool(touching), self._margin)
 
     @property
     def dimensions(self) -> int:
@@ -170,7 +178,12 @@ class World:
         have the same `group` and it is not 0. `user` is any number of yours, such as a row of your own table.
         Each of the four is one integer, or one a row.
         """
-        return self._add(as_boxes(boxes, "boxes"), category, mask, group, user)
+        space, (boxes, *_) = self._read(
+            boxes=boxes, margin=self._margin, category=category, mask=mask, group=group, user=user
+        )
+        ids = self._add(as_boxes(boxes, "boxes"), category, mask, group, user)
+        self._remember(space)
+        return ids
 
     def add_spheres(
         self,
@@ -183,15 +196,30 @@ class World:
         user: ArrayLike = 0,
     ) -> Words:
         """Adds circles or spheres, as `add_boxes` does boxes. `radii` is an array or one number."""
-        return self._add(as_spheres(centers, radii), category, mask, group, user)
+        space, (centers, radii, *_) = self._read(
+            centers=centers,
+            radii=radii,
+            margin=self._margin,
+            category=category,
+            mask=mask,
+            group=group,
+            user=user,
+        )
+        ids = self._add(as_spheres(centers, radii), category, mask, group, user)
+        self._remember(space)
+        return ids
 
     def move_boxes(self, ids: ArrayLike, boxes: ArrayLike) -> None:
         """Gives each object the box in its row."""
+        space, (boxes, *_) = self._read(boxes=boxes, margin=self._margin, ids=ids)
         self._native.move(_as_ids(ids), as_boxes(boxes, "boxes"))
+        self._remember(space)
 
     def move_spheres(self, ids: ArrayLike, centers: ArrayLike, radii: ArrayLike) -> None:
         """Gives each object the sphere in its row."""
+        space, (centers, radii, *_) = self._read(centers=centers, radii=radii, margin=self._margin, ids=ids)
         self._native.move(_as_ids(ids), as_spheres(centers, radii))
+        self._remember(space)
 
     def remove(self, ids: ArrayLike) -> None:
         """Removes objects; an id may be listed twice. The next step reports their contacts as ended."""
@@ -200,6 +228,7 @@ class World:
     def clear(self) -> None:
         """Removes every object."""
         self._native.clear()
+        self._remember(Space())
 
     def reserve(self, objects: int) -> None:
         """Makes room for that many objects in all, so that the world need not grow as they are added."""
@@ -245,6 +274,7 @@ class World:
         user: ArrayLike | None = None,
     ) -> None:
         """Changes the attributes that are given, and keeps the others."""
+        self._read(ids=ids, category=category, mask=mask, group=group, user=user)
         self._native.set_attributes(
             _as_ids(ids),
             None if category is None else _column(category, "category", _BITS),
@@ -293,6 +323,8 @@ class World:
         touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each box: `row`, `id` and `user`."""
+        if self._checks_plain_rows or type(boxes) not in PLAIN:
+            _, (boxes, *_) = self._read(boxes=boxes, mask=mask, ignore=ignore, ignore_group=ignore_group)
         filters = _filters(mask, ignore, ignore_group, touching)
         return np.frombuffer(self._native.query(as_boxes(boxes, "boxes"), filters), _FOUND)
 
@@ -307,6 +339,10 @@ class World:
         touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each sphere: `row`, `id` and `user`. A radius of 0 makes it a point."""
+        if self._checks_plain_rows or type(centers) not in PLAIN or type(radii) not in PLAIN:
+            _, (centers, radii, *_) = self._read(
+                centers=centers, radii=radii, mask=mask, ignore=ignore, ignore_group=ignore_group
+            )
         filters = _filters(mask, ignore, ignore_group, touching)
         return np.frombuffer(self._native.query(as_spheres(centers, radii), filters), _FOUND)
 
@@ -328,6 +364,10 @@ class World:
         A ray that hits nothing has no record. One origin may serve many deltas, or one delta many origins.
         `skip_leaving` drops a hit at t = 0 unless the delta goes into the object, against the normal.
         """
+        if self._checks_plain_rows or type(origins) not in PLAIN or type(deltas) not in PLAIN:
+            _, (origins, deltas, *_) = self._read(
+                origins=origins, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
+            )
         axes = self._dimensions
         starts, moves = as_vectors(origins, "origins", axes), as_vectors(deltas, "deltas", axes)
         filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
@@ -346,6 +386,9 @@ class World:
         skip_leaving: bool = False,
     ) -> Records:
         """Like `raycast`, for boxes that move by their deltas."""
+        _, (boxes, deltas, *_) = self._read(
+            boxes=boxes, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
+        )
         filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
         return self._cast(as_boxes(boxes, "boxes"), deltas, all_hits, filters)
 
@@ -363,6 +406,9 @@ class World:
         skip_leaving: bool = False,
     ) -> Records:
         """Like `raycast`, for spheres that move by their deltas."""
+        _, (centers, radii, deltas, *_) = self._read(
+            centers=centers, radii=radii, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
+        )
         filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
         return self._cast(as_spheres(centers, radii), deltas, all_hits, filters)
 
@@ -379,9 +425,34 @@ class World:
 
         The distance is to the box or sphere that the world holds, not to whatever that stands for.
         """
+        space = None
+        if self._checks_plain_rows or type(points) not in PLAIN:
+            space, (points, *_) = self._read(
+                points=points, mask=mask, ignore=ignore, ignore_group=ignore_group
+            )
         vectors = as_vectors(points, "points", self._dimensions)
         filters = _filters(mask, ignore, ignore_group, None)
-        return np.frombuffer(self._native.nearest(vectors, as_count(k, "k", 0), filters), _NEIGHBOR)
+        found = np.frombuffer(self._native.nearest(vectors, as_count(k, "k", 0), filters), _NEIGHBOR)
+        if space and found["distance"].any():  # what a point lies in is nearest by any measure
+            if space.on_globe:
+                reject_distance_on_globe("what nearest measures", space)
+            require_one_unit("what nearest measures", space)
+        return found
+
+    def _read(self, **arguments: Any) -> tuple[Space, Iterable[Any]]:
+        """The arguments' values with x first, and what they and the world's objects state together."""
+        space = self._space
+        if not self._checks_plain_rows and PLAIN.issuperset(map(type, arguments.values())):
+            return space, arguments.values()
+        if not (space.x_first or space.reordered) and len(self):
+            space = space._replace(unnamed="the world")
+        space, readings = read_into(space, arguments)
+        return space, [each.values for each in readings]
+
+    def _remember(self, space: Space) -> None:
+        if space is not self._space:
+            self._space = space.owned_by("the world")
+            self._checks_plain_rows = space.checks_plain_rows()
 
     def _new_native(self, touching: bool = True, margin: float = 0.0) -> _core.World:
         is_double = self._dtype == np.float64

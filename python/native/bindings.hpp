@@ -10,6 +10,7 @@ namespace nb = nanobind;
 inline constexpr nb::call_guard<nb::gil_scoped_release> without_gil;
 
 void bind_tables(nb::module_& module);
+void bind_columns(nb::module_& module);
 void bind_labels(nb::module_& module);
 void bind_search(nb::module_& module);
 void bind_neighbors(nb::module_& module);

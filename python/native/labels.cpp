@@ -42,6 +42,13 @@ public:
     return numbers.release();
   }
 
+  /// In the order of their numbers.
+  [[nodiscard]] nb::list labels() const {
+    nb::list list;
+    for (const nb::object& label : labels_) list.append(label);
+    return list;
+  }
+
 private:
   static constexpr std::uint32_t vacant = ~std::uint32_t{0};
 
@@ -95,7 +102,10 @@ private:
 }  // namespace
 
 void bind_labels(nb::module_& module) {
-  nb::class_<LabelNumbers>(module, "LabelNumbers").def(nb::init<>()).def("number", &LabelNumbers::number);
+  nb::class_<LabelNumbers>(module, "LabelNumbers")
+      .def(nb::init<>())
+      .def("number", &LabelNumbers::number)
+      .def("labels", &LabelNumbers::labels);
 }
 
 }  // namespace abut::python

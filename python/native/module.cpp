@@ -32,6 +32,7 @@ void bind(nb::module_& module) {
   static const std::array<PyType_Slot, 2> slots{{{Py_bf_getbuffer, reinterpret_cast<void*>(lend_block)}, {}}};
   const nb::class_<Block> block(module, "Block", nb::type_slots(slots.data()));
   bind_tables(module);
+  bind_columns(module);
   bind_labels(module);
   bind_search(module);
   bind_neighbors(module);

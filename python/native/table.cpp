@@ -1,7 +1,6 @@
 #include "table.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
@@ -22,9 +21,10 @@ namespace {
 
 using Kind = Table::Kind;
 
+/// As Python writes it. The C++ runtime of macOS before 13.3 has no std::to_chars for doubles.
 std::string shortest_text(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+  const nb::gil_scoped_acquire gil;
+  return nb::repr(nb::float_(value)).c_str();
 }
 
 /// Whether the rows have a width that suits 2D or 3D, or are the bare [].
@@ -122,6 +122,12 @@ bool Table::is_missing(std::size_t row) const {
   return true;
 }
 
+Block Table::missing_rows() const {
+  Records<bool> flags;
+  for (std::size_t row = 0; row < size(); ++row) flags.push_back(is_missing(row));
+  return flags.release();
+}
+
 void Table::require_valid(std::span<const std::uint32_t> labels) const {
   if (kind_ == Kind::vectors) {
     for (std::size_t i = 0; i < numbers_.size(); ++i)
@@ -150,6 +156,7 @@ void bind_tables(nb::module_& module) {
       .def("dimensions", &Table::dimensions)
       .def("is_double", &Table::is_double)
       .def("values", &Table::values, without_gil)
+      .def("missing_rows", &Table::missing_rows, without_gil)
       .def("require_valid", [](const Table& table) { table.require_valid(); }, without_gil);
   module.def("plain_boxes", plain_boxes, "boxes"_a.none(), "name"_a);
   module.def("plain_spheres", plain_spheres, "centers"_a.none(), "radii"_a.none(), "name"_a);

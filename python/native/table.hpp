@@ -39,6 +39,8 @@ public:
   /// 0 for a bare [], which fits any.
   [[nodiscard]] std::size_t dimensions() const;
   [[nodiscard]] bool is_double() const { return numbers_.is_double(); }
+  [[nodiscard]] bool has_vectors() const { return kind_ == Kind::vectors; }
+  [[nodiscard]] bool fits_float() const { return numbers_.first_beyond_float() == numbers_.size(); }
   [[nodiscard]] const std::string& name() const { return name_; }
   /// A copy of the numbers.
   [[nodiscard]] Block values() const;
@@ -57,6 +59,8 @@ public:
 
   /// Whether a box, or a sphere's centre, is all NaN.
   [[nodiscard]] bool is_missing(std::size_t row) const;
+  /// That, as a bool for each row.
+  [[nodiscard]] Block missing_rows() const;
 
   /// Throws for the first bad shape, with the library's cause but the user's names, or for the first vector
   /// that is not finite. Rows whose label is `no_group` are passed over.

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -24,6 +25,7 @@
 
 #include "bindings.hpp"
 #include "column.hpp"
+#include "excerpt.hpp"
 #include "records.hpp"
 #include "table.hpp"
 
@@ -62,7 +64,7 @@ struct QueryFilters {
 
   /// Calls `action(row, filter)` for each query.
   template <class Action>
-  void for_each(std::size_t rows, Action action) const {
+  void for_each(std::size_t rows, const IdMap& ids, Action action) const {
     mask.require_rows(rows, "mask");
     ignore.require_rows(rows, "ignore");
     ignore_group.require_rows(rows, "ignore_group");
@@ -70,7 +72,7 @@ struct QueryFilters {
     try {
       for (; row < rows; ++row)
         action(row, QueryFilter{.mask = mask[row],
-                                .ignore = Id{ignore[row]},
+                                .ignore = ids.to_copy(Id{ignore[row]}),
                                 .ignore_group = static_cast<std::uint32_t>(ignore_group[row]),
                                 .touching = touching,
                                 .skip_leaving = skip_leaving});
@@ -103,10 +105,22 @@ void pair_up(Table& starts, Table& deltas) {
 }
 
 template <std::size_t D>
-void append(Records<Hit<D>>& hits, std::size_t row, const auto& hit) {
-  Hit<D> widened{{row, hit.id.bits, hit.user}, hit.t, {}};
+void append(Records<Hit<D>>& hits, std::size_t row, const auto& hit, const IdMap& ids) {
+  Hit<D> widened{{row, ids.to_original(hit.id).bits, hit.user}, hit.t, {}};
   std::ranges::copy(hit.normal, widened.normal.begin());
   hits.push_back(widened);
+}
+
+/// A loaded world has the saved one's `touching`, and only its answers show which that is.
+template <std::size_t D>
+bool counts_touching(World<D, float> world) {
+  world.clear();
+  Box<D, float> unit{};
+  unit.max.fill(1);
+  world.add(unit);
+  bool counts = false;
+  world.query(Box<D, float>{}, [&](Id, std::uint64_t) { counts = true; });
+  return counts;
 }
 
 void append(ContactRows& rows, const Contacts& contacts, bool users) {
@@ -124,8 +138,36 @@ class LockedWorld {
     return std::visit(action, world_);
   }
 
+  /// Under the lock, calls `answer(world, ids)` with a world that can hold the numbers of the queries. If
+  /// that must be an excerpt, `cover(excerpt, row, filter)` gathers what each query could find.
+  template <class Cover, class Answer>
+  Block ask(Table& starts, Table* deltas, const QueryFilters& filters, Cover cover, Answer answer) {
+    return locked([&]<std::size_t D, class T>(const World<D, T>& world) {
+      const bool in_double =
+          std::is_same_v<T, double> || !starts.fits_float() || (deltas && !deltas->fits_float());
+      starts.conform(D, in_double);
+      if (!starts.has_vectors()) starts.require_valid();  // the library checks the vectors
+      if (deltas) {
+        deltas->conform(D, in_double);
+        pair_up(starts, *deltas);
+      }
+      if constexpr (std::is_same_v<T, float>) {
+        if (in_double) {
+          Excerpt<D> excerpt(world);
+          filters.for_each(starts.size(), {},
+                           [&](std::size_t row, const QueryFilter& filter) { cover(excerpt, row, filter); });
+          if (!touching_) touching_ = counts_touching(world);
+          const World<D, double> part = excerpt.copy(*touching_);
+          return answer(part, excerpt.ids());
+        }
+      }
+      return answer(world, IdMap{});
+    });
+  }
+
 public:
-  LockedWorld(std::size_t dimensions, bool is_double, bool touching, double margin, unsigned threads) {
+  LockedWorld(std::size_t dimensions, bool is_double, bool touching, double margin, unsigned threads)
+      : touching_(touching) {
     in_space(dimensions, is_double, [&]<std::size_t D, class T>() {
       world_.emplace<World<D, T>>(Options{.touching = touching, .margin = margin, .threads = threads});
     });
@@ -239,7 +281,10 @@ public:
   void load(const nb::bytes& saved) {
     const std::span bytes(static_cast<const std::byte*>(saved.data()), saved.size());
     const nb::gil_scoped_release released;
-    locked([&](auto& world) { world.load(bytes); });
+    locked([&](auto& world) {
+      world.load(bytes);
+      touching_.reset();
+    });
   }
 
   Block ids() {
@@ -320,74 +365,86 @@ public:
   }
 
   Block query(Table& shapes, const QueryFilters& filters) {
-    Records<Found> found;
-    locked([&]<std::size_t D, class T>(const World<D, T>& world) {
-      shapes.conform<D, T>();
-      shapes.require_valid();
-      filters.for_each(shapes.size(), [&](std::size_t row, const QueryFilter& filter) {
-        const auto keep = [&](Id id, std::uint64_t user) { found.push_back({row, id.bits, user}); };
+    const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
+      shapes.visit<D, double>([&](auto list) { excerpt.cover(list[row], {}, filter); });
+    };
+    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
+      Records<Found> found;
+      filters.for_each(shapes.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
+        const auto keep = [&](Id id, std::uint64_t user) {
+          found.push_back({row, ids.to_original(id).bits, user});
+        };
         shapes.visit<D, T>([&](auto list) { world.query(list[row], keep, filter); });
       });
-    });
-    return found.release();
+      return found.release();
+    };
+    return ask(shapes, nullptr, filters, cover, answer);
   }
 
   Block raycast(Table& origins, Table& deltas, bool all, const QueryFilters& filters) {
-    return locked([&]<std::size_t D, class T>(const World<D, T>& world) {
-      origins.conform<D, T>();
-      deltas.conform<D, T>();
-      pair_up(origins, deltas);
+    const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
+      excerpt.cover(Sphere<D, double>{origins.vectors<D, double>()[row], 0}, deltas.vectors<D, double>()[row],
+                    filter);
+    };
+    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
       const auto starts = origins.vectors<D, T>(), moves = deltas.vectors<D, T>();
       Records<Hit<D>> hits;
-      filters.for_each(moves.size(), [&](std::size_t row, const QueryFilter& filter) {
+      filters.for_each(moves.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
         if (all) {
-          for (const auto& hit : world.raycast_all(starts[row], moves[row], filter)) append(hits, row, hit);
+          for (const auto& hit : world.raycast_all(starts[row], moves[row], filter))
+            append(hits, row, hit, ids);
         } else if (const auto hit = world.raycast(starts[row], moves[row], filter)) {
-          append(hits, row, *hit);
+          append(hits, row, *hit, ids);
         }
       });
       return hits.release();
-    });
+    };
+    return ask(origins, &deltas, filters, cover, answer);
   }
 
   Block cast(Table& shapes, Table& deltas, bool all, const QueryFilters& filters) {
-    return locked([&]<std::size_t D, class T>(const World<D, T>& world) {
-      shapes.conform<D, T>();
-      shapes.require_valid();
-      deltas.conform<D, T>();
-      pair_up(shapes, deltas);
+    const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
+      shapes.visit<D, double>(
+          [&](auto list) { excerpt.cover(list[row], deltas.vectors<D, double>()[row], filter); });
+    };
+    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
       const auto moves = deltas.vectors<D, T>();
       Records<Hit<D>> hits;
-      filters.for_each(moves.size(), [&](std::size_t row, const QueryFilter& filter) {
+      filters.for_each(moves.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
         shapes.visit<D, T>([&](auto list) {
           if (all) {
-            for (const auto& hit : world.cast_all(list[row], moves[row], filter)) append(hits, row, hit);
+            for (const auto& hit : world.cast_all(list[row], moves[row], filter)) append(hits, row, hit, ids);
           } else if (const auto hit = world.cast(list[row], moves[row], filter)) {
-            append(hits, row, *hit);
+            append(hits, row, *hit, ids);
           }
         });
       });
       return hits.release();
-    });
+    };
+    return ask(shapes, &deltas, filters, cover, answer);
   }
 
   Block nearest(Table& points, std::size_t k, const QueryFilters& filters) {
-    Records<Neighbor> neighbors;
-    locked([&]<std::size_t D, class T>(const World<D, T>& world) {
-      points.conform<D, T>();
-      filters.for_each(points.size(), [&](std::size_t row, const QueryFilter& filter) {
+    const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
+      excerpt.cover_nearest(points.vectors<D, double>()[row], k, filter);
+    };
+    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
+      Records<Neighbor> neighbors;
+      filters.for_each(points.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
         for (const auto& near : world.nearest(points.vectors<D, T>()[row], k, filter))
-          neighbors.push_back({{row, near.id.bits, near.user}, near.distance});
+          neighbors.push_back({{row, ids.to_original(near.id).bits, near.user}, near.distance});
       });
-    });
-    return neighbors.release();
+      return neighbors.release();
+    };
+    return ask(points, nullptr, filters, cover, answer);
   }
 
 private:
   LockedWorld(const LockedWorld& other, const std::scoped_lock<std::mutex>& /*held while copying*/)
-      : world_(other.world_) {}
+      : world_(other.world_), touching_(other.touching_) {}
 
   std::variant<World<2, float>, World<3, float>, World<2, double>, World<3, double>> world_;
+  std::optional<bool> touching_;  // the world's own option, where it is known
   mutable std::mutex mutex_;
 };
 

@@ -54,6 +54,11 @@ def test_the_two_levels_that_pandas_gives_to_aggregates():
     assert as_read(points.groupby("track").agg(["min", "max"])).tolist() == [[0, 5, 1, 6], [2, 5, 3, 6]]
 
 
+def test_columns_that_share_a_label():
+    halves = pd.DataFrame(BOXES[:, :2]), pd.DataFrame(BOXES[:, 2:])
+    assert np.array_equal(as_read(pd.concat(halves, axis=1)), BOXES)
+
+
 def test_three_dimensions():
     boxes = reference.random_boxes(50, 3)
     frame = pd.DataFrame(boxes, columns=["xmin", "ymin", "zmin", "xmax", "ymax", "zmax"])
@@ -68,22 +73,19 @@ def test_names_that_say_nothing_else_go_by_position(names):
     assert np.array_equal(as_read(pd.DataFrame(BOXES, columns=names.split())), BOXES)
 
 
+@pytest.mark.parametrize("names", ["u0 v0 w0 u1 v1 w1", "lo0 lo1 lo2 hi0 hi1 hi2", "a b c d e f"])
+def test_six_names_whose_halves_match_go_by_position(names):
+    boxes = reference.random_boxes(50, 3)
+    assert np.array_equal(as_read(pd.DataFrame(boxes, columns=names.split()), 3), boxes)
+
+
 def test_points_go_by_name_beside_another_frame():
     place = pd.DataFrame({"lat": [9], "lon": [0]})
     area = pd.DataFrame({"min_lat": [8], "min_lon": [-1], "max_lat": [10], "max_lon": [1]})
-    assert abut.count_sphere_pairs(place, 1, boxes=area) == 1
-    assert abut.count_sphere_pairs(place, 1, place[["lon", "lat"]], 1) == 1
+    assert abut.count_sphere_pairs(place, 0, boxes=area) == 1
+    assert abut.count_sphere_pairs(place, 0, place[["lon", "lat"]], 0) == 1
     northward = pd.DataFrame({"vy": [4], "vx": [0]})
     assert abut.find_impacts(area, northward, [-1, 12, 1, 13], [0, 0])["t"].tolist() == [0.5]
-
-
-@pytest.mark.parametrize("names", [["lat", "lon"], ["y", "x"]])
-def test_points_keep_their_order_beside_plain_rows(names):
-    place = pd.DataFrame([[9, 0]], columns=names)
-    assert abut.count_sphere_pairs(place, 1, [9, 0], 1) == 1
-    world = abut.World()
-    world.add_spheres(place, 1)
-    assert world.nearest([9, 0])["distance"].tolist() == [0]
 
 
 @pytest.mark.parametrize(
@@ -93,11 +95,12 @@ def test_points_keep_their_order_beside_plain_rows(names):
         ("left top width height", "do not name a min and a max"),
         ("tmin tmax fmin fmax", "do not name a min and a max"),
         ("id min_row min_col max_row max_col score", "do not name a min and a max"),
+        ("id a b c d score", "do not name a min and a max"),
         ("gt_x gt_y gt_w gt_h", "do not name a min and a max"),
         ("cx cy a b", "do not name a min and a max"),
         ("left right lower upper", "do not name a min and a max"),
         ("xmin ymin xmax ymax zmin other", "do not name a min and a max"),
-        ("xmin ymin xmax ymax left", "the columns xmin and left of boxes compete"),
+        ("xmin ymin xmax ymax left", "compete for one value"),
     ],
 )
 def test_what_position_would_misread_is_refused(names, message):

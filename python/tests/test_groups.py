@@ -1,9 +1,11 @@
 """Searches within groups, and rows that are missing."""
 
+import datetime
 import re
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import reference
 import shapely
@@ -28,6 +30,11 @@ LABELS = {
     "a series": lambda n: pd.Series(NAMES[n], index=np.arange(len(n))[::-1]),
     "categories": lambda n: pd.Categorical(NAMES[n], categories=NAMES[np.argsort(n[:4], kind="stable")]),
     "a multi-index": lambda n: pd.MultiIndex.from_arrays(np.divmod(n, 2)),
+    "categories of Polars": lambda n: pl.Series(NAMES[n], dtype=pl.Categorical),
+    "months": lambda n: n.astype("timedelta64[M]"),
+    "a frame": lambda n: pd.DataFrame({"image": NAMES[n // 2], "class": n % 2}),
+    "a list of columns": lambda n: [pd.Categorical(NAMES[n // 2]), n % 2 * 2**31, [0.5] * len(n)],
+    "a table": lambda n: np.column_stack(np.divmod(n, 2)),
 }
 
 
@@ -52,12 +59,57 @@ def test_labels_of_any_kind(kind):
         (np.array([-1]), np.array([2**64 - 1, -1], object)),
         (np.array([True]), np.array([0, 1])),
         (np.array([1], "datetime64[s]"), np.array([1, 10**9], "datetime64[ns]")),
+        (np.array([0], "M8[ns]"), [pd.Timestamp(1), pd.Timestamp(0)]),
+        (np.array([1], "M8[D]"), [datetime.date(1970, 1, 1), datetime.datetime(1970, 1, 2)]),
+        (np.array([1], "m8[s]"), [datetime.timedelta(2), pd.Timedelta(seconds=1)]),
+        ([pd.Timestamp(0, tz="Asia/Tokyo")], pd.to_datetime([1, 0], utc=True)),
+        ([("a", np.datetime64(1, "ns"))], [("a", pd.Timestamp(2)), ("a", pd.Timestamp(1))]),
+        (pd.Categorical(["b"]), pd.Series(["a", "b"], dtype="category")),
+        (["a"], [1, "a"]),
     ],
 )
 def test_the_two_sets_labels_may_differ_in_dtype(label, other_labels):
     assert abut.find_pairs([UNIT], [UNIT] * 2, group_by=label, other_group_by=other_labels).tolist() == [
         [0, 1]
     ]
+
+
+@pytest.mark.parametrize(
+    ("labels", "other_labels"),
+    [
+        ([1, 2], ["1", "2"]),
+        ([1, "a"], ["1", "a"]),
+        (["a", "b"], [b"a", b"b"]),
+        ([("a", 1)] * 2, [("a", "1")] * 2),
+        (np.array([0, 1], "M8[ns]"), [0, 1]),
+        (np.array([0, 1], "M8[D]"), ["1970-01-01"] * 2),
+        (pd.to_datetime([0, 1]), pd.to_datetime([0, 1], utc=True)),
+        (pd.Categorical([1, 2]), pd.Categorical(["1", "2"])),
+        (np.array([0.1, 1], "f4"), np.array([0.1, 1])),
+        (pd.DataFrame({"a": [1, 2], "b": [1, 2]}), pd.DataFrame({"a": [1, 2], "b": ["1", "2"]})),
+    ],
+)
+def test_labels_that_cannot_be_compared_are_refused(labels, other_labels):
+    with pytest.raises(ValueError, match="cannot be compared"):
+        abut.find_pairs([UNIT] * 2, [UNIT] * 2, group_by=labels, other_group_by=other_labels)
+
+
+def test_columns_by_name():
+    frame = pd.DataFrame([UNIT] * 4, columns=["left", "top", "right", "bottom"])
+    frame = frame.assign(image=["a", "a", "a", "b"], kind=[1, 1, 2, 1])
+    assert abut.count_pairs(frame, group_by="image") == 3
+    assert abut.find_pairs(frame, group_by=["image", "kind"]).tolist() == [[0, 1]]
+    assert abut.count_pairs(frame[:2], group_by=["image", "kind"]) == 1
+    assert abut.count_pairs(frame[:2], group_by=["left", "right"]) == 0  # these are labels
+    assert abut.count_pairs(frame, frame, group_by=["image", "kind"]) == 6
+    with pytest.raises(ValueError, match="boxes has no column 'imag'"):
+        abut.count_pairs(frame, group_by=["imag", "kind"])
+    with pytest.raises(ValueError, match="two sets need both"):
+        abut.count_pairs(frame, [UNIT], group_by=["image"])
+    keys = frame[["image", "kind"]]
+    assert abut.count_pairs(frame, frame, group_by=keys, other_group_by=keys[["kind", "image"]]) == 6
+    with pytest.raises(ValueError, match="group_by has 2 columns, but other_group_by has 1"):
+        abut.count_pairs(frame, frame, group_by=keys, other_group_by="image")
 
 
 @pytest.mark.parametrize("label", [str, float, lambda n: n << 70, lambda n: (n, -1)])
@@ -126,6 +178,7 @@ def test_missing_rows_pair_with_nothing():
         ({"group_by": np.array([1, 2, "NaT"], "M8[D]")}, "row 2 of group_by: NaT is no label"),
         ({"group_by": ["a", pd.NA, "b"]}, "row 1 of group_by: <NA> is no label"),
         ({"group_by": np.ma.masked_equal([1, 2, 3], 2)}, "row 1 of group_by: a label is masked"),
+        ({"group_by": pd.Categorical(["a", None, "b"])}, "row 1 of group_by: nan is no label"),
         ({"other_group_by": [1, 2, 3]}, "two sets need both"),
         ({"other": [UNIT], "group_by": [1, 2, 3]}, "two sets need both"),
     ],

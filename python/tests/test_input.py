@@ -124,7 +124,10 @@ BAD_BOXES = [
     (np.array([0, 0, BIG + 1, 1]), f"row 0 of boxes: {BIG + 1} is not exactly"),
     ([UNIT, [0, None, 1, 1]], "row 1 of boxes: None is not a real number"),
     ([UNIT, [0, 0, "1", 1]], "row 1 of boxes: '1' is not a real number"),
-    (pd.DataFrame([UNIT, [0, 0, None, 1]]).convert_dtypes(), "row 1 of boxes: <NA> is not a real number"),
+    (
+        pd.DataFrame([UNIT, [0, 0, None, 1]]).astype(object).fillna(pd.NA),
+        "row 1 of boxes: <NA> is not a real number",
+    ),
     (np.ma.masked_equal([UNIT, [0, 0, 9, 9]], 9), "row 1 of boxes: a value is masked"),
     ([UNIT, 7], "row 1 of boxes: its length is 1"),
     ([UNIT, UNIT, [0, 0, 1]], "row 2 of boxes: its length is 3"),
@@ -134,7 +137,10 @@ BAD_BOXES = [
     (np.zeros((3, 4), bool), "boxes must hold real numbers, not bool"),
     (np.zeros((3, 4), complex), "boxes must hold real numbers, not complex128"),
     (np.zeros((3, 4), "datetime64[s]"), "boxes must hold real numbers"),
-    ([shapely.Point(0, 0)], "row 0 of boxes: <POINT (0 0)> is not a real number"),
+    (
+        [shapely.Point(0, 0)],
+        "row 0 of boxes: <POINT (0 0)> is not a real number; of geometries, pass shapely.bounds()",
+    ),
 ]
 
 

@@ -8,6 +8,7 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import abut
@@ -100,13 +101,34 @@ def test_the_docstrings_examples(module):
     assert failed == 0
 
 
-@pytest.mark.parametrize("page", ["python.md", "atoms.md", "dask.md"])
-def test_the_manuals_examples(page):
+def run_examples(page):
+    """Returns the names that the page's examples define."""
     blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, None, 0)
-    failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(examples, clear_globs=False)
     assert attempted > 0
     assert failed == 0
+    return examples.globs
+
+
+@pytest.mark.parametrize("page", ["python.md", "atoms.md", "dask.md"])
+def test_the_manuals_examples(page):
+    run_examples(page)
+
+
+@pytest.mark.parametrize("metres", [5e4, 3e6, 3e7])
+def test_the_recipe_for_metres_agrees_with_the_haversine(metres):
+    rng = np.random.default_rng(0)
+    lon = np.concatenate([rng.uniform(-180, 180, 200), rng.choice([-179.9, 180, 179.8], 100)])
+    lat = np.concatenate([rng.uniform(89, 90, 100), rng.uniform(-90, 90, 100), rng.uniform(-2, 2, 100)])
+    x, y = np.radians(lon), np.radians(lat)
+    half = (
+        np.sin((y - y[:, None]) / 2) ** 2 + np.cos(y) * np.cos(y[:, None]) * np.sin((x - x[:, None]) / 2) ** 2
+    )
+    apart = 2 * 6_371_008.8 * np.arcsin(np.sqrt(half))
+    pairs, distances = run_examples("python.md")["pairs_within"](lon, lat, metres)
+    assert pairs.tolist() == np.argwhere(np.triu(apart <= metres, 1)).tolist()
+    assert distances == pytest.approx(apart[pairs[:, 0], pairs[:, 1]], rel=1e-6)
 
 
 def test_the_benchmark_agrees_with_its_peers():

@@ -319,3 +319,40 @@ def test_reserve_shrink_and_stats(dimensions, dtype):
 def test_an_impossible_reserve_is_refused(objects):
     with pytest.raises(ValueError, match="objects"):
         abut.World().reserve(objects)
+
+
+@pytest.mark.parametrize("touching", [True, False])
+@pytest.mark.parametrize("axes", [2, 3])
+def test_a_float32_world_answers_float64_queries_as_a_float64_world_does(axes, touching):
+    rng = np.random.default_rng(axes)
+    lows = (rng.integers(0, 30, (200, axes)) / 10).astype("f4")
+    narrow, wide = (abut.World(axes, dtype, touching=touching) for dtype in ("f4", "f8"))
+    for world in (narrow, wide):
+        world.remove(world.add_boxes(np.zeros((9, 2 * axes))))
+        ids = world.add_boxes(np.hstack([lows, lows + np.float32(0.2)])[:100], group=np.arange(100) % 3)
+        world.add_spheres(lows[100:], 0.125, user=np.arange(100))
+    loaded = abut.World(axes, "f4", touching=not touching)
+    loaded.load(narrow.save())
+
+    points, deltas = rng.integers(0, 30, (60, axes)) / 10, rng.integers(-9, 9, (60, axes)) / 10
+    boxes = np.hstack([points, points + 0.1])
+    for rows in [slice(None), *range(20)]:
+        for method, arguments, options in [
+            ("query_spheres", (points[rows], 0.1), {"ignore": ids[:60][rows]}),
+            ("query_boxes", (boxes[rows],), {"ignore_group": 1}),
+            ("query_boxes", ([0.1] * axes + [1e300] * axes,), {}),
+            ("raycast", (points[rows] + 1e-9, deltas[rows]), {}),
+            ("cast_boxes", (boxes[rows], deltas[rows]), {"all_hits": True}),
+            ("cast_spheres", (points[rows], 0.1, deltas[rows]), {"skip_leaving": True}),
+            ("nearest", (points[rows] + 1e-9, 3), {}),
+        ]:
+            expected = getattr(wide, method)(*arguments, **options)
+            for world in (narrow, loaded):
+                assert np.array_equal(getattr(world, method)(*arguments, **options), expected), method
+
+
+def test_a_query_is_not_rounded_to_float32():
+    world = abut.World(2, np.float32)
+    world.add_spheres(np.array([0.1, 0], np.float32), 0)  # a little beyond 0.1
+    assert len(world.query_spheres([0, 0], 0.1)) == 0
+    assert len(world.query_spheres([0, 0], 0.1000001)) == 1

@@ -16,10 +16,9 @@ try:
 except ImportError as error:
     raise ImportError("abut.dask needs Dask: pip install 'dask[array]' distributed") from error
 
-from abut._frames import with_axes_agreeing
 from abut._shapes import SECOND_SET_OF_SPHERES
 from abut.dask._graph import lazy_count, lazy_pairs
-from abut.dask._input import Input, box_input, sphere_input
+from abut.dask._input import Input, box_input, read_arguments, sphere_input
 
 __all__ = ["count_pairs", "find_pairs", "find_sphere_pairs"]
 
@@ -42,6 +41,7 @@ def find_pairs(
         The global row numbers of each pair, in a chunk of unknown size for each part of space. Nothing is
         read until it is computed, and a bad row then raises a ValueError with its global number.
     """
+    boxes, other, margin = read_arguments(boxes=boxes, other=other, margin=margin)
     return lazy_pairs(_box_inputs(boxes, other), touching, margin)
 
 
@@ -49,6 +49,7 @@ def count_pairs(
     boxes: ArrayLike, other: ArrayLike | None = None, *, touching: bool = True, margin: float = 0.0
 ) -> Array:
     """How many pairs `find_pairs` would give, as a lazy number. It stores none."""
+    boxes, other, margin = read_arguments(boxes=boxes, other=other, margin=margin)
     return lazy_count(_box_inputs(boxes, other), touching, margin)
 
 
@@ -63,7 +64,14 @@ def find_sphere_pairs(
     margin: float = 0.0,
 ) -> Array:
     """Like `find_pairs`, for the sets of `abut.find_sphere_pairs`. `radii` is one number or an array."""
-    centers, other_centers, boxes = with_axes_agreeing(centers, other_centers, boxes)
+    centers, radii, other_centers, other_radii, boxes, margin = read_arguments(
+        centers=centers,
+        radii=radii,
+        other_centers=other_centers,
+        other_radii=other_radii,
+        boxes=boxes,
+        margin=margin,
+    )
     inputs = [sphere_input(centers, radii, "")]
     if other_centers is not None and other_radii is not None and boxes is None:
         inputs.append(sphere_input(other_centers, other_radii, "other_"))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from dask.base import is_dask_collection
 
 from abut._numbers import Floats, as_floats
 from abut._shapes import as_boxes, as_sizes, as_spheres, box_array, point_array
+from abut._space import read_together
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,17 @@ class Input:
     dimensions: int  # 0 for a bare [], which fits any
 
 
+def read_arguments(**arguments: Any) -> Iterable[Any]:
+    """As `read_together`. A Dask array states nothing, so it stays lazy."""
+    for name, values in arguments.items():
+        if is_dask_collection(values) and not isinstance(values, Array):  # NumPy would compute it whole
+            raise TypeError(
+                f"{name} must be a Dask array, not a {type(values).__name__}; "
+                "of a data frame, select the columns in order and call to_dask_array()"
+            )
+    return read_together(**arguments)
+
+
 def box_input(boxes: Any, name: str) -> Input:
     table = _lazy_table(boxes, name, box_array, (4, 6))
     return Input(name, [table], partial(_read_boxes, name), False, int(table.shape[1]) // 2)
@@ -36,7 +48,6 @@ def sphere_input(centers: Any, radii: Any, prefix: str) -> Input:
     points = _lazy_table(centers, name, point_array, (2, 3))
     rows, dimensions = points.shape[0], int(points.shape[1])
     if not isinstance(radii, Array):
-        _refuse_other_collections(radii, radii_name)
         radii = as_floats(radii, radii_name)
     if radii.ndim == 0:
         radius = as_sizes(radii, radii_name, 0)
@@ -71,7 +82,6 @@ def _lazy_table(
 ) -> Array:
     table: Array
     if not isinstance(values, Array):
-        _refuse_other_collections(values, name)
         array = convert(values, name)
         table = from_array(array, chunks=("auto", -1) if array.size else -1)
     elif values.ndim == 2 and values.shape[1] in widths:
@@ -79,15 +89,6 @@ def _lazy_table(
     else:
         raise ValueError(f"{name} must have shape (n, {widths[0]}) or (n, {widths[1]}), not {values.shape}")
     return table
-
-
-def _refuse_other_collections(values: Any, name: str) -> None:
-    """NumPy would compute one whole, in this process."""
-    if is_dask_collection(values):
-        raise TypeError(
-            f"{name} must be a Dask array, not a {type(values).__name__}; "
-            "of a data frame, select the columns in order and call to_dask_array()"
-        )
 
 
 def _read_boxes(name: str, boxes: Any) -> Floats:
