@@ -15,8 +15,9 @@ make_environment() {
       for name in matplotlib astropy geopandas; do
         lean=("${lean[@]/$name/$name-base}")
       done
+      # For pyproj it may choose an old sqlite, which overwrites the library that Python uses.
       "$conda" create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
-        python=3.12 "${lean[@]}"
+        python=3.12 "sqlite>=3.40" "${lean[@]}"
       return
     fi
   done
