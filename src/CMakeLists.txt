@@ -4,27 +4,15 @@ add_library(abut::abut ALIAS abut)
 include(${PROJECT_SOURCE_DIR}/cmake/Unity.cmake)
 
 abut_add_part(common
-  support/assert.cpp
-  support/bit_lists.cpp
   support/errors.cpp
   support/platform.cpp
   support/thread_pool.cpp
   support/workers.cpp
-
   geometry/bounds.cpp
-  geometry/cast_pair.cpp
   geometry/casts.cpp
   geometry/exact_test.cpp
-  geometry/impacts.cpp
-  geometry/lattice.cpp
-  geometry/overlaps.cpp
   geometry/search_boxes.cpp
   geometry/validation.cpp
-
-  search/all_pairs.cpp
-  search/brute_force.cpp
-  search/image_kernels.cpp
-  search/images.cpp
   search/ordered_jobs.cpp
   search/pair_output.cpp
   search/sort_pairs.cpp
@@ -43,40 +31,36 @@ abut_add_part(tree
 )
 abut_add_part(automatic
   automatic/automatic.cpp
-  automatic/cell_index.cpp
   automatic/coarse.cpp
+  automatic/grid_join.cpp
   automatic/plan.cpp
-  automatic/prober.cpp
   automatic/sample.cpp
-  automatic/searcher.cpp
   automatic/sweep.cpp
-  automatic/sweep_list.cpp
-  automatic/tile_bins.cpp
   automatic/tile_sweeper.cpp
   automatic/tiling.cpp
 )
 abut_add_part(methods
+  methods/brute_force.cpp
   methods/bvh.cpp
   methods/kd_tree.cpp
   methods/neighbor_grid.cpp
   methods/parts/grid.cpp
   methods/parts/loose_tree.cpp
-  methods/parts/oversized.cpp
   methods/quadtree.cpp
-  methods/registry.cpp
   methods/spatial_hash.cpp
   methods/sweep_and_prune.cpp
 )
 abut_add_part(finder
-  finder/check_shapes.cpp
-  finder/finder.cpp
-  finder/group_search.cpp
-  finder/impact_search.cpp
-  finder/neighbors/neighbor_finder.cpp
-  finder/neighbors/point_grid.cpp
-  finder/neighbors/scan.cpp
+  periodic/images.cpp
+  periodic/lattice.cpp
+  periodic/periodic_search.cpp
+  impacts/impact_search.cpp
+  impacts/time_of_impact.cpp
   finder/pair_finder.cpp
-  finder/periodic_search.cpp
+  finder/registry.cpp
+  neighbors/neighbor_finder.cpp
+  neighbors/point_grid.cpp
+  neighbors/scan.cpp
 )
 abut_add_part(world
   world/index/contact_index.cpp
@@ -96,8 +80,8 @@ abut_add_part(world
   world/step/around_changes.cpp
   world/step/choose.cpp
   world/step/filtered_search.cpp
-  world/step/motion.cpp
-  world/step/near_pairs.cpp
+  world/step/near_pairs/near_pairs.cpp
+  world/step/near_pairs/slabs.cpp
   world/step/stepper.cpp
   world/step/workspace.cpp
   world/world.cpp

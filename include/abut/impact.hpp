@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include <abut/detail/export.h>
 #include <abut/detail/shape_span.hpp>
@@ -20,6 +21,24 @@ struct Impact {
   std::array<T, D> normal;
 
   friend bool operator==(const Impact&, const Impact&) = default;
+};
+
+/// An impact in a space that wraps around: of `a` with `b` moved by `shift`, as in an ImagePair.
+template <std::size_t D, class T = float>
+struct ImageImpact {
+  std::uint32_t a, b;
+  std::array<std::int32_t, D> shift;
+  T t;
+  std::array<T, D> normal;
+
+  friend bool operator==(const ImageImpact&, const ImageImpact&) = default;
+};
+
+/// A delta for each shape. Given to a PairFinder, it asks for impacts in place of overlaps.
+template <std::size_t D, class T = float>
+struct Motion {
+  std::span<const std::array<T, D>> first;
+  std::span<const std::array<T, D>> second{};  ///< For the second set, if there is one.
 };
 
 namespace detail {

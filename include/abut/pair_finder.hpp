@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <abut/detail/export.h>
+#include <abut/detail/finder_input.hpp>
 #include <abut/detail/function_ref.hpp>
 #include <abut/detail/shape_span.hpp>
 #include <abut/groups.hpp>
@@ -24,16 +25,18 @@
 
 namespace abut {
 
-namespace detail {
-template <std::size_t D, class T>
-class Finder;
-}
-
 /// Finds overlapping pairs, frame after frame. It keeps its memory, and whatever its method can reuse;
 /// giving each shape the same index every frame affects speed only.
 ///
 /// `shapes`, `first` and `second` are contiguous ranges of Box<D, T> or of Sphere<D, T>. A bad shape
 /// throws Error before any pair is reported. One thread may use a finder at a time.
+///
+/// In `find`, `count` and `stream` the shapes may be followed by any of these, in any order:
+///
+///   a second set   Each pair has one shape from each set.
+///   Groups         Only shapes with equal labels pair. The time follows each group's own shapes and pairs.
+///   PeriodicCell   Space wraps around, and the results are ImagePairs. See `find_periodic_pairs`.
+///   Motion         The shapes travel, and the results are Impacts, or in a cell ImageImpacts.
 template <std::size_t D, class T = float>
 class ABUT_API PairFinder {
   static_assert(D == 2 || D == 3, "abut works in two or three dimensions");
@@ -51,13 +54,11 @@ public:
   PairFinder& operator=(PairFinder&& other) noexcept;
   ~PairFinder();
 
-  /// The pairs within one set. The result is valid until the next search by this finder.
-  std::span<const Pair> find(const detail::ShapesOf<D, T> auto& shapes) { return find_in({shapes}); }
-
-  /// The pairs with one shape from each set.
-  std::span<const Pair> find(const detail::ShapesOf<D, T> auto& first,
-                             const detail::ShapesOf<D, T> auto& second) {
-    return find_in({first, second, true});
+  /// The pairs, as a span that is valid until the next search by this finder.
+  template <detail::SearchArgument<D, T>... More>
+  std::span<const detail::Found<D, T, More...>> find(const detail::ShapesOf<D, T> auto& shapes,
+                                                     const More&... more) {
+    return detail::find_with<detail::Found<D, T, More...>>(finder(), Input(shapes, more...));
   }
 
   /// The pairs among the caller's own objects. `to_shape` is a function or a pointer to a member.
@@ -72,89 +73,89 @@ public:
   }
 
   /// How many pairs `find` would give, without storing them.
-  std::uint64_t count(const detail::ShapesOf<D, T> auto& shapes) { return count_in({shapes}); }
-  std::uint64_t count(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second) {
-    return count_in({first, second, true});
+  template <detail::SearchArgument<D, T>... More>
+  std::uint64_t count(const detail::ShapesOf<D, T> auto& shapes, const More&... more) {
+    return detail::count_with<detail::Found<D, T, More...>>(finder(), Input(shapes, more...));
   }
 
-  /// Passes the pairs to `bool sink(std::span<const Pair>)` in batches, in find's order, on the calling
-  /// thread. False stops the search. Unless `sorted` is set, memory does not grow with the pairs.
+  /// The last argument is a `bool sink(std::span<const Pair>)`, or a sink of whatever else `find` would give.
+  /// It gets the pairs in batches, on the calling thread, and false stops the search. They come in find's
+  /// order, except that impacts are in order of time only if `sorted` is set. Unless it is, memory does not
+  /// grow with the pairs.
+  ///
   /// The sink must not change the shapes, and gets an Error if it searches with this finder. If it
   /// assigns to this finder, moves from it or destroys it, `stream` throws Error when the sink returns.
-  void stream(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
-    stream_in({shapes}, detail::until_false(sink));
-  }
-  void stream(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
-              auto&& sink) {
-    stream_in({first, second, true}, detail::until_false(sink));
+  template <class... More>
+    requires((0 + ... + !detail::SearchArgument<std::remove_cvref_t<More>, D, T>) == 1)
+  void stream(const detail::ShapesOf<D, T> auto& shapes, More&&... more) {
+    using Result = detail::Found<D, T, std::remove_cvref_t<More>...>;
+    auto& sink = std::get<sizeof...(More) - 1>(std::tie(more...));
+    detail::stream_with<Result, D, T>(finder(), Input(shapes, more...), detail::until_false(sink));
   }
 
-  /// The same three calls, for the pairs within groups. The time follows each group's own shapes and pairs.
+  // The forms below spell out the type of an argument, which may therefore be written in braces.
+
   std::span<const Pair> find(const detail::ShapesOf<D, T> auto& shapes, const Groups& groups) {
-    return find_in({shapes, {}, false, &groups});
+    return detail::find_with<Pair>(finder(), Input(shapes, groups));
   }
   std::span<const Pair> find(const detail::ShapesOf<D, T> auto& first,
                              const detail::ShapesOf<D, T> auto& second, const Groups& groups) {
-    return find_in({first, second, true, &groups});
+    return find(first, groups, second);
   }
   std::uint64_t count(const detail::ShapesOf<D, T> auto& shapes, const Groups& groups) {
-    return count_in({shapes, {}, false, &groups});
+    return detail::count_with<Pair>(finder(), Input(shapes, groups));
   }
   std::uint64_t count(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
                       const Groups& groups) {
-    return count_in({first, second, true, &groups});
+    return count(first, groups, second);
   }
   void stream(const detail::ShapesOf<D, T> auto& shapes, const Groups& groups, auto&& sink) {
-    stream_in({shapes, {}, false, &groups}, detail::until_false(sink));
+    detail::stream_with<Pair, D, T>(finder(), Input(shapes, groups), detail::until_false(sink));
   }
   void stream(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
               const Groups& groups, auto&& sink) {
-    stream_in({first, second, true, &groups}, detail::until_false(sink));
+    stream(first, groups, second, sink);
   }
 
   /// Each pair for which `impact` has an answer, in ascending (t, a, b). There is a delta for each shape.
-  /// The result is valid until the next search by this finder.
   std::span<const Impact<D, T>> find_impacts(const detail::ShapesOf<D, T> auto& shapes, Deltas deltas) {
-    return impacts_in({shapes}, deltas, {});
+    return find(shapes, Motion<D, T>{deltas});
   }
   std::span<const Impact<D, T>> find_impacts(const detail::ShapesOf<D, T> auto& first, Deltas first_deltas,
                                              const detail::ShapesOf<D, T> auto& second,
                                              Deltas second_deltas) {
-    return impacts_in({first, second, true}, first_deltas, second_deltas);
+    return find(first, second, Motion<D, T>{first_deltas, second_deltas});
   }
 
-  /// The pairs in a space that wraps around; with `sorted`, in ascending (a, b, shift). The result is valid
-  /// until the next search by this finder. Throws Error for a cell that is flat or not finite, a shape that
-  /// is infinite in a periodic direction or 2^30 cells from the others, and more than `max_images` images.
+  /// The pairs in a space that wraps around; with `sorted`, in ascending (a, b, shift). Throws Error for a
+  /// cell that is flat or not finite, a shape that is infinite in a periodic direction or 2^30 cells from the
+  /// others, and more than `max_images` images.
   std::span<const ImagePair<D>> find_periodic_pairs(const detail::ShapesOf<D, T> auto& shapes,
                                                     const PeriodicCell<D>& cell) {
-    return periodic_pairs_in({shapes}, cell);
+    return find(shapes, cell);
   }
   std::span<const ImagePair<D>> find_periodic_pairs(const detail::ShapesOf<D, T> auto& first,
                                                     const detail::ShapesOf<D, T> auto& second,
                                                     const PeriodicCell<D>& cell) {
-    return periodic_pairs_in({first, second, true}, cell);
+    return find(first, second, cell);
   }
-
-  /// The same pairs for a `bool sink(std::span<const ImagePair<D>>)`, under the rules of `stream`. Unless
-  /// `sorted` is set, only pairs that cross the cell's faces are held.
   void stream_periodic_pairs(const detail::ShapesOf<D, T> auto& shapes, const PeriodicCell<D>& cell,
                              auto&& sink) {
-    stream_periodic_in({shapes}, cell, detail::until_false(sink));
+    stream(shapes, cell, sink);
   }
   void stream_periodic_pairs(const detail::ShapesOf<D, T> auto& first,
                              const detail::ShapesOf<D, T> auto& second, const PeriodicCell<D>& cell,
                              auto&& sink) {
-    stream_periodic_in({first, second, true}, cell, detail::until_false(sink));
+    stream(first, second, cell, sink);
   }
 
   /// Like `stream`, but passes every pair that the method tests, once each and in no set order.
   void candidates(const detail::ShapesOf<D, T> auto& shapes, auto&& sink) {
-    candidates_in({shapes}, detail::until_false(sink));
+    candidates_in(Input(shapes), detail::until_false(sink));
   }
   void candidates(const detail::ShapesOf<D, T> auto& first, const detail::ShapesOf<D, T> auto& second,
                   auto&& sink) {
-    candidates_in({first, second, true}, detail::until_false(sink));
+    candidates_in(Input(first, second), detail::until_false(sink));
   }
 
   /// What the last search did.
@@ -164,17 +165,9 @@ public:
   [[nodiscard]] std::vector<Cell<D, T>> cells() const;
 
 private:
-  using Sets = detail::ShapeSets<D, T>;
-  using Sink = detail::FunctionRef<bool(std::span<const Pair>)>;
-  using ImageSink = detail::FunctionRef<bool(std::span<const ImagePair<D>>)>;
+  using Input = detail::FinderInput<D, T>;
 
-  std::span<const Pair> find_in(const Sets& sets);
-  std::uint64_t count_in(const Sets& sets);
-  void stream_in(const Sets& sets, Sink sink);
-  void candidates_in(const Sets& sets, Sink sink);
-  std::span<const Impact<D, T>> impacts_in(const Sets& sets, Deltas first, Deltas second);
-  std::span<const ImagePair<D>> periodic_pairs_in(const Sets& sets, const PeriodicCell<D>& cell);
-  void stream_periodic_in(const Sets& sets, const PeriodicCell<D>& cell, ImageSink sink);
+  void candidates_in(const Input& input, detail::SinkOf<Pair> sink);
   detail::Finder<D, T>& finder();
 
   Options options_;

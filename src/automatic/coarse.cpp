@@ -13,18 +13,18 @@ ABUT_KERNELS_BEGIN
 
 constexpr std::size_t run_length = 16;  // boxes; their 32 bounds on an axis fill whole vectors of any width
 
-/// For each lane: step = int(clamp((bound - origin) * scale, first_step, last_step)).
+/// For each lane: tick = int(clamp((bound - origin) * scale, first_tick, last_tick)).
 template <class T>
-HWY_INLINE void store_steps(hn::Vec<Tag<T>> bounds, T origin, T scale, std::uint16_t* to) {
+HWY_INLINE void store_ticks(hn::Vec<Tag<T>> bounds, T origin, T scale, std::uint16_t* to) {
   const Tag<T> tag;
   const hn::Rebind<std::int32_t, Tag<T>> int_tag;
-  const hn::Rebind<std::uint16_t, Tag<T>> step_tag;
+  const hn::Rebind<std::uint16_t, Tag<T>> tick_tag;
   const auto scaled = hn::Mul(hn::Sub(bounds, hn::Set(tag, origin)), hn::Set(tag, scale));
-  const auto clamped = hn::Min(hn::Max(scaled, hn::Set(tag, first_step)), hn::Set(tag, last_step));
+  const auto clamped = hn::Min(hn::Max(scaled, hn::Set(tag, first_tick)), hn::Set(tag, last_tick));
   if constexpr (std::is_same_v<T, float>) {
-    hn::StoreU(hn::DemoteTo(step_tag, hn::ConvertTo(int_tag, clamped)), step_tag, to);
+    hn::StoreU(hn::DemoteTo(tick_tag, hn::ConvertTo(int_tag, clamped)), tick_tag, to);
   } else {
-    hn::StoreU(hn::DemoteTo(step_tag, hn::DemoteTo(int_tag, clamped)), step_tag, to);
+    hn::StoreU(hn::DemoteTo(tick_tag, hn::DemoteTo(int_tag, clamped)), tick_tag, to);
   }
 }
 
@@ -42,7 +42,7 @@ HWY_INLINE void quantize_run(const Box<D, T>* boxes, const Quantizer<D, T>& quan
       hn::LoadInterleaved3(tag, numbers + D * i, bounds[0], bounds[1], bounds[2]);
     }
     for (std::size_t d = 0; d < D; ++d)
-      store_steps(bounds[d], quantizer.origin[d], quantizer.scale[d],
+      store_ticks(bounds[d], quantizer.origin[d], quantizer.scale[d],
                   reinterpret_cast<std::uint16_t*>(&block.along[d][position]) + i);
   }
 }
@@ -86,7 +86,7 @@ std::int32_t one_band(const Grid& grid, std::size_t axis) {
 }
 
 /// Places each box in the tile of its min corner, and notes how many band edges it crosses: on each axis,
-/// first = band_of_step(min) and crossed = band_of_step(max) - first.
+/// first = band_of_tick(min) and crossed = band_of_tick(max) - first.
 void place_corners(const Block& block, const Grid grid, Placements& out) {
   const std::size_t size = block.size;
   std::size_t placed = 0, large = 0;

@@ -1,7 +1,7 @@
-// Coarse boxes: 16 bits a bound, whatever the scalar type.
+// Coarse boxes: each bound is quantised to a *tick*, a number of 16 bits, whatever the scalar type.
 //
 // Quantising never reverses two numbers, so boxes that are apart when coarse are apart, and boxes that
-// overlap by a step or more when coarse do overlap. Only a tie needs the true coordinates.
+// overlap by a tick or more when coarse do overlap. Only a tie needs the true coordinates.
 #pragma once
 
 #include <array>
@@ -13,12 +13,12 @@
 
 namespace abut::detail {
 
-inline constexpr int step_bits = 16;
-inline constexpr std::int32_t steps = 1 << step_bits;
+inline constexpr int tick_bits = 16;
+inline constexpr std::int32_t ticks = 1 << tick_bits;
 /// The min of a box that began before the region being searched.
-inline constexpr std::int32_t earlier_step = 1;
-/// Other bounds are clamped to these. The step after the last is left for padding, which meets nothing.
-inline constexpr std::int32_t first_step = 2, last_step = steps - 2;
+inline constexpr std::int32_t earlier_tick = 1;
+/// Other bounds are clamped to these. The tick after the last is left for padding, which meets nothing.
+inline constexpr std::int32_t first_tick = 2, last_tick = ticks - 2;
 
 /// A box along one axis: its min in the low 16 bits and its max in the high 16.
 using Interval = std::int32_t;
@@ -26,8 +26,8 @@ using Interval = std::int32_t;
 constexpr std::int32_t low(Interval interval) { return interval & 0xFFFF; }
 constexpr std::int32_t high(Interval interval) { return interval >> 16 & 0xFFFF; }
 
-/// A step less half their range, since processors compare signed numbers best.
-constexpr std::int16_t signed_step(std::int32_t step) { return static_cast<std::int16_t>(step - steps / 2); }
+/// A tick less half their range, since processors compare signed numbers best.
+constexpr std::int16_t signed_tick(std::int32_t tick) { return static_cast<std::int16_t>(tick - ticks / 2); }
 
 struct alignas(16) CoarseBox {
   std::array<Interval, 3> along;  // the third is unused in 2D
@@ -38,7 +38,7 @@ struct alignas(16) CoarseBox {
 using Run = std::span<const CoarseBox>;
 using Runs = std::span<const Run>;
 
-/// A coordinate's step is (x - origin) * scale, clamped and rounded down. Both are finite; scale is positive.
+/// A coordinate's tick is (x - origin) * scale, clamped and rounded down. Both are finite; scale is positive.
 template <std::size_t D, class T>
 struct Quantizer {
   std::array<T, D> origin, scale;
@@ -71,17 +71,21 @@ struct Grid {
   [[nodiscard]] std::int32_t stride(std::size_t axis) const {
     return axis == 0 ? 1 : axis == 1 ? bands[0] : bands[0] * bands[1];
   }
-  [[nodiscard]] std::int32_t band_of_step(std::size_t axis, std::int32_t step) const {
-    return step * bands[axis] / steps;
+  [[nodiscard]] std::int32_t band_of_tick(std::size_t axis, std::int32_t tick) const {
+    return tick * bands[axis] / ticks;
   }
   [[nodiscard]] std::int32_t band_of_tile(std::size_t axis, std::int32_t tile) const {
     return tile / stride(axis) % bands[axis];
   }
-  /// A box whose min is below this step began in an earlier band, or before the region.
+  /// A box whose min is below this tick began in an earlier band, or before the region.
   [[nodiscard]] std::int32_t band_start(std::size_t axis, std::int32_t band) const {
-    return band == 0 ? first_step : (band * steps + bands[axis] - 1) / bands[axis];
+    return band == 0 ? first_tick : (band * ticks + bands[axis] - 1) / bands[axis];
   }
 };
+
+/// For each axis, the ticks by which a box of the large set of a join may run past the cell of its min
+/// corner.
+using Reach = std::array<std::int32_t, 3>;
 
 /// Which tiles the boxes of a block go to.
 struct Placements {

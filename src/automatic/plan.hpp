@@ -2,7 +2,6 @@
 
 #include <cstddef>
 
-#include "automatic/cell_index.hpp"
 #include "automatic/coarse.hpp"
 #include "automatic/region.hpp"
 
@@ -12,12 +11,12 @@ enum class Tactic {
   all_pairs,  ///< Too few boxes to be worth any structure.
   sweep,      ///< Cut into tiles and sweep each. A tile that proves crowded becomes a region.
   split,      ///< Cut into tiles and make each a region: the boxes are too uneven for one grid.
-  probe,      ///< List the smaller of two sets by cell, and look up each box of the larger.
+  join,       ///< List the smaller of two sets by cell, and look up each box of the larger.
   /// Search rods of each direction apart, and then each direction against the others. Rods that run every way
-  /// defeat any cut, and any tree; but two such groups are both thin on some axis, and a sweep of it parts
+  /// defeat any cut, and any tree; but two such kinds are both thin on some axis, and a sweep of it parts
   /// them.
   by_shape,
-  by_flatness,  ///< Group by Search::flat_axes, and search only the groups that can pair.
+  by_flatness,  ///< Sort by Search::flat_axes, and search only the kinds that can pair.
   tree,         ///< No cut helps.
 };
 
@@ -29,7 +28,7 @@ struct Plan {
   std::size_t sweep_axis = 0;
   double copies = 1;  ///< the expected number of tiles that a box is in
   double window = 0;  ///< the expected number of tests for each of those copies
-  Reach reach{};      ///< for a probe, whose tiles are the cells and whose copies are of the smaller set
+  Reach reach{};      ///< for a join, whose tiles are the cells and whose copies are of the smaller set
 
   [[nodiscard]] bool has_tiles() const { return tactic == Tactic::sweep || tactic == Tactic::split; }
 };

@@ -1,3 +1,4 @@
+// A part of a search: the boxes within one part of space, as lists of their numbers in the input.
 #pragma once
 
 #include <hwy/base.h>
@@ -79,10 +80,10 @@ struct Region {
 
   // How it was reached. They limit the recursion where the samples keep misleading.
   int depth = 0;
-  int stalls = 0;        ///< cuts that left most of the boxes together
-  double copies = 1;     ///< entries made for each box of the input
-  bool grouped = false;  ///< by Tactic::by_shape, which is tried once
-  bool probed = false;   ///< by Tactic::probe, likewise
+  int stalls = 0;                ///< cuts that left most of the boxes together
+  double copies = 1;             ///< entries made for each box of the input
+  bool parted_by_shape = false;  ///< Tactic::by_shape is tried once
+  bool joined = false;           ///< and so is Tactic::join
 
   [[nodiscard]] std::size_t size() const { return members[0].size + members[1].size; }
 
@@ -99,5 +100,18 @@ struct Region {
     return static_cast<double>(possible_pairs()) / static_cast<double>(size());
   }
 };
+
+/// The axis on which a box covers most ticks.
+template <std::size_t D, class T>
+std::size_t longest_axis(const Box<D, T>& box, const Quantizer<D, T>& quantizer) {
+  std::size_t axis = 0;
+  T longest = 0;
+  for (std::size_t d = 0; d < D; ++d) {
+    const T length = (box.max[d] - box.min[d]) * quantizer.scale[d];
+    axis += (d - axis) * (length > longest);
+    longest = length > longest ? length : longest;
+  }
+  return axis;
+}
 
 }  // namespace abut::detail

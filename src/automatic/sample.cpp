@@ -5,7 +5,7 @@
 #include <functional>
 #include <limits>
 
-#include "automatic/groups.hpp"
+#include "automatic/region.hpp"
 #include "geometry/predicates.hpp"
 #include "support/assert.hpp"
 #include "support/instantiate.hpp"
@@ -14,7 +14,7 @@
 namespace abut::detail {
 namespace {
 
-constexpr std::int32_t middle_step = steps / 2;
+constexpr std::int32_t middle_tick = ticks / 2;
 /// A sample is a multiple of this, so that each set's half is whole vectors.
 constexpr std::size_t sample_unit = 32;
 /// One box in this many, at each end, may be an outlier or a giant. The rest are the bulk.
@@ -27,8 +27,8 @@ constexpr double max_stretch = 0.25;
 constexpr double unseen_gaps = 3, unseen_tails = 24;
 /// Clumped boxes have this many times the near misses of even ones, and so many more that it is not chance.
 constexpr double clumped_ratio = 4, clumped_excess = 8;
-/// Steps blur nothing unless one box in `narrow_divisor` is under `narrow_steps` wide.
-constexpr int narrow_steps = 4;
+/// Ticks blur nothing unless one box in `narrow_divisor` is under `narrow_ticks` wide.
+constexpr int narrow_ticks = 4;
 constexpr std::size_t narrow_divisor = 4;
 /// Blurred boxes overlap this many times as often as the true ones, and so many more that it is not chance.
 constexpr double blurred_ratio = 1.1, blurred_excess = 2;
@@ -63,8 +63,8 @@ Sample<D, T>::Sample(const Region<D, T>& region) {
   quantize(boxes_.data(), quantizer_, block);
   for (std::size_t d = 0; d < D; ++d) {
     for (std::size_t i = 0; i < size_; ++i) {
-      low_[d][i] = signed_step(low(block.along[d][i]));
-      high_[d][i] = signed_step(high(block.along[d][i]));
+      low_[d][i] = signed_tick(low(block.along[d][i]));
+      high_[d][i] = signed_tick(high(block.along[d][i]));
     }
     overlaps_[d] = count_within(d, 0);
   }
@@ -110,7 +110,7 @@ void Sample<D, T>::fit_range(std::size_t axis) {
            static_cast<double>(size_);
   };
   const double below = unseen(bulk_from - from), above = unseen(to - bulk_to);
-  const double scale = to > from ? steps / (to - from + below + above) : largest;
+  const double scale = to > from ? ticks / (to - from + below + above) : largest;
   quantizer_.origin[axis] = static_cast<T>(from - below);
   quantizer_.scale[axis] = static_cast<T>(std::min(scale, largest));
   ABUT_ASSERT(std::isfinite(quantizer_.origin[axis]) && std::isfinite(quantizer_.scale[axis]));
@@ -136,12 +136,12 @@ Sum Sample<D, T>::sum_over_pairs(Term term) const {
   return second_ > 0 ? total : (total - diagonal) / 2;
 }
 
-/// The pairs that are at most `gap` steps apart on `axis`.
+/// The pairs that are at most `gap` ticks apart on `axis`.
 template <std::size_t D, class T>
 int Sample<D, T>::count_within(std::size_t axis, std::int32_t gap) const {
   std::array<std::int16_t, capacity> reach;
   for (std::size_t i = 0; i < size_; ++i)
-    reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_step - 1));
+    reach[i] = static_cast<std::int16_t>(std::min(high_[axis][i] + gap, middle_tick - 1));
   const auto apart = [&](std::size_t above, std::size_t below) {
     return count_apart({&low_[axis][above], set_size()}, {&reach[below], set_size()});
   };
@@ -151,7 +151,7 @@ int Sample<D, T>::count_within(std::size_t axis, std::int32_t gap) const {
 template <std::size_t D, class T>
 bool Sample<D, T>::is_clumped(std::size_t axis, double buckets) const {
   const int near_misses =
-      count_within(axis, static_cast<std::int32_t>(steps / std::max(buckets, 2.0))) - overlaps_[axis];
+      count_within(axis, static_cast<std::int32_t>(ticks / std::max(buckets, 2.0))) - overlaps_[axis];
   const double if_even = 2 * pairs() / buckets;
   return near_misses > clumped_ratio * if_even + clumped_excess;
 }
@@ -168,7 +168,7 @@ double Sample<D, T>::crowding(std::size_t axis) const {
   // An even spread of width w has a variance of w^2 / 12.
   const double even_width =
       std::sqrt(12 * static_cast<double>(squares * count - sum * sum)) / static_cast<double>(count);
-  return steps / std::clamp(even_width, steps / 2.0, 1.0 * steps);
+  return ticks / std::clamp(even_width, ticks / 2.0, 1.0 * ticks);
 }
 
 template <std::size_t D, class T>
@@ -178,16 +178,16 @@ double Sample<D, T>::pair_share() const {
   return (overlaps + 1) / pairs();
 }
 
-/// The mean number of tiles that a pair shares, where box `i` covers the steps `steps_of(axis, i)`.
+/// The mean number of tiles that a pair shares, where box `i` covers the ticks `ticks_of(axis, i)`.
 template <std::size_t D, class T>
-template <class StepsOf>
-double Sample<D, T>::share_in_same_tile(const Grid& grid, StepsOf steps_of) const {
+template <class TicksOf>
+double Sample<D, T>::share_in_same_tile(const Grid& grid, TicksOf ticks_of) const {
   std::array<std::array<std::int16_t, capacity>, D> first, end;
   for (std::size_t d = 0; d < D; ++d) {
     for (std::size_t i = 0; i < size_; ++i) {
-      const auto [from, to] = steps_of(d, i);
-      first[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, from + middle_step));
-      end[d][i] = static_cast<std::int16_t>(grid.band_of_step(d, to + middle_step) + 1);
+      const auto [from, to] = ticks_of(d, i);
+      first[d][i] = static_cast<std::int16_t>(grid.band_of_tick(d, from + middle_tick));
+      end[d][i] = static_cast<std::int16_t>(grid.band_of_tick(d, to + middle_tick) + 1);
     }
   }
   const auto shared_tiles = [&](std::size_t i, std::size_t j) -> int {
@@ -212,7 +212,7 @@ template <std::size_t D, class T>
 double Sample<D, T>::share_left_by_index(std::size_t listed_set, const Grid& grid, const Reach& reach) const {
   return share_in_same_tile(grid, [&](std::size_t d, std::size_t i) -> std::pair<int, int> {
     if (set_of(i) != listed_set) return {low_[d][i], low_[d][i]};
-    return {std::max(low_[d][i] - reach[d], -middle_step), high_[d][i]};
+    return {std::max(low_[d][i] - reach[d], -middle_tick), high_[d][i]};
   });
 }
 
@@ -231,14 +231,14 @@ int Sample<D, T>::flat_pairs(FlatAxes flat_axes) const {
 
 template <std::size_t D, class T>
 double Sample<D, T>::share_left_by_shape() const {
-  std::array<std::size_t, capacity> group;
-  for (std::size_t i = 0; i < size_; ++i) group[i] = longest_axis(boxes_[i], quantizer_);
+  std::array<std::size_t, capacity> direction;
+  for (std::size_t i = 0; i < size_; ++i) direction[i] = longest_axis(boxes_[i], quantizer_);
 
-  std::array<std::array<int, D>, D * D> overlaps{};  // for each two groups, on each axis
+  std::array<std::array<int, D>, D * D> overlaps{};  // for each two directions, on each axis
   for (std::size_t i = 0; i < set_size(); ++i) {
     for (std::size_t j = std::max(second_, i + 1); j < size_; ++j) {
-      auto& counts =
-          overlaps[second_ > 0 || group[i] < group[j] ? group[i] * D + group[j] : group[j] * D + group[i]];
+      auto& counts = overlaps[second_ > 0 || direction[i] < direction[j] ? direction[i] * D + direction[j]
+                                                                         : direction[j] * D + direction[i]];
       for (std::size_t d = 0; d < D; ++d)
         counts[d] += (low_[d][i] <= high_[d][j]) & (low_[d][j] <= high_[d][i]);
     }
@@ -249,12 +249,12 @@ double Sample<D, T>::share_left_by_shape() const {
 }
 
 template <std::size_t D, class T>
-double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_step) const {
+double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_tick) const {
   const auto sides = [&](std::size_t begin, std::size_t end) {
     std::int16_t below = 0, above = 0;
     for (std::size_t i = begin; i < end; ++i) {
-      below += low_[axis][i] <= after_step;
-      above += high_[axis][i] > after_step;
+      below += low_[axis][i] <= after_tick;
+      above += high_[axis][i] > after_tick;
     }
     return std::array<double, 2>{1.0 * below / static_cast<double>(end - begin),
                                  1.0 * above / static_cast<double>(end - begin)};
@@ -266,7 +266,7 @@ double Sample<D, T>::share_left_by_cut(std::size_t axis, std::int16_t after_step
 template <std::size_t D, class T>
 typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
   std::size_t axis = 0;
-  std::int16_t after_step = 0;
+  std::int16_t after_tick = 0;
   double min_left = std::numeric_limits<double>::max();
   for (std::size_t d = 0; d < D; ++d) {
     for (std::size_t i = 0; i < size_; ++i) {
@@ -274,13 +274,13 @@ typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
       if (left >= min_left) continue;
       min_left = left;
       axis = d;
-      after_step = high_[d][i];
+      after_tick = high_[d][i];
     }
   }
 
-  // Two bands meet at the middle step, so the steps slide until that is just past the chosen box.
+  // Two bands meet at the middle tick, so the ticks slide until that is just past the chosen box.
   Cut cut{quantizer_, {}, min_left};
-  cut.quantizer.origin[axis] += static_cast<T>(after_step + 1) / quantizer_.scale[axis];
+  cut.quantizer.origin[axis] += static_cast<T>(after_tick + 1) / quantizer_.scale[axis];
   cut.grid.bands[axis] = 2;
   return cut;
 }
@@ -288,7 +288,7 @@ typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
 template <std::size_t D, class T>
 bool Sample<D, T>::is_blurred(std::size_t axis) const {
   std::size_t narrow = 0;
-  for (std::size_t i = 0; i < size_; ++i) narrow += high_[axis][i] - low_[axis][i] < narrow_steps;
+  for (std::size_t i = 0; i < size_; ++i) narrow += high_[axis][i] - low_[axis][i] < narrow_ticks;
   if (narrow < size_ / narrow_divisor) return false;
 
   std::array<T, capacity> min, max;
@@ -309,7 +309,7 @@ MeanExtents Sample<D, T>::mean_extents(std::size_t set, const Reach& padding) co
     std::array<double, 1 << D> products;
     products[0] = each;
     for (std::size_t d = 0; d < D; ++d) {
-      const double extent = (high_[d][i] - low_[d][i] + padding[d]) * (1.0 / steps);
+      const double extent = (high_[d][i] - low_[d][i] + padding[d]) * (1.0 / ticks);
       for (std::size_t axes = 0; axes < 1U << d; ++axes) products[axes | 1U << d] = products[axes] * extent;
     }
     for (std::size_t axes = 0; axes < products.size(); ++axes) means[axes] += products[axes];

@@ -1,10 +1,10 @@
+// What the planner knows of a region: counts among the pairs of a few of its boxes.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "automatic/cell_index.hpp"
 #include "automatic/coarse.hpp"
 #include "automatic/region.hpp"
 
@@ -20,7 +20,7 @@ class Sample {
 public:
   explicit Sample(const Region<D, T>& region);
 
-  /// Spreads its steps over the bulk of the boxes; giants and outliers are clamped.
+  /// Spreads its ticks over the bulk of the boxes; giants and outliers are clamped.
   [[nodiscard]] const Quantizer<D, T>& quantizer() const { return quantizer_; }
 
   /// The share of pairs whose coarse boxes overlap on `axis`. Never 0.
@@ -51,7 +51,7 @@ public:
 
   /// Whether boxes on `axis` gather in clumps that a sort into so many equal buckets would not tell apart.
   [[nodiscard]] bool is_clumped(std::size_t axis, double buckets) const;
-  /// Whether the steps on `axis` are so wide, beside the boxes, that they make many false ties.
+  /// Whether the ticks on `axis` are so wide, beside the boxes, that they make many false ties.
   [[nodiscard]] bool is_blurred(std::size_t axis) const;
 
   /// For the boxes of a set, each made longer by `padding`.
@@ -66,9 +66,9 @@ private:
   void fit_range(std::size_t axis);
   [[nodiscard]] double pairs() const;
   [[nodiscard]] int count_within(std::size_t axis, std::int32_t gap) const;
-  [[nodiscard]] double share_left_by_cut(std::size_t axis, std::int16_t after_step) const;
-  template <class StepsOf>
-  double share_in_same_tile(const Grid& grid, StepsOf steps_of) const;
+  [[nodiscard]] double share_left_by_cut(std::size_t axis, std::int16_t after_tick) const;
+  template <class TicksOf>
+  double share_in_same_tile(const Grid& grid, TicksOf ticks_of) const;
   template <class Sum, class Term>
   Sum sum_over_pairs(Term term) const;
 
@@ -79,7 +79,7 @@ private:
   std::size_t second_;  // where the second set's boxes begin; 0 for one set
   std::array<std::uint32_t, capacity> ids_;
   std::array<Box<D, T>, capacity> boxes_;
-  std::array<std::array<std::int16_t, capacity>, D> low_, high_;  // steps, less half their range
+  std::array<std::array<std::int16_t, capacity>, D> low_, high_;  // ticks, less half their range
   std::array<int, D> overlaps_;                                   // pairs, on each axis
   Quantizer<D, T> quantizer_;
 };

@@ -1,4 +1,5 @@
-// In scalar terms, for each row and each column in its window:
+// The test of a sort and sweep, many boxes at a time, as in Terdiman's box pruning. In scalar terms, for each
+// row and each column in its window:
 //
 //   depth = the least, over the axes, of min(row.max, column.max) - max(row.min, column.min)
 //   if depth > 0, output the pair; if depth == 0, output it if the true boxes meet
@@ -21,19 +22,19 @@
 ABUT_KERNELS_BEGIN
 
 // These decide the order of the pairs, so they are the same for every vector width.
-constexpr std::size_t stride = 32;  // the columns whose verdicts share a word
+constexpr std::size_t stride = 32;  // the columns whose results share a word
 constexpr std::size_t batch_rows = HitList::max_batch;
-constexpr std::size_t diagonal_group = 4;  // diagonals are tested this many at a time
+constexpr std::size_t diagonal_batch = 4;  // diagonals are tested this many at a time
 
-using StepTag = hn::CappedTag<std::int16_t, stride>;
-using Steps = hn::Vec<StepTag>;
-using BitsTag = hn::RebindToUnsigned<StepTag>;
-constexpr std::size_t step_lanes = hn::MaxLanes(StepTag());
+using TickTag = hn::CappedTag<std::int16_t, stride>;
+using Ticks = hn::Vec<TickTag>;
+using BitsTag = hn::RebindToUnsigned<TickTag>;
+constexpr std::size_t tick_lanes = hn::MaxLanes(TickTag());
 
 /// The boxes in the lanes of some vectors: all different ones, or one in every lane.
 template <std::size_t D>
 struct Rows {
-  Steps min[D], max[D];
+  Ticks min[D], max[D];
 
   template <class Fetch>
   HWY_INLINE Rows(const SweepList& list, std::size_t i, Fetch fetch) {
@@ -45,12 +46,12 @@ struct Rows {
 
   /// How deeply each lane overlaps its column, from `j` on: 0 is a tie, and less is a miss or an earlier
   /// tile's pair.
-  [[nodiscard]] HWY_INLINE Steps depth(const SweepList& columns, std::size_t j) const {
-    const StepTag tag;
-    Steps min_length = hn::Zero(tag);
+  [[nodiscard]] HWY_INLINE Ticks depth(const SweepList& columns, std::size_t j) const {
+    const TickTag tag;
+    Ticks min_length = hn::Zero(tag);
     for (std::size_t d = 0; d < D; ++d) {
-      const Steps from = hn::Max(min[d], hn::LoadU(tag, columns.min[d] + j));
-      const Steps to = hn::Min(max[d], hn::LoadU(tag, columns.max[d] + j));
+      const Ticks from = hn::Max(min[d], hn::LoadU(tag, columns.min[d] + j));
+      const Ticks to = hn::Min(max[d], hn::LoadU(tag, columns.max[d] + j));
       min_length = d == 0 ? hn::SaturatedSub(to, from) : hn::Min(min_length, hn::Sub(to, from));
     }
     return min_length;
@@ -58,12 +59,12 @@ struct Rows {
 };
 
 /// A bit for each column of a stride.
-struct Verdict {
+struct Result {
   std::uint32_t miss = 0, tie = 0;
 };
 
 template <std::size_t D>
-HWY_INLINE Verdict test_stride(const Rows<D>& row, const SweepList& columns, std::size_t j) {
+HWY_INLINE Result test_stride(const Rows<D>& row, const SweepList& columns, std::size_t j) {
 #if HWY_TARGET == HWY_AVX2
   // It gathers bits from bytes only, and Highway 1.0 cannot narrow two vectors at once.
   const __m256i packed = _mm256_packs_epi16(row.depth(columns, j).raw, row.depth(columns, j + 16).raw);
@@ -72,14 +73,14 @@ HWY_INLINE Verdict test_stride(const Rows<D>& row, const SweepList& columns, std
       static_cast<std::uint32_t>(_mm256_movemask_epi8(depths)),
       static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(depths, _mm256_setzero_si256())))};
 #else
-  const StepTag tag;
-  Verdict verdict;
-  for (std::size_t lane = 0; lane < stride; lane += step_lanes) {
-    const Steps depths = row.depth(columns, j + lane);
-    verdict.miss |= mask_bits(tag, hn::Lt(depths, hn::Zero(tag))) << lane;
-    verdict.tie |= mask_bits(tag, hn::Eq(depths, hn::Zero(tag))) << lane;
+  const TickTag tag;
+  Result result;
+  for (std::size_t lane = 0; lane < stride; lane += tick_lanes) {
+    const Ticks depths = row.depth(columns, j + lane);
+    result.miss |= mask_bits(tag, hn::Lt(depths, hn::Zero(tag))) << lane;
+    result.tie |= mask_bits(tag, hn::Eq(depths, hn::Zero(tag))) << lane;
   }
-  return verdict;
+  return result;
 #endif
 }
 
@@ -98,42 +99,42 @@ HWY_NOINLINE void test_strides(const SweepList rows, const SweepList columns, co
   const std::size_t size = unfinished.size;
   for (std::size_t k = 0; k < size; ++k) {
     const Rows<D> row(rows, static_cast<std::size_t>(unfinished.row[k]),
-                      [](const std::int16_t* at) HWY_ATTR { return hn::Set(StepTag(), *at); });
-    const Verdict verdict = test_stride(row, columns, static_cast<std::size_t>(unfinished.next_column[k]));
-    misses[k] = static_cast<std::int32_t>(verdict.miss);
-    ties[k] = static_cast<std::int32_t>(verdict.tie);
+                      [](const std::int16_t* at) HWY_ATTR { return hn::Set(TickTag(), *at); });
+    const Result result = test_stride(row, columns, static_cast<std::size_t>(unfinished.next_column[k]));
+    misses[k] = static_cast<std::int32_t>(result.miss);
+    ties[k] = static_cast<std::int32_t>(result.tie);
   }
 }
 
-/// The verdicts of a batch's rows on up to 16 columns each.
-struct HalfVerdicts {
+/// The results of a batch's rows on up to 16 columns each.
+struct HalfResults {
   alignas(64) std::array<std::uint16_t, batch_rows> overlap, tie;
 };
 
 /// Tests every row i against the `count` columns from i + offset. Each lane has a row of its own and all
-/// step along together, so the verdicts pile up in the lanes and there is no work at all for a single row.
+/// move along together, so the results pile up in the lanes and there is no work at all for a single row.
 /// Columns past a row's window need no mask, since they begin after it ends.
 template <std::size_t D>
 HWY_NOINLINE void test_diagonals(const SweepList list, std::size_t first, std::size_t last,
-                                 std::size_t offset, std::size_t count, HalfVerdicts& verdicts) {
+                                 std::size_t offset, std::size_t count, HalfResults& results) {
   const BitsTag tag;
   const auto shift_in = [&](auto bits,
-                            hn::Mask<StepTag> bit) HWY_ATTR {  // the average of bits and 0 or 0xFFFF
-    return hn::AverageRound(bits, hn::BitCast(tag, hn::VecFromMask(StepTag(), bit)));
+                            hn::Mask<TickTag> bit) HWY_ATTR {  // the average of bits and 0 or 0xFFFF
+    return hn::AverageRound(bits, hn::BitCast(tag, hn::VecFromMask(TickTag(), bit)));
   };
-  for (std::size_t i = first; i < last; i += step_lanes) {
-    const Rows<D> rows(list, i, [](const std::int16_t* at) HWY_ATTR { return hn::LoadU(StepTag(), at); });
+  for (std::size_t i = first; i < last; i += tick_lanes) {
+    const Rows<D> rows(list, i, [](const std::int16_t* at) HWY_ATTR { return hn::LoadU(TickTag(), at); });
     auto overlap = hn::Zero(tag), tie = hn::Zero(tag);
-    for (std::size_t group = 0; group < count; group += diagonal_group) {
-      for (std::size_t k = 0; k < diagonal_group; ++k) {
-        const Steps depth = rows.depth(list, i + offset + group + k);
-        overlap = shift_in(overlap, hn::Gt(depth, hn::Zero(StepTag())));
-        tie = shift_in(tie, hn::Eq(depth, hn::Zero(StepTag())));
+    for (std::size_t batch = 0; batch < count; batch += diagonal_batch) {
+      for (std::size_t k = 0; k < diagonal_batch; ++k) {
+        const Ticks depth = rows.depth(list, i + offset + batch + k);
+        overlap = shift_in(overlap, hn::Gt(depth, hn::Zero(TickTag())));
+        tie = shift_in(tie, hn::Eq(depth, hn::Zero(TickTag())));
       }
     }
     const int unused = static_cast<int>(16 - count);
-    hn::Store(hn::ShiftRightSame(overlap, unused), tag, &verdicts.overlap[i - first]);
-    hn::Store(hn::ShiftRightSame(tie, unused), tag, &verdicts.tie[i - first]);
+    hn::Store(hn::ShiftRightSame(overlap, unused), tag, &results.overlap[i - first]);
+    hn::Store(hn::ShiftRightSame(tie, unused), tag, &results.tie[i - first]);
   }
 }
 
@@ -176,8 +177,8 @@ private:
   }
 
   void test_near(std::size_t first, std::size_t last, std::size_t diagonals) {
-    std::array<HalfVerdicts, 2> halves;
-    ABUT_ASSERT(diagonals <= stride && diagonals % diagonal_group == 0);
+    std::array<HalfResults, 2> halves;
+    ABUT_ASSERT(diagonals <= stride && diagonals % diagonal_batch == 0);
     for (std::size_t k = 0; k < diagonals; k += 16)
       test_diagonals<D>(rows_, first, last, k + 1, std::min<std::size_t>(16, diagonals - k), halves[k / 16]);
 
@@ -237,13 +238,14 @@ private:
   HitList overlaps_, ties_;
 };
 
-/// How many diagonals to test. One costs about a fiftieth of a stride for each row, so they should finish all
-/// but a few rows in a hundred. Windows vary more about their mean in 3D.
+/// How many diagonals to test, which makes a find of even boxes 1.15 times as fast. One costs about a
+/// fiftieth of a stride for each row, so they should finish all but a few rows in a hundred. Windows vary
+/// more about their mean in 3D.
 template <std::size_t D>
 std::size_t diagonals_for(const SweepList& rows) {
   const auto mean_window = static_cast<std::size_t>(rows.tests / rows.size);
   constexpr std::size_t spare = 6;
-  return std::min(stride, (mean_window * (D + 1) / 2 + spare) / diagonal_group * diagonal_group);
+  return std::min(stride, (mean_window * (D + 1) / 2 + spare) / diagonal_batch * diagonal_batch);
 }
 
 template <std::size_t D>

@@ -1,3 +1,5 @@
+// Sorts and sweeps one tile after another, in memory that stays in cache. The sort is only rough: by the
+// bucket of each min on the sweep axis.
 #pragma once
 
 #include <array>
@@ -7,18 +9,16 @@
 #include <vector>
 
 #include "automatic/sweep.hpp"
-#include "automatic/tile_bins.hpp"
+#include "automatic/tiling.hpp"
 #include "search/pair_output.hpp"
 #include "support/buffer.hpp"
 
 namespace abut::detail {
 
-/// Sorts and sweeps one tile after another, in memory that stays in cache.
 class TileSweeper {
 public:
   /// Sorts the tile's boxes, from one set's bins or two. Returns how many tests sweeping it would take.
-  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
-                     const std::array<Lookup, 2>& lookups);
+  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame);
 
   void output_pairs(Wanted wanted, SettleTies settle_ties, PairOutput& output) const;
 
@@ -26,11 +26,9 @@ public:
 
 private:
   struct Side {
-    void make_room(std::size_t size, std::size_t buckets);
-
     Buffer<const CoarseBox*> sorted;
-    Buffer<std::int32_t> bucket_starts, position_arrays;
-    Buffer<std::int16_t> step_arrays;
+    Buffer<std::int32_t> bucket_starts, windows;
+    SweepStore store;
     SweepList list{};
   };
 
@@ -40,7 +38,7 @@ private:
   [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
 
   std::array<Side, 2> sides_;
-  std::vector<Run> runs_, next_runs_;
+  std::vector<Run> runs_;
   std::size_t sets_ = 1, dimensions_ = 2;
 };
 

@@ -7,7 +7,11 @@
 
 #include <hwy/cache_control.h>
 
+#include <abut/overlaps.hpp>
+
+#include "geometry/validation.hpp"
 #include "support/assert.hpp"
+#include "support/keep_denormals.hpp"
 #include "support/prefetch.hpp"
 
 #define HWY_TARGET_INCLUDE "geometry/exact_test.cpp"
@@ -15,11 +19,11 @@
 
 ABUT_KERNELS_BEGIN
 
-/// Pairs are tested in runs of this many, whose verdicts fill a Verdicts.
+/// Pairs are tested in runs of this many, whose results fill a Results.
 constexpr std::size_t run_length = 32;
-using Verdicts = std::uint32_t;
+using Results = std::uint32_t;
 
-/// Calls `test_run(run)` on every run, the last one filled up with copies, and stores the verdicts.
+/// Calls `test_run(run)` on every run, the last one filled up with copies, and stores the results.
 template <class TestRun>
 HWY_INLINE void for_each_run(std::span<const Pair> pairs, std::uint64_t* bits, TestRun test_run) {
   std::array<Pair, run_length> filled;
@@ -31,9 +35,9 @@ HWY_INLINE void for_each_run(std::span<const Pair> pairs, std::uint64_t* bits, T
       std::ranges::copy(pairs.subspan(first), filled.begin());
       run = filled.data();
     }
-    const std::uint64_t verdicts = test_run(run);
+    const std::uint64_t results = test_run(run);
     std::uint64_t& word = bits[first / word_bits];
-    word = first % word_bits == 0 ? verdicts : word | verdicts << run_length;
+    word = first % word_bits == 0 ? results : word | results << run_length;
   }
 }
 
@@ -52,9 +56,9 @@ HWY_INLINE bool quads_are_readable(const Pair* run, const ShapeArrays<D, T>& fir
 // Two boxes
 
 /// A bit for each pair of a run, set if the first `axes` lanes of its quad pass. `test(i)` gives a mask for
-/// the pairs from i on. Each lane gathers its own verdicts, and the lanes of a quad are joined at the end.
+/// the pairs from i on. Each lane gathers its own results, and the lanes of a quad are joined at the end.
 template <class T, std::size_t axes, class Test>
-HWY_INLINE Verdicts gather_verdicts(Test test) {
+HWY_INLINE Results gather_results(Test test) {
   using Bits = hwy::MakeUnsigned<T>;
   const Tag<Bits> tag;
   alignas(64) static constexpr auto bit_of_quad = [] {
@@ -72,7 +76,7 @@ HWY_INLINE Verdicts gather_verdicts(Test test) {
   Bits all = 0;
   for (std::size_t i = 0; i < lanes.size(); i += 4)
     all |= lanes[i] & lanes[i + 1] & lanes[i + axes - 2] & lanes[i + axes - 1];
-  return static_cast<Verdicts>(all);
+  return static_cast<Results>(all);
 }
 
 template <bool touching, class Vector>
@@ -81,8 +85,8 @@ HWY_INLINE auto reaches(Vector low, Vector high) {
 }
 
 template <bool touching, std::size_t D, class T>
-HWY_INLINE Verdicts test_boxes(const Pair* run, const ShapeArrays<D, T>& first,
-                               const ShapeArrays<D, T>& second) {
+HWY_INLINE Results test_boxes(const Pair* run, const ShapeArrays<D, T>& first,
+                              const ShapeArrays<D, T>& second) {
   const Tag<T> tag;
   const Box<D, T>*const a = first.boxes, *const b = second.boxes;
   const auto a_min = [=](std::size_t i) { return a[run[i].a].min.data(); };
@@ -90,7 +94,7 @@ HWY_INLINE Verdicts test_boxes(const Pair* run, const ShapeArrays<D, T>& first,
   if constexpr (quads<T> > 0 && sizeof(Box<D, T>) == 16) {
     // A quad is a whole box, so (a.min, b.min) against (b.max, a.max) is one comparison.
     const hn::Repartition<double, Tag<T>> halves;
-    return gather_verdicts<T, 4>([&](std::size_t i) HWY_ATTR {
+    return gather_results<T, 4>([&](std::size_t i) HWY_ATTR {
       const auto x = hn::BitCast(halves, load_quads(tag, i, a_min)),
                  y = hn::BitCast(halves, load_quads(tag, i, b_min));
       return reaches<touching>(hn::BitCast(tag, InterleaveLower(halves, x, y)),
@@ -100,15 +104,15 @@ HWY_INLINE Verdicts test_boxes(const Pair* run, const ShapeArrays<D, T>& first,
     const auto a_max = [=](std::size_t i) { return a[run[i].a].max.data(); };
     const auto b_max = [=](std::size_t i) { return b[run[i].b].max.data(); };
     if (quads_are_readable(run, first, second))
-      return gather_verdicts<T, D>([&](std::size_t i) HWY_ATTR {
+      return gather_results<T, D>([&](std::size_t i) HWY_ATTR {
         return hn::And(reaches<touching>(load_quads(tag, i, a_min), load_quads(tag, i, b_max)),
                        reaches<touching>(load_quads(tag, i, b_min), load_quads(tag, i, a_max)));
       });
   }
-  Verdicts verdicts = 0;
+  Results results = 0;
   for (std::size_t i = 0; i < run_length; ++i)
-    verdicts |= Verdicts{OverlapRule{touching, 0}(a[run[i].a], b[run[i].b])} << i;
-  return verdicts;
+    results |= Results{OverlapRule{touching, 0}(a[run[i].a], b[run[i].b])} << i;
+  return results;
 }
 
 // A sphere and either shape
@@ -140,9 +144,9 @@ struct SphereRun {
   std::array<Sphere<D, T>, run_length> a, b;
 
   /// OverlapRule's test of two spheres, operation for operation.
-  [[nodiscard]] Verdicts test(bool touching, double margin_a, double margin_b) const {
+  [[nodiscard]] Results test(bool touching, double margin_a, double margin_b) const {
     const Tag<double> tag;
-    Verdicts verdicts = 0;
+    Results results = 0;
     for (std::size_t i = 0; i < run_length; i += hn::MaxLanes(tag)) {
       Doubles x[D + 1], y[D + 1], squared = hn::Zero(tag);
       load_spheres(&a[i], x);
@@ -152,16 +156,16 @@ struct SphereRun {
       const Doubles reach =
           hn::Add(hn::Add(x[D], hn::Set(tag, margin_a)), hn::Add(y[D], hn::Set(tag, margin_b)));
       const Doubles limit = hn::Mul(reach, reach);
-      verdicts |= mask_bits(tag, touching ? hn::Le(squared, limit) : hn::Lt(squared, limit)) << i;
+      results |= mask_bits(tag, touching ? hn::Le(squared, limit) : hn::Lt(squared, limit)) << i;
     }
-    return verdicts;
+    return results;
   }
 };
 
 /// The box's nearest point stands in for it, as a sphere of no radius.
 template <std::size_t D, class T>
-Verdicts test_spheres_with_boxes(const Pair* run, const Sphere<D, T>* spheres, const Box<D, T>* boxes,
-                                 bool sphere_first, OverlapRule rule) {
+Results test_spheres_with_boxes(const Pair* run, const Sphere<D, T>* spheres, const Box<D, T>* boxes,
+                                bool sphere_first, OverlapRule rule) {
   SphereRun<D, T> copies;
   for (std::size_t i = 0; i < run_length; ++i) {
     const Sphere<D, T> sphere = spheres[sphere_first ? run[i].a : run[i].b];
@@ -180,8 +184,8 @@ Verdicts test_spheres_with_boxes(const Pair* run, const Sphere<D, T>* spheres, c
 /// comparison are so close that rounding or underflow could have decided it. After an overflow they are.
 template <std::size_t D>
 HWY_INLINE bool test_spheres_roughly(const Pair* run, const Sphere<D>* first, const Sphere<D>* second,
-                                     double margin, Verdicts& verdicts) {
-  constexpr float relative_doubt = 0x1p-19F, absolute_doubt = 0x1p-120F;
+                                     double margin, Results& results) {
+  constexpr float relative_error = 0x1p-19F, absolute_error = 0x1p-120F;
   constexpr double overflowing_reach = 1e30;  // its square is infinite in float, as that of any greater is
   alignas(16) static constexpr std::array<float, 4> signs{0, 0, D == 2 ? -0.0F : 0, -0.0F};
   const Tag<float> tag;
@@ -201,10 +205,10 @@ HWY_INLINE bool test_spheres_roughly(const Pair* run, const Sphere<D>* first, co
     auto squared = hn::Mul(rows[0], rows[0]);
     for (std::size_t d = 1; d < D; ++d) squared = hn::Add(squared, hn::Mul(rows[d], rows[d]));
     const auto reach = hn::Add(rows[D], margins), limit = hn::Mul(reach, reach);
-    const auto doubt =
-        hn::Add(hn::Mul(hn::Add(squared, limit), hn::Set(tag, relative_doubt)), hn::Set(tag, absolute_doubt));
-    certain = hn::And(certain, hn::Gt(hn::Abs(hn::Sub(squared, limit)), doubt));
-    verdicts |= mask_bits(tag, hn::Lt(squared, limit)) << i;
+    const auto error_bound =
+        hn::Add(hn::Mul(hn::Add(squared, limit), hn::Set(tag, relative_error)), hn::Set(tag, absolute_error));
+    certain = hn::And(certain, hn::Gt(hn::Abs(hn::Sub(squared, limit)), error_bound));
+    results |= mask_bits(tag, hn::Lt(squared, limit)) << i;
   }
   return hn::AllTrue(tag, certain);
 }
@@ -212,14 +216,14 @@ HWY_INLINE bool test_spheres_roughly(const Pair* run, const Sphere<D>* first, co
 #endif
 
 template <std::size_t D, class T>
-HWY_INLINE Verdicts test_spheres(const Pair* run, const ShapeArrays<D, T>& first,
-                                 const ShapeArrays<D, T>& second, OverlapRule rule) {
+HWY_INLINE Results test_spheres(const Pair* run, const ShapeArrays<D, T>& first,
+                                const ShapeArrays<D, T>& second, OverlapRule rule) {
 #if HWY_TARGET != HWY_SCALAR
   if constexpr (std::is_same_v<T, float>) {
-    Verdicts verdicts = 0;
+    Results results = 0;
     if ((D == 3 || quads_are_readable(run, first, second)) &&
-        test_spheres_roughly(run, first.spheres, second.spheres, rule.margin, verdicts))
-      return verdicts;
+        test_spheres_roughly(run, first.spheres, second.spheres, rule.margin, results))
+      return results;
   }
 #endif
   SphereRun<D, T> copies;
@@ -316,11 +320,11 @@ void test_mixed(std::span<const Pair> pairs, const ShapeArrays<D, T>& first, con
       positions[count] = i;
       count += sort_of(pairs[i]) == sort;
     }
-    std::array<std::uint64_t, mixed_batch / word_bits> verdicts;
+    std::array<std::uint64_t, mixed_batch / word_bits> results;
     test({alike.data(), count}, as_kind(first, (sort & 1) != 0), as_kind(second, (sort & 2) != 0), rule,
-         verdicts.data());
+         results.data());
     for_each_bit(
-        count, [&](std::size_t word) { return ~verdicts[word]; },
+        count, [&](std::size_t word) { return ~results[word]; },
         [&](std::size_t k) {
           bits[positions[k] / word_bits] ^= std::uint64_t{1} << positions[k] % word_bits;
         });
@@ -348,4 +352,49 @@ std::size_t keep_marked(std::span<Pair> pairs, const std::uint64_t* bits) {
 ABUT_INSTANTIATE_FUNCTION(test_pairs);
 
 }  // namespace abut::detail
+
+// The rule for a caller with one pair.
+namespace abut {
+namespace {
+
+template <class A, class B>
+bool checked_overlap(const A& a, const B& b, const Options& options) {
+  const detail::KeepDenormals keep;
+  detail::require_valid(options);
+  detail::require_valid(a, 0);
+  detail::require_valid(b, 1);
+  return detail::OverlapRule{options.touching, options.margin}(a, b);
+}
+
+}  // namespace
+
+template <std::size_t D, class T>
+bool overlaps(const Box<D, T>& a, const Box<D, T>& b, const Options& options) {
+  return checked_overlap(a, b, options);
+}
+
+template <std::size_t D, class T>
+bool overlaps(const Sphere<D, T>& a, const Sphere<D, T>& b, const Options& options) {
+  return checked_overlap(a, b, options);
+}
+
+template <std::size_t D, class T>
+bool overlaps(const Sphere<D, T>& a, const Box<D, T>& b, const Options& options) {
+  return checked_overlap(a, b, options);
+}
+
+template <std::size_t D, class T>
+bool overlaps(const Box<D, T>& a, const Sphere<D, T>& b, const Options& options) {
+  return checked_overlap(a, b, options);
+}
+
+#define ABUT_INSTANTIATE(D, T)                                                      \
+  template bool overlaps(const Box<D, T>&, const Box<D, T>&, const Options&);       \
+  template bool overlaps(const Sphere<D, T>&, const Sphere<D, T>&, const Options&); \
+  template bool overlaps(const Sphere<D, T>&, const Box<D, T>&, const Options&);    \
+  template bool overlaps(const Box<D, T>&, const Sphere<D, T>&, const Options&);
+ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
+#undef ABUT_INSTANTIATE
+
+}  // namespace abut
 #endif

@@ -51,4 +51,13 @@ std::size_t keep_marked_by(std::span<Pair> pairs, auto mark) {
   return kept;
 }
 
+/// Moves the pairs whose shapes overlap to the front, and returns how many they are.
+template <std::size_t D, class T>
+std::size_t keep_overlapping(std::span<Pair> pairs, const ShapeArrays<D, T>& first,
+                             const ShapeArrays<D, T>& second, OverlapRule rule) {
+  return keep_marked_by(pairs, [&](std::span<const Pair> part, std::uint64_t* bits) {
+    test_pairs(part, first, second, rule, bits);
+  });
+}
+
 }  // namespace abut::detail

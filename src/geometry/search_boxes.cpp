@@ -4,6 +4,7 @@
 #include <array>
 
 #include "geometry/validation.hpp"
+#include "support/assert.hpp"
 #include "support/prefetch.hpp"
 
 #define HWY_TARGET_INCLUDE "geometry/search_boxes.cpp"
@@ -11,9 +12,8 @@
 
 ABUT_KERNELS_BEGIN
 
-/// A box is valid exactly where min <= max and max - min is not NaN, which infinity minus itself is. The
-/// difference alone would not do: flushed to zero, a negative one passes. The boxes are read as
-/// one run of numbers, in which a min's max stands D places on; the lanes that hold a max are ignored.
+/// A box is valid exactly where max - min is zero or more: infinity minus itself is NaN. The boxes are read
+/// as one run of numbers, in which a min's max stands D places on; the lanes that hold a max are ignored.
 template <std::size_t D, class T>
 bool all_valid(const Box<D, T>* boxes, std::size_t count) {
   const Tag<T> tag;
@@ -32,7 +32,7 @@ bool all_valid(const Box<D, T>* boxes, std::size_t count) {
     const auto* const numbers = reinterpret_cast<const T*>(boxes + i);
     for (std::size_t k = 0; k < 2 * D; ++k) {
       const auto min = hn::LoadU(tag, numbers + k * lanes), max = hn::LoadU(tag, numbers + k * lanes + D);
-      fine[k] = hn::And(fine[k], hn::And(hn::Le(min, max), hn::Ge(hn::Sub(max, min), hn::Zero(tag))));
+      fine[k] = hn::And(fine[k], hn::Ge(hn::Sub(max, min), hn::Zero(tag)));
     }
   }
   bool all = true;
@@ -98,7 +98,27 @@ bool check_and_bound(const ShapeSpan<D, T>& shapes, OverlapRule rule, Box<D, T>*
   return ABUT_DISPATCH(check_and_bound, <D, T>)(shapes, rule, boxes);
 }
 
+template <std::size_t D, class T>
+void check_shapes(const FinderInput<D, T>& input, std::size_t set, OverlapRule rule, Box<D, T>* boxes,
+                  const Workers& workers) {
+  const ShapeSpan<D, T>& shapes = input.shapes(set);
+  const auto check = [&](std::size_t begin, std::size_t end) {
+    with_shapes(shapes, [&](const auto* items) {
+      if (check_and_bound<D, T>({items + begin, end - begin}, rule, boxes ? boxes + begin : nullptr)) return;
+      ABUT_ASSERT(
+          !std::all_of(items + begin, items + end, [](const auto& shape) { return is_valid(shape); }));
+      for (std::size_t i = begin; i < end; ++i) {
+        const bool left_out = is_left_out(input.labels(set), i);
+        if (!left_out) require_valid(items[i], i, place_of_set(set, input.two_sets));
+        if (boxes) boxes[i] = left_out ? Box<D, T>{} : rule.search_box(items[i]);
+      }
+    });
+  };
+  if (shapes.size > 0) workers.for_work(shapes.size, shapes_per_worker).split(shapes.size, check);
+}
+
 ABUT_INSTANTIATE_FUNCTION(check_and_bound);
+ABUT_INSTANTIATE_FUNCTION(check_shapes);
 
 }  // namespace abut::detail
 #endif

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "methods/parts/batches.hpp"
+#include "methods/parts/boxes.hpp"
 #include "methods/parts/grid.hpp"
-#include "methods/parts/pair_tester.hpp"
 #include "search/broad_phase.hpp"
 #include "support/assert.hpp"
 #include "support/buffer.hpp"
@@ -73,7 +73,7 @@ struct Table {
   Table(std::size_t first, std::size_t boxes)
       : first_bucket(first),
         shift(64 - std::max(static_cast<int>(std::bit_width(boxes)), min_bits)),
-        x_step((hash_steps[0] >> (63 - shift)) | 1) {}
+        x_step((hash_multipliers[0] >> (63 - shift)) | 1) {}
 
   [[nodiscard]] std::size_t end_bucket() const { return bucket_of(~std::uint64_t{0}) + 1; }
   [[nodiscard]] std::size_t bucket_of(std::uint64_t hash) const {

@@ -10,13 +10,14 @@
 
 #include "geometry/predicates.hpp"
 #include "methods/parts/batches.hpp"
-#include "methods/parts/both_sets.hpp"
+#include "methods/parts/boxes.hpp"
 #include "methods/parts/grid.hpp"
-#include "methods/parts/oversized.hpp"
 #include "search/broad_phase.hpp"
+#include "search/subset_search.hpp"
 #include "support/assert.hpp"
 #include "support/buffer.hpp"
 #include "support/sort.hpp"
+#include "tree/wide_tree.hpp"
 
 namespace abut::detail {
 namespace {
@@ -45,10 +46,62 @@ struct Footprint {
     for (std::uint32_t z = 0; z < (D == 3 ? cells[2] : 1U); ++z)
       for (std::uint32_t y = 0; y < cells[1]; ++y)
         for (std::uint32_t x = 0; x < cells[0]; ++x)
-          visit(Entry{corner + x * hash_steps[0] + y * hash_steps[1] + z * hash_steps[2], box,
-                      (x > 0 ? 1U : 0U) | (y > 0 ? 2U : 0U) | (z > 0 ? 4U : 0U)},
+          visit(Entry{corner + x * hash_multipliers[0] + y * hash_multipliers[1] + z * hash_multipliers[2],
+                      box, (x > 0 ? 1U : 0U) | (y > 0 ? 2U : 0U) | (z > 0 ? 4U : 0U)},
                 std::array{x, y, z});
   }
+};
+
+/// The boxes that are left out of the grid, because they cover too many cells or lie beyond its last one.
+/// They go in a wide tree, so that thousands of them cost no more than they must.
+template <std::size_t D, class T>
+class OversizedBoxes {
+public:
+  void clear() {
+    for (auto& indices : oversized_) indices.clear();
+  }
+  /// In ascending order within a set.
+  void add(std::size_t set, std::uint32_t index) { oversized_[set].push_back(index); }
+
+  /// Outputs the pairs in which one box or both are oversized, and returns the number of tests.
+  std::uint64_t search(const Search<D, T>& whole, PairOutput& output) {
+    if (oversized_[0].empty() && oversized_[1].empty()) return 0;
+    for (std::size_t set = 0; set < 2; ++set) {
+      others_[set].clear();
+      std::size_t passed = 0;
+      for (std::uint32_t i = 0; i < (set == 0 ? whole.first : whole.second).size(); ++i) {
+        if (passed < oversized_[set].size() && oversized_[set][passed] == i) {
+          ++passed;
+        } else {
+          others_[set].push_back(i);
+        }
+      }
+    }
+    const auto test = [&](const Subsets& subsets) {
+      return parts_.search(whole, subsets, trees_, output).tests;
+    };
+    const std::size_t last = whole.two_sets ? 1 : 0;
+    std::uint64_t tests = test({oversized_[0], oversized_[1], whole.two_sets});
+    tests += test({oversized_[0], others_[last], true});
+    if (whole.two_sets) tests += test({others_[0], oversized_[1], true});
+    return tests;
+  }
+
+private:
+  struct Trees {
+    WideTree<D, T> first, second;
+
+    Stats search(const Search<D, T>& part, PairOutput& output) {
+      first.build(part.first);
+      if (!part.two_sets) return {.tests = first.self_pairs(output, part.candidates)};
+      second.build(part.second);
+      return {.tests = first.pairs_with(second, output, part.candidates)};
+    }
+  };
+
+  std::array<std::vector<std::uint32_t>, 2> oversized_, others_;  // for each set
+  SubsetSearch<D, T> parts_;
+  Trees trees_;
 };
 
 template <std::size_t D, class T>
@@ -127,7 +180,7 @@ private:
         footprints_.push_back(footprint);
         entries += static_cast<std::size_t>(static_cast<std::int64_t>(cells));
       } else {
-        oversized_.add(box);
+        oversized_.add(boxes.set_of(box), boxes.index_of(box));
       }
     }
     return entries;

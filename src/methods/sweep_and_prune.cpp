@@ -13,8 +13,7 @@
 #include <vector>
 
 #include "geometry/predicates.hpp"
-#include "methods/parts/both_sets.hpp"
-#include "methods/parts/pair_tester.hpp"
+#include "methods/parts/boxes.hpp"
 #include "search/broad_phase.hpp"
 #include "search/sort_pairs.hpp"
 #include "support/assert.hpp"
@@ -107,8 +106,9 @@ private:
           output.add_all(pairs_);
         }
       }
+      return !output.stopped();
     };
-    sweep_output_.start_nested(output, collect);
+    sweep_output_.start(PairOutput::Mode::stream, {}, collect);
     sweep(axes_[static_cast<std::size_t>(best - overlaps.begin())], search);
     sweep_output_.flush();
     if (!keeping || output.stopped()) return false;

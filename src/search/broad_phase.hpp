@@ -2,7 +2,6 @@
 // around it, in src/finder.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -13,7 +12,6 @@
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
 
-#include "search/lookup.hpp"
 #include "search/pair_output.hpp"
 #include "support/workers.hpp"
 
@@ -32,8 +30,6 @@ struct Search {
   bool candidates = false;
   double cell_size = 0;
   Workers workers{};
-  /// For each side of a Pair, what the output's refinement will read, if anything.
-  std::array<Lookup, 2> lookups{};
   /// The output decides each pair afresh, so a method need not weed out boxes that only nearly meet.
   bool near_misses_allowed = false;
   /// Given if the output drops every pair of shapes that are flat on a common axis, as `touching = false`

@@ -29,6 +29,8 @@ void OrderedJobs::run(const Workers& workers, std::size_t jobs, PairOutput& outp
   if (output.stopped()) return;
 
   ABUT_ASSERT(output.mode_ == Mode::stream || !output.sink_);
+  const auto refine = [&](std::span<Pair> pairs) { return output.refine_fully(pairs); };
+  refine_ = refine;
   if (output.mode_ == Mode::count) return count_pairs(workers, output, job);
   if (output.mode_ == Mode::keep) return keep_pairs(workers, output, job);
   stream_pairs(workers, output, job);
@@ -38,7 +40,7 @@ void OrderedJobs::count_pairs(const Workers& workers, PairOutput& output, Job jo
   std::atomic<std::size_t> next = 0;
   workers.run(workers.count(), [&](std::size_t worker) {
     PairOutput& own = workers_[worker].output;
-    own.start(Mode::count, output.refine_);
+    own.start(Mode::count, refine_);
     for (std::size_t index = next++; index < results_.size(); index = next++) job(index, worker, own);
     own.flush();
   });
@@ -67,12 +69,12 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
     for (const std::size_t index : workers_[worker].held)
       std::ranges::copy(pairs_of(results_[index]), output.pairs_.data() + results_[index].destination);
     workers_[worker].held.clear();
-    workers_[worker].output.start(Mode::keep, output.refine_);
+    workers_[worker].output.start(Mode::keep, refine_);
   };
 
   workers.run(workers.count(), [&](std::size_t worker) {
     PairOutput& own = workers_[worker].output;
-    own.start(Mode::keep, output.refine_);
+    own.start(Mode::keep, refine_);
     reserve_with_headroom(workers_[worker].held, results_.size());
     workers_[worker].held.clear();
     for (std::size_t index = next++; index < results_.size(); index = next++) {
@@ -88,12 +90,13 @@ void OrderedJobs::keep_pairs(const Workers& workers, PairOutput& output, Job job
   output.pairs_.reserve(size, std::min(size, capacity));
   workers.run(workers.count(), move_held);
   output.total_ += size - output.size_;
-  output.refined_ = output.size_ = output.limit_ = size;
+  output.limit_ = size;
+  output.set_refined(size);
 }
 
 void OrderedJobs::stream_pairs(const Workers& workers, PairOutput& output, Job job) {
   for (std::size_t next = 0; next < results_.size();) {
-    for (const std::size_t end = run_wave(workers, next, output, job); next < end; ++next) {
+    for (const std::size_t end = run_wave(workers, next, job); next < end; ++next) {
       if (results_[next].finished) {
         output.deliver(pairs_of(results_[next]));
       } else {
@@ -106,13 +109,12 @@ void OrderedJobs::stream_pairs(const Workers& workers, PairOutput& output, Job j
 }
 
 /// Runs jobs from `first` on until none is left or every worker is full. Returns the first one not begun.
-std::size_t OrderedJobs::run_wave(const Workers& workers, std::size_t first, const PairOutput& output,
-                                  Job job) {
+std::size_t OrderedJobs::run_wave(const Workers& workers, std::size_t first, Job job) {
   std::atomic<std::size_t> next = first;
   workers.run(workers.count(), [&](std::size_t worker) {
     PairOutput& own = workers_[worker].output;
     const auto has_room = [&](std::span<const Pair>) { return own.total() < max_held_pairs; };
-    own.start(Mode::keep, output.refine_, has_room);
+    own.start(Mode::keep, refine_, has_room);
     while (own.total() < held_pairs) {
       const std::size_t index = next++;
       if (index >= results_.size()) return;

@@ -1,3 +1,5 @@
+// Threads that never show in a result. A method cuts its work into jobs whose bounds depend on the input
+// alone, and their pairs come out in the order of the jobs.
 #pragma once
 
 #include <cstddef>
@@ -43,9 +45,10 @@ private:
   void keep_pairs(const Workers& workers, PairOutput& output, Job job);
   void stream_pairs(const Workers& workers, PairOutput& output, Job job);
 
-  std::size_t run_wave(const Workers& workers, std::size_t first, const PairOutput& output, Job job);
+  std::size_t run_wave(const Workers& workers, std::size_t first, Job job);
   std::span<const Pair> pairs_of(const Result& result);
 
+  PairOutput::Refine refine_;  // all that the caller's output would do, while `run` lasts
   std::vector<Worker> workers_;
   std::vector<Result> results_;
 };

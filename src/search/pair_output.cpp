@@ -11,23 +11,13 @@ constexpr std::size_t batch_size = 2048;
 }  // namespace
 
 void PairOutput::start(Mode mode, Refine refine, Sink sink) {
-  ABUT_ASSERT(mode != Mode::count || !sink);
+  ABUT_ASSERT(!stage_ && (mode != Mode::count || !sink));
   mode_ = mode;
   refine_ = refine;
   sink_ = sink;
-  relay_ = {};
-  outer_ = nullptr;
   refined_ = size_ = limit_ = 0;
-  total_ = discarded_ = 0;
+  total_ = 0;
   stopped_ = false;
-}
-
-void PairOutput::start_nested(PairOutput& outer, Relay relay) {
-  ABUT_ASSERT(&outer != this);
-  start(Mode::stream);
-  relay_ = relay;
-  outer_ = &outer;
-  stopped_ = outer.stopped_;
 }
 
 void PairOutput::add_all(std::span<const Pair> pairs) {
@@ -41,32 +31,36 @@ void PairOutput::add_all(std::span<const Pair> pairs) {
 
 void PairOutput::flush() {
   ABUT_ASSERT(refined_ <= size_ && size_ <= limit_);
-  if (stopped_) {
-    for (PairOutput* output = this; output; output = output->outer_) output->discarded_ += size_ - refined_;
-    size_ = refined_;
-    return;
-  }
-  std::span<Pair> fresh(pairs_.data() + refined_, size_ - refined_);
-  if (refine_ && !fresh.empty()) {
-    const std::size_t kept = refine_(fresh);
-    ABUT_ASSERT(kept <= fresh.size());
-    fresh = fresh.first(kept);
-  }
-  if (mode_ == Mode::keep) refined_ += fresh.size();
-  size_ = refined_;
+  for (const Stage* stage = stage_; stage; stage = stage->outer) refine_from(stage->begin, stage->refine);
+  if (refine_) refine_from(refined_, refine_);
+  const std::span<const Pair> fresh(pairs_.data() + refined_, stopped_ ? 0 : size_ - refined_);
+  set_refined(mode_ == Mode::keep ? refined_ + fresh.size() : refined_);
   deliver(fresh);
 }
 
+void PairOutput::refine_from(std::size_t begin, Refine refine) {
+  if (begin == size_) return;
+  const std::size_t kept = refine({pairs_.data() + begin, size_ - begin});
+  ABUT_ASSERT(kept <= size_ - begin);
+  size_ = begin + kept;
+}
+
+std::size_t PairOutput::refine_fully(std::span<Pair> pairs) const {
+  for (const Stage* stage = stage_; stage && !pairs.empty(); stage = stage->outer)
+    pairs = pairs.first(stage->refine(pairs));
+  return refine_ && !pairs.empty() ? refine_(pairs) : pairs.size();
+}
+
+/// Leaves that many pairs, none of which awaits refinement.
+void PairOutput::set_refined(std::size_t size) {
+  refined_ = size_ = size;
+  for (const Stage* stage = stage_; stage; stage = stage->outer) stage->begin = size;
+}
+
 void PairOutput::deliver(std::span<const Pair> pairs) {
-  ABUT_ASSERT(!stopped_);
   if (pairs.empty()) return;
   total_ += pairs.size();
-  if (outer_) {
-    relay_(pairs);
-    stopped_ = outer_->stopped_;
-  } else if (sink_) {
-    stopped_ = !sink_(pairs);
-  }
+  if (sink_) stopped_ = !sink_(pairs);
 }
 
 void PairOutput::make_room(std::size_t count) {

@@ -1,5 +1,9 @@
+// The way from a method to the caller. Pairs are written here, and every few thousand, while they are still
+// in cache, they are refined and then kept, counted or streamed.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -12,25 +16,28 @@
 
 namespace abut::detail {
 
-/// Where a method writes its pairs. Every few thousand, while they are still in cache, they are refined
-/// and then kept, counted or passed on.
-///
 /// A sink that returns false stops the output. Writing to it is still safe, but the pairs are discarded, so a
 /// method asks `stopped()` once for each job, tile, leaf or row, and never in its innermost loop.
 class PairOutput {
 public:
-  /// Moves the pairs worth keeping to the front, and returns how many they are. Any thread may call it.
+  /// Moves the pairs worth keeping to the front, in their order, and returns how many they are. It may change
+  /// them too. Any thread may call it.
   using Refine = FunctionRef<std::size_t(std::span<Pair>)>;
   using Sink = FunctionRef<bool(std::span<const Pair>)>;
-  using Relay = FunctionRef<void(std::span<const Pair>)>;
 
   enum class Mode { keep, count, stream };
 
   /// Forgets the last search, but not its memory. The two functions must outlive the search.
   void start(Mode mode, Refine refine = {}, Sink sink = {});
-  /// As `start`, for pairs that need a change on their way to `outer`: `relay` is given them, and writes
-  /// there. This output stops when that one does.
-  void start_nested(PairOutput& outer, Relay relay);
+
+  /// Returns `search()`. Whatever that writes here goes through `refine` ahead of all other refinement. This
+  /// is how the pairs of a part of a search get the numbers of the whole.
+  auto refined_by(Refine refine, auto search) {
+    const Stage stage(*this, refine);
+    const auto result = search();
+    refine_from(stage.begin, refine);
+    return result;
+  }
 
   void add(Pair pair) {
     *room(1) = pair;
@@ -56,10 +63,6 @@ public:
   void flush();
 
   [[nodiscard]] bool stopped() const { return stopped_; }
-  /// The pairs written in vain since the stop, here and to nested outputs. It measures how prompt a method
-  /// is.
-  [[nodiscard]] std::uint64_t discarded() const { return discarded_; }
-
   /// The pairs that have passed refinement, up to the stop if there was one.
   [[nodiscard]] std::uint64_t total() const { return total_; }
   /// Those pairs themselves, in Mode::keep.
@@ -70,18 +73,55 @@ public:
 private:
   friend class OrderedJobs;
 
+  /// A call of `refined_by` that is under way. They form a list, from the innermost outward.
+  struct Stage {
+    Stage(PairOutput& owner, Refine first) : output(owner), refine(first) { output.stage_ = this; }
+    Stage(const Stage&) = delete;
+    Stage& operator=(const Stage&) = delete;
+    ~Stage() { output.stage_ = outer; }
+
+    PairOutput& output;
+    Refine refine;
+    const Stage* outer = output.stage_;
+    mutable std::size_t begin = output.size_;  // the pairs from here on have yet to go through it
+  };
+
   void make_room(std::size_t count);
+  void refine_from(std::size_t begin, Refine refine);
+  /// Takes pairs that were written elsewhere through every stage.
+  [[nodiscard]] std::size_t refine_fully(std::span<Pair> pairs) const;
+  void set_refined(std::size_t size);
   void deliver(std::span<const Pair> pairs);
 
   Mode mode_ = Mode::keep;
   Refine refine_;
   Sink sink_;
-  Relay relay_;
-  PairOutput* outer_ = nullptr;
+  const Stage* stage_ = nullptr;
   Buffer<Pair> pairs_;
   std::size_t refined_ = 0, size_ = 0, limit_ = 0;  // positions in pairs_, in ascending order
-  std::uint64_t total_ = 0, discarded_ = 0;
+  std::uint64_t total_ = 0;
   bool stopped_ = false;
 };
+
+/// Which set a kernel's list of boxes is from, and so on which side of a Pair its indices go.
+enum class Role { alone, first_set, second_set };
+
+/// Moves the pairs that pass `test` to the front, and returns how many they are. A test looks up two shapes,
+/// which often misses the cache. With the tests in a loop of their own, many misses are under way at once.
+template <class Test>
+std::size_t keep_if(std::span<Pair> pairs, Test test) {
+  constexpr std::size_t batch = 256;
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < pairs.size(); first += batch) {
+    const std::size_t count = std::min(batch, pairs.size() - first);
+    std::array<bool, batch> passed;
+    for (std::size_t i = 0; i < count; ++i) passed[i] = test(pairs[first + i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      pairs[kept] = pairs[first + i];
+      kept += passed[i];
+    }
+  }
+  return kept;
+}
 
 }  // namespace abut::detail

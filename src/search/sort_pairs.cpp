@@ -1,5 +1,5 @@
 // A radix sort on just enough of the leading bits to leave few pairs out of place, and then an insertion
-// sort.
+// sort. Sorting on all the bits makes a sorted find half as slow again.
 #include "search/sort_pairs.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 namespace abut::detail {
 namespace {
 
-/// Up to here, ranking is quicker than clearing and summing the counts of a radix sort.
+/// Up to here, comparing is quicker than clearing and summing the counts of a radix sort.
 constexpr std::size_t few_pairs = 24;
 /// The counts of a digit this wide, and the ends of its buckets, stay in the fastest cache.
 constexpr int max_digit_bits = 11;
@@ -25,18 +25,6 @@ constexpr int min_spare_bits = 4, max_spare_bits = 7;
 constexpr std::size_t max_moves_per_pair = 4;
 
 std::uint64_t key(Pair pair, int b_bits = 32) { return std::uint64_t{pair.a} << b_bits | pair.b; }
-
-/// Puts each pair after as many as come before it. Quadratic, but with no branch to mispredict.
-void sort_by_rank(std::span<Pair> pairs) {
-  std::array<std::uint64_t, few_pairs> keys;
-  for (std::size_t i = 0; i < pairs.size(); ++i) keys[i] = key(pairs[i]);
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    std::size_t rank = 0;
-    for (std::size_t j = 0; j < i; ++j) rank += keys[j] <= keys[i];
-    for (std::size_t j = i + 1; j < pairs.size(); ++j) rank += keys[j] < keys[i];
-    pairs[rank] = {static_cast<std::uint32_t>(keys[i] >> 32), static_cast<std::uint32_t>(keys[i])};
-  }
-}
 
 /// Sorts `from` into `to`, which may be the same. If it gives up, it returns false with the pairs in any
 /// order.
@@ -62,8 +50,8 @@ bool sort_by_insertion(const Pair* from, std::span<Pair> to) {
 
 void sort_pairs(std::span<Pair> pairs, Pair* scratch) noexcept {
   using Count = std::uint32_t;
-  if (pairs.size() <= few_pairs) return sort_by_rank(pairs);
-  if (pairs.size() > std::numeric_limits<Count>::max()) return std::sort(pairs.begin(), pairs.end());
+  if (pairs.size() <= few_pairs || pairs.size() > std::numeric_limits<Count>::max())
+    return std::sort(pairs.begin(), pairs.end(), [](Pair x, Pair y) { return key(x) < key(y); });
 
   // The key has only the bits that the indices use.
   Pair used{1, 1};

@@ -1,4 +1,4 @@
-// Verdicts as bits: few of them are wanted, and bits are quick to skip.
+// The results of many tests, as bits: few of them are wanted, and bits are quick to skip.
 #pragma once
 
 #include <algorithm>
@@ -29,9 +29,6 @@ void for_each_bit(std::uint64_t word, auto visit) {
   for (; word != 0; word &= word - 1) visit(lowest_bit(word));
 }
 
-/// Writes the positions of the set bits, and returns how many they are. There must be room for all bits.
-std::size_t list_set_bits(std::span<const std::uint64_t> words, std::uint16_t* positions);
-
 /// Lists the set bits below `count`, of the words that `word_at(index)` gives, and calls
 /// `use(offset, positions)` on a batch of them at a time.
 void for_each_bit_batch(std::size_t count, auto word_at, auto use) {
@@ -43,7 +40,11 @@ void for_each_bit_batch(std::size_t count, auto word_at, auto use) {
     words[used - 1] &= low_bits(bits - (used - 1) * word_bits);
 
     std::array<std::uint16_t, batch> positions;
-    const std::size_t set = list_set_bits({words.data(), used}, positions.data());
+    std::size_t set = 0;
+    for (std::size_t i = 0; i < used; ++i)
+      for_each_bit(words[i], [&](std::size_t bit) {
+        positions[set++] = static_cast<std::uint16_t>(i * word_bits + bit);
+      });
     use(first, std::span<const std::uint16_t>(positions.data(), set));
   }
 }

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/assert.hpp"
+
 namespace abut {
 
 Error::Error(Cause cause, std::size_t index, const std::string& message)
@@ -20,6 +22,11 @@ void detail::fail([[maybe_unused]] Error::Cause cause, [[maybe_unused]] std::siz
 #else
   std::abort();
 #endif
+}
+
+void detail::assertion_failed(const char* condition, const char* file, int line) noexcept {
+  std::fprintf(stderr, "%s:%d: abut's invariant does not hold: %s\n", file, line, condition);
+  std::abort();
 }
 
 }  // namespace abut

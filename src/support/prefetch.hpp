@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <abut/detail/shape_span.hpp>
+
 namespace abut::detail {
 
 /// For a loop that is about to use `count` items of a long array: fetches those half a page further on.
@@ -17,14 +19,13 @@ HWY_INLINE void prefetch_stream(const T* items, std::size_t count) {
     hwy::Prefetch(reinterpret_cast<const char*>(ahead + offset));  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Fetches a cache line that is not needed yet, as far as the second-level cache where the compiler can ask
-/// for that.
-HWY_INLINE void prefetch_for_later(const void* address) {
-#if HWY_COMPILER_GCC || HWY_COMPILER_CLANG
-  __builtin_prefetch(address, 0, 2);
-#else
-  hwy::Prefetch(static_cast<const char*>(address));
-#endif
+/// Both ends, since a shape may straddle two cache lines.
+template <std::size_t D, class T>
+HWY_INLINE void prefetch_shape(const ShapeSpan<D, T>& shapes, std::size_t i) {
+  const T* const first = shapes.spheres ? shapes.spheres[i].center.data() : shapes.boxes[i].min.data();
+  const T* const last = shapes.spheres ? &shapes.spheres[i].radius : &shapes.boxes[i].max.back();
+  hwy::Prefetch(first);
+  hwy::Prefetch(last);
 }
 
 }  // namespace abut::detail

@@ -117,9 +117,7 @@ public:
   void shrink_to_fit() {
     edit();
     index_.release_memory();
-    const std::optional<StepStrategy> forced = stepper_.forced();
-    stepper_ = {};
-    stepper_.force(forced);
+    stepper_.reset();
     spare_batch_.release_memory();
     contact_index_.release_memory();
     state_.shrink_to_fit();
@@ -140,7 +138,7 @@ public:
   }
 
   // For tests.
-  void force(std::optional<StepStrategy> strategy) { stepper_.force(strategy); }
+  void choose_steps_by(Chooser<D, T> chooser) { stepper_ = Stepper<D, T>(chooser); }
   void validate() const {
     state_.validate();
     index_.validate(objects());

@@ -17,8 +17,8 @@ inline constexpr double search_cost = 20, searched_pair_cost = 9;
 inline constexpr double follow_cost = 5, listed_pair_cost = 1.2;
 /// near_pairs, once in a list's lifetime: to place an object, and to find a pair and test it a second time.
 inline constexpr double listing_cost = 28, listing_pair_cost = 3.6;
-/// near_pairs, at each step with escapees: to pass an object by them, and to search around one of them.
-inline constexpr double escapee_search_cost = 5, escapee_cost = 120;
+/// near_pairs, at each step with outliers: to pass an object by them, and to search around one of them.
+inline constexpr double outlier_search_cost = 5, outlier_cost = 120;
 
 /// A change of strategy costs memory and a slower frame, so the noise in a sample must not bring one about.
 /// The one in use counts as costing this share of its estimate.
@@ -38,17 +38,13 @@ inline constexpr std::size_t probe_budget_per_object = 4, probe_budget_per_pair 
 
 /// The steps that a list may last. Longer ones are renewed less often, and are longer.
 inline constexpr std::array<std::size_t, 11> lifetimes = {2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
-/// The lifetime when a test forces this strategy.
-inline constexpr std::size_t forced_lifetime = 8;
-/// Its reach is then halved until the list is at most this many times the pairs.
-inline constexpr double max_forced_growth = 4;
 /// Below this, testing every pair is as quick as keeping a list.
 inline constexpr std::size_t min_objects_for_list = 48;
 /// The motion is sampled from one changed object in this many, within limits.
 inline constexpr std::size_t objects_per_motion_sample = 32, min_motion_sample = 24, max_motion_sample = 256;
 /// The speed limit is this much above the fastest of the sample, which misses the very fastest.
 inline constexpr double speed_headroom = 1.08;
-/// The limit may instead leave out one of the sample in this many, so that a few fast objects become escapees
+/// The limit may instead leave out one of the sample in this many, so that a few fast objects become outliers
 /// and do not set the pace for the rest.
 inline constexpr std::size_t sampled_per_outlier = 48;
 /// A limit is kept until the sample calls for less than this share of it.
@@ -61,13 +57,13 @@ inline constexpr double max_side = 1e90, max_pair_growth = 4096;
 /// Even objects that lie far apart have some near pairs: about one for this many of them.
 inline constexpr double objects_per_chance_pair = 64;
 /// The plan is looked at again once the steps since have handled this many objects, or there have been this
-/// many of them, or at once if there are escapees.
+/// many of them, or at once if there are outliers.
 inline constexpr std::size_t objects_between_reviews = 16384, max_steps_between_reviews = 32;
-/// The list is given up if more than one object in this many is an escapee, or if it is longer than this many
+/// The list is given up if more than one object in this many is an outlier, or if it is longer than this many
 /// pairs for each object and for each true pair.
-inline constexpr std::size_t min_objects_per_escapee = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
-/// A plan must expect only half as many escapees as that.
-inline constexpr std::size_t min_objects_per_expected_escapee = 2 * min_objects_per_escapee;
+inline constexpr std::size_t min_objects_per_outlier = 5, max_listed_per_object = 16, max_listed_per_pair = 6;
+/// A plan must expect only half as many outliers as that.
+inline constexpr std::size_t min_objects_per_expected_outlier = 2 * min_objects_per_outlier;
 /// After a list that was given up before it had paid, the wait for the next starts here and doubles.
 inline constexpr std::size_t min_wait = 8, max_wait = 512;
 /// A list has paid for being made all at once after this many steps.

@@ -2,6 +2,7 @@
 // writes.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -41,7 +42,12 @@ void expect_prompt_stop(const Boxes& boxes, std::uint64_t max_discarded) {
       int calls = 0;
       const auto stop = [&](std::span<const Pair>) { return ++calls == 0; };
       PairOutput output;
-      output.start(PairOutput::Mode::stream, {}, stop);
+      std::uint64_t written_since = 0;  // on this thread alone, since no other works while the sink runs
+      const auto watch = [&](std::span<Pair> pairs) {
+        if (calls > 0) written_since += pairs.size();
+        return pairs.size();
+      };
+      output.start(PairOutput::Mode::stream, watch, stop);
       broad_phase->search({.first = boxes,
                            .second = std::span(boxes).first(two_sets ? boxes.size() : 0),
                            .two_sets = two_sets,
@@ -51,7 +57,7 @@ void expect_prompt_stop(const Boxes& boxes, std::uint64_t max_discarded) {
       output.flush();
       EXPECT_TRUE(output.stopped());
       EXPECT_EQ(calls, 1);
-      EXPECT_LE(output.discarded(), max_discarded);
+      EXPECT_LE(written_since, max_discarded);
     }
   }
 }
@@ -82,24 +88,43 @@ TEST(Stop, IsPromptAmongRodsThatCross) {
   expect_prompt_stop(boxes, 4 * box_count);  // of 100 million pairs
 }
 
-TEST(Stop, PassesThroughNestedOutputsWhichDiscardWhatFollows) {
+TEST(Stop, DiscardsWhatFollows) {
   int calls = 0;
   const auto stop = [&](std::span<const Pair>) { return ++calls == 0; };
-  PairOutput outer, nested;
-  const auto relay = [&](std::span<const Pair> pairs) {
-    outer.add_all(pairs);
-    outer.flush();
-  };
-  outer.start(PairOutput::Mode::stream, {}, stop);
-  nested.start_nested(outer, relay);
+  PairOutput output;
+  output.start(PairOutput::Mode::stream, {}, stop);
   for (std::uint32_t b = 1; b <= 3; ++b) {
-    nested.add({0, b});
-    nested.flush();
-    EXPECT_TRUE(nested.stopped());
+    output.add({0, b});
+    output.flush();
+    EXPECT_TRUE(output.stopped());
   }
   EXPECT_EQ(calls, 1);
-  EXPECT_EQ(outer.total(), 1U);
-  EXPECT_EQ(outer.discarded(), 2U);
+  EXPECT_EQ(output.total(), 1U);
+}
+
+TEST(PairOutputStages, TakeEachPairOnceFromTheInsideOut) {
+  const auto appending = [](std::uint32_t digit) {
+    return [=](std::span<Pair> pairs) {
+      for (Pair& pair : pairs) pair.b = pair.b * 10 + digit;
+      return pairs.size();
+    };
+  };
+  PairOutput output;
+  const auto write = [&](std::uint32_t a) {
+    for (int i = 0; i < 3000; ++i) output.add({a, 0});  // more than a batch
+    return 0;
+  };
+  const auto last = appending(3);
+  output.start(PairOutput::Mode::keep, last);
+  write(3);
+  output.refined_by(appending(2), [&] {
+    write(23);
+    output.refined_by(appending(1), [&] { return write(123); });
+    return write(23);
+  });
+  write(3);
+  output.flush();
+  EXPECT_EQ(std::ranges::count_if(output.kept(), [](Pair pair) { return pair.a == pair.b; }), 5 * 3000);
 }
 
 }  // namespace

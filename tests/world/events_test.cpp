@@ -81,7 +81,7 @@ TEST(WorldEvents, AFilterChangeAtRest) {
   EXPECT_EQ(listed(world.ended(2, 1)), (List{{b, a, 0, 0}})) << "it ends as what it began as";
 }
 
-TEST(WorldEvents, NoVerdictOutlivesItsObject) {
+TEST(WorldEvents, NoResultOutlivesItsObject) {
   World<2> world;
   std::vector<Box<2>> crowd;
   crowd.reserve(256);

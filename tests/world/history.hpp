@@ -9,6 +9,7 @@
 
 #include "scenes/random.hpp"
 #include "world/core.hpp"
+#include "world/forcing.hpp"
 #include "world/model.hpp"
 #include "world/query_checks.hpp"
 
@@ -35,7 +36,7 @@ class History {
 public:
   History(const Setting& setting, std::uint64_t seed)
       : setting_(setting), random_(seed), world_(setting.options), model_(setting.options) {
-    detail::WorldAccess::core(world_).force(setting.forced);
+    force(world_, setting.forced);
     for (Shape& spot : spots_) spot = shape();
   }
 
@@ -155,7 +156,7 @@ private:
   }
 
   /// The crowd barely moves, so the caches live long. A few actors come, go and change on the same few spots,
-  /// where a verdict on one would pass for a verdict on the next.
+  /// where a result on one would pass for a result on the next.
   void acting() {
     tremble();
     std::erase_if(actors_, [&](Id id) { return !model_.objects.contains(id); });

@@ -8,6 +8,7 @@
 #include "support/allocations.hpp"
 #include "support/machine.hpp"
 #include "world/core.hpp"
+#include "world/forcing.hpp"
 #include "world/helpers.hpp"
 
 namespace abut {
@@ -225,7 +226,7 @@ void check_every_failure(const std::function<World<2>()>& start,
 /// events than it has had room for.
 World<2> in_play(StepStrategy strategy) {
   Game game("pile", 300);
-  detail::WorldAccess::core(game.world).force(strategy);
+  force(game.world, strategy);
   game.play(3);
   for (int i = 0; i < 6; ++i) (void)game.world.raycast({}, {9, 9});
   game.move();

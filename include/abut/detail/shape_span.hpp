@@ -7,7 +7,6 @@
 #include <ranges>
 #include <type_traits>
 
-#include <abut/groups.hpp>
 #include <abut/shapes.hpp>
 
 namespace abut::detail {
@@ -53,15 +52,6 @@ struct ShapeSpan {
 
   template <ShapesOf<D, T> Range>
   ShapeSpan(const Range& shapes) : ShapeSpan(std::ranges::data(shapes), std::ranges::size(shapes)) {}
-};
-
-/// The input of one search: a set against itself, or the first set against the second.
-template <std::size_t D, class T>
-struct ShapeSets {
-  ShapeSpan<D, T> first;
-  ShapeSpan<D, T> second{};
-  bool two_sets = false;
-  const Groups* groups = nullptr;
 };
 
 }  // namespace abut::detail

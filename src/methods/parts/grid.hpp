@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "methods/parts/both_sets.hpp"
+#include "methods/parts/boxes.hpp"
 #include "support/assert.hpp"
 
 namespace abut::detail {
@@ -69,13 +69,13 @@ private:
 
 /// What a step along each axis adds to a cell's hash: odd numbers, each 2^64 times an irrational one (the
 /// fractions of the golden ratio, root 2 and root 3). They scatter nearby cells evenly over the top bits.
-inline constexpr std::array<std::uint64_t, 3> hash_steps = {0x9E3779B97F4A7C15, 0x6A09E667F3BCC909,
-                                                            0xBB67AE8584CAA73B};
+inline constexpr std::array<std::uint64_t, 3> hash_multipliers = {0x9E3779B97F4A7C15, 0x6A09E667F3BCC909,
+                                                                  0xBB67AE8584CAA73B};
 
 template <std::size_t D>
 std::uint64_t hash_of(const CellNumbers<D>& cell) {
   std::uint64_t hash = 0;
-  for (std::size_t d = 0; d < D; ++d) hash += static_cast<std::uint64_t>(cell[d]) * hash_steps[d];
+  for (std::size_t d = 0; d < D; ++d) hash += static_cast<std::uint64_t>(cell[d]) * hash_multipliers[d];
   return hash;
 }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "methods/parts/batches.hpp"
-#include "methods/parts/pair_tester.hpp"
+#include "methods/parts/boxes.hpp"
 #include "search/broad_phase.hpp"
 #include "support/buffer.hpp"
 

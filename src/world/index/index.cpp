@@ -25,7 +25,7 @@ auto Index<D, T>::with_items(const Objects<D, T>& objects, auto use, const SlotS
   };
   const Snapshot<D, T>& now = objects.now;
   return use(
-      TreeItems<D, T>{now.boxes, now.census.custom_filters > 0 ? now.filters.data() : nullptr, same_shape});
+      TreeItems<D, T>{now.boxes, now.counts.custom_filters > 0 ? now.filters.data() : nullptr, same_shape});
 }
 
 /// The right to change the trees. A thread does not wait for work that is lengthy: that may be running on the

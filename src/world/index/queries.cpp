@@ -105,7 +105,7 @@ void Queries<D, T>::walk_overlaps(const Shape& shape, auto take_leaf) {
   const Objects<D, T>& all = objects();
   const OverlapRule rule{touching_, 0};
   const bool meeting_is_enough =
-      std::is_same_v<Shape, Box<D, T>> && rule.touching && all.now.census.spheres == 0 && !all.has_margin();
+      std::is_same_v<Shape, Box<D, T>> && rule.touching && all.now.counts.spheres == 0 && !all.has_margin();
   const auto overlaps = [&](const auto& other) { return rule(shape, other); };
   const auto take = [&](const WideNode<D, T>& leaf, Lanes lanes) {
     return take_leaf(leaf, lanes, [&](std::size_t lane) {

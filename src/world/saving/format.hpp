@@ -46,13 +46,13 @@ Value number_at(const std::byte* bytes) {
 /// The CRC-32 of zlib and PNG.
 std::uint32_t checksum(std::span<const std::byte> bytes);
 
-/// Calls `visit(slot)`, in ascending order, for those whose label is saved. The others' is not needed, or
+/// Calls `visit(slot)`, in ascending order, for those whose tag is saved. The others' is not needed, or
 /// says what the object says now.
 template <std::size_t D, class T>
-void for_each_saved_label(const Objects<D, T>& objects, std::span<const Pair> ended, auto visit) {
+void for_each_saved_tag(const Objects<D, T>& objects, std::span<const Pair> ended, auto visit) {
   SlotSet slots;
   slots.grow(objects.ids.generations.size());
-  for (const Slot slot : objects.relabelled)
+  for (const Slot slot : objects.retagged)
     if (objects.before.occupied.contains(slot)) slots.insert(slot);
   for (const Pair pair : ended)
     for (const Slot slot : {pair.a, pair.b})

@@ -52,9 +52,9 @@ public:
     state_.last_step.changed = changed;
     restore_last_step();
     read_free_slots();
-    read_relabelled();
+    read_retagged();
     read_lists();
-    read_labels();
+    read_tags();
     in_.require_end();
   }
 
@@ -111,7 +111,7 @@ private:
 
   /// Takes the objects to have been at the last step as they are now, and then sets the changed ones apart.
   void restore_last_step() {
-    contacts_.relabel(objects_);
+    contacts_.retag(objects_);
     objects_.finish_step();
     for (Slot slot = 0; slot < slots(); ++slot)
       if ((flags_[slot] & has_changed) != 0) objects_.forget_past(slot, (flags_[slot] & was_present) != 0);
@@ -135,15 +135,15 @@ private:
     }
   }
 
-  void read_relabelled() {
+  void read_retagged() {
     for (std::size_t left = in_.count<std::uint32_t>(sizeof(Slot)); left > 0; --left) {
       const Slot slot = read_slot_number();
-      in_.require((is_present(slot) || flags_[slot] != 0) && !objects_.is_relabelled.contains(slot),
+      in_.require((is_present(slot) || flags_[slot] != 0) && !objects_.is_retagged.contains(slot),
                   "a slot that is listed as edited is empty, or listed twice");
-      objects_.note_relabelled(slot);
+      objects_.note_retagged(slot);
     }
     objects_.changed.for_each([&](Slot slot) {
-      in_.require(objects_.is_relabelled.contains(slot) || (is_present(slot) && was_stepped(slot)),
+      in_.require(objects_.is_retagged.contains(slot) || (is_present(slot) && was_stepped(slot)),
                   "an object came or went, but is not listed as edited");
     });
   }
@@ -176,8 +176,8 @@ private:
     }
   }
 
-  void read_labels() {
-    for_each_saved_label(objects_, contacts_.ended, [&](Slot slot) {
+  void read_tags() {
+    for_each_saved_tag(objects_, contacts_.ended, [&](Slot slot) {
       const auto generation = in_.number<std::uint32_t>();
       // The subtraction wraps around for a slot that is worn out.
       const std::uint32_t now = objects_.ids.generations[slot], last_removed = now - 1;
@@ -186,10 +186,10 @@ private:
       in_.require(fits, "a contact names an Id that its slot cannot have had");
 
       state_.extend_to(slot + 1);
-      contacts_.labels.resize(objects_.extent());
+      contacts_.tags.resize(objects_.extent());
       contacts_.categories.resize(objects_.extent());
       contacts_.categories[slot] = in_.number<std::uint64_t>();
-      contacts_.labels[slot] = {{std::uint64_t{slot} << 32 | generation}, in_.number<std::uint64_t>()};
+      contacts_.tags[slot] = {{std::uint64_t{slot} << 32 | generation}, in_.number<std::uint64_t>()};
       // The next step's `ended` gives a removed object's last user value.
       if (!is_present(slot) && was_stepped(slot)) objects_.users[slot] = in_.number<std::uint64_t>();
     });

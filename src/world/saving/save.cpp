@@ -103,13 +103,13 @@ void write_world(const State<D, T>& state, std::size_t length, Writer& out) {
 
   write_slots(objects, out);
   write_free_slots(objects.ids, out);
-  out.count(objects.relabelled.size());
-  for (const Slot slot : objects.relabelled) out.number<Slot>(slot);
+  out.count(objects.retagged.size());
+  for (const Slot slot : objects.retagged) out.number<Slot>(slot);
   write_lists(contacts, out);
-  for_each_saved_label(objects, contacts.ended, [&](Slot slot) {
-    out.number<std::uint32_t>(static_cast<std::uint32_t>(contacts.labels[slot].id.bits));
+  for_each_saved_tag(objects, contacts.ended, [&](Slot slot) {
+    out.number<std::uint32_t>(static_cast<std::uint32_t>(contacts.tags[slot].id.bits));
     out.number<std::uint64_t>(contacts.categories[slot]);
-    out.number<std::uint64_t>(contacts.labels[slot].user);
+    out.number<std::uint64_t>(contacts.tags[slot].user);
     if (objects.before.occupied.contains(slot) && !objects.ids.in_use(slot))
       out.number<std::uint64_t>(objects.users[slot]);
   });

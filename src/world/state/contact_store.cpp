@@ -16,8 +16,8 @@ namespace {
 
 using Which = ContactCursor::List;
 
-/// The labels of a pair are fetched this many pairs before they are read.
-constexpr std::size_t label_lookahead = 24;
+/// The tags of a pair are fetched this many pairs before they are read.
+constexpr std::size_t tag_lookahead = 24;
 
 /// What is left of one of the lists: the pairs that are in just one of two ascending runs.
 class Rest {
@@ -55,7 +55,7 @@ public:
   /// Starts fetching what will be read of the pairs some way after those just taken.
   template <class Item>
   void prefetch(std::size_t taken, const Item* by_slot) const {
-    const std::size_t end = std::min(base_.size(), cursor_.position[0] + label_lookahead);
+    const std::size_t end = std::min(base_.size(), cursor_.position[0] + tag_lookahead);
     for (std::size_t i = end - std::min(end, taken); i < end; ++i) {
       hwy::Prefetch(by_slot + base_[i].a);
       hwy::Prefetch(by_slot + base_[i].b);
@@ -67,20 +67,20 @@ private:
   std::span<const Pair> base_, toggled_;
 };
 
-ContactRow row_of(Slot a, Slot b, const ContactStore::Label* labels) {
-  return {labels[a].id.bits, labels[b].id.bits, labels[a].user, labels[b].user};
+ContactRow row_of(Slot a, Slot b, const ContactStore::Tag* tags) {
+  return {tags[a].id.bits, tags[b].id.bits, tags[a].user, tags[b].user};
 }
 
 std::size_t read_all(ContactCursor& cursor, std::span<ContactRow> rows) {
-  const ContactStore::Label* const labels = cursor.store->labels.data();
+  const ContactStore::Tag* const tags = cursor.store->tags.data();
   Rest rest(cursor);
   std::size_t count = 0;
   while (count < rows.size()) {
     const std::span<const Pair> run = rest.take(rows.size() - count);
     if (run.empty()) break;
-    for (const Pair pair : run) rows[count++] = row_of(pair.a, pair.b, labels);
+    for (const Pair pair : run) rows[count++] = row_of(pair.a, pair.b, tags);
   }
-  rest.prefetch(count, labels);
+  rest.prefetch(count, tags);
   return count;
 }
 
@@ -106,9 +106,9 @@ std::size_t read_by_category(ContactCursor& cursor, std::span<ContactRow> rows) 
     for (const Pair pair : run) {
       const std::uint64_t a = category_of(pair.a), b = category_of(pair.b);
       if ((a & first) != 0 && (b & second) != 0) {
-        rows[count++] = row_of(pair.a, pair.b, store.labels.data());
+        rows[count++] = row_of(pair.a, pair.b, store.tags.data());
       } else if ((b & first) != 0 && (a & second) != 0) {
-        rows[count++] = row_of(pair.b, pair.a, store.labels.data());
+        rows[count++] = row_of(pair.b, pair.a, store.tags.data());
       }
     }
   }
@@ -169,13 +169,13 @@ std::size_t ContactStore::size(Which list) const {
 
 void ContactStore::validate() const {
   pairs.validate();
-  ABUT_CHECK(labels.size() == categories.size());
+  ABUT_CHECK(tags.size() == categories.size());
   ABUT_CHECK(std::ranges::is_sorted(former_categories, {}, &FormerCategory::slot));
   for (const List<Pair>* list : {&began, &ended}) {
     ABUT_CHECK(std::ranges::adjacent_find(*list, std::greater_equal()) == list->end());
     for (const Pair pair : *list) {
       ABUT_CHECK(pairs.contains(pair) == (list == &began));
-      ABUT_CHECK(labels[pair.a].id.index() == pair.a && labels[pair.b].id.index() == pair.b);
+      ABUT_CHECK(tags[pair.a].id.index() == pair.a && tags[pair.b].id.index() == pair.b);
     }
   }
 }

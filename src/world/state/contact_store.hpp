@@ -16,7 +16,8 @@ namespace abut::detail {
 /// What the last step published: the three lists, and what turns their slots into Contacts. Later changes
 /// to the objects leave it alone.
 struct ContactStore {
-  struct Label {
+  /// What a Contact says of an object.
+  struct UserTag {
     Id id;
     std::uint64_t user = 0;
   };
@@ -27,7 +28,7 @@ struct ContactStore {
 
   PairSet pairs;
   List<Pair> began, ended;
-  List<Label> labels;              ///< By slot. A removed object's stays, for `ended`.
+  List<UserTag> tags;              ///< By slot. A removed object's stays, for `ended`.
   List<std::uint64_t> categories;  ///< Likewise.
   /// What `ended` goes by, for the few objects whose category the last step changed. In order of slot.
   List<FormerCategory> former_categories;
@@ -37,28 +38,28 @@ struct ContactStore {
   void reserve(const Events& events, const Objects<D, T>& objects, List<Pair>& scratch) {
     reserve_lists(events, scratch);
     std::size_t recategorised = 0;
-    for (const Slot slot : objects.relabelled) recategorised += has_new_category(slot, objects);
+    for (const Slot slot : objects.retagged) recategorised += has_new_category(slot, objects);
     former_categories.reserve(recategorised);
   }
 
-  /// Records a step, and leaves junk in `events`. There is room for the labels.
+  /// Records a step, and leaves junk in `events`. There is room for the tags.
   template <std::size_t D, class T>
   void publish(Events& events, const Objects<D, T>& objects, Stamp stamp, List<Pair>& scratch) noexcept {
     publish_lists(events, stamp, scratch);
-    relabel(objects);
+    retag(objects);
   }
 
   /// The part of `publish` that takes the Ids, user values and categories that have been set.
   template <std::size_t D, class T>
-  void relabel(const Objects<D, T>& objects) noexcept {
-    labels.resize(objects.extent());
+  void retag(const Objects<D, T>& objects) noexcept {
+    tags.resize(objects.extent());
     categories.resize(objects.extent());
     former_categories.clear();
-    objects.is_relabelled.for_each([&](Slot slot) {
-      labels[slot].user = objects.users[slot];
+    objects.is_retagged.for_each([&](Slot slot) {
+      tags[slot].user = objects.users[slot];
       if (!objects.now.occupied.contains(slot)) return;
       if (has_new_category(slot, objects)) former_categories.push_back({slot, categories[slot]});
-      labels[slot].id = objects.ids.id(slot);
+      tags[slot].id = objects.ids.id(slot);
       categories[slot] = objects.now.filters[slot].category;
     });
   }

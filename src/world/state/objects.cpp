@@ -52,20 +52,20 @@ void validate_snapshot(const Snapshot<D, T>& snapshot, std::size_t extent) {
   snapshot.occupied.validate();
   ABUT_CHECK(snapshot.occupied.limit() <= extent && snapshot.boxes.size() == extent);
   ABUT_CHECK(snapshot.kinds.size() == extent && snapshot.filters.size() == extent);
-  ABUT_CHECK(snapshot.spheres.size() == extent || (snapshot.spheres.empty() && snapshot.census.spheres == 0));
-  Census census;
+  ABUT_CHECK(snapshot.spheres.size() == extent || (snapshot.spheres.empty() && snapshot.counts.spheres == 0));
+  ObjectCounts counts;
   for (Slot slot = 0; slot < extent; ++slot) {
     const PairFilter& filter = snapshot.filters[slot];
-    census.spheres += snapshot.kinds[slot] == ShapeKind::sphere;
-    census.custom_filters += filter != PairFilter{};
-    census.selective_filters += is_selective(filter);
-    census.flat_shapes += filter.flat_axes != 0;
+    counts.spheres += snapshot.kinds[slot] == ShapeKind::sphere;
+    counts.custom_filters += filter != PairFilter{};
+    counts.selective_filters += is_selective(filter);
+    counts.flat_shapes += filter.flat_axes != 0;
     ABUT_CHECK(is_valid(snapshot.boxes[slot]) == snapshot.occupied.contains(slot));
     if (snapshot.occupied.contains(slot)) continue;
     ABUT_CHECK(filter == PairFilter{} && snapshot.kinds[slot] == ShapeKind::box);
     ABUT_CHECK(snapshot.spheres.empty() || std::isnan(snapshot.spheres[slot].radius));
   }
-  ABUT_CHECK(census == snapshot.census);
+  ABUT_CHECK(counts == snapshot.counts);
 }
 
 }  // namespace
@@ -112,11 +112,11 @@ Change Objects<D, T>::note(Slot slot, Change change) noexcept {
 }
 
 template <std::size_t D, class T>
-void Objects<D, T>::note_relabelled(Slot slot) noexcept {
-  if (is_relabelled.contains(slot)) return;
+void Objects<D, T>::note_retagged(Slot slot) noexcept {
+  if (is_retagged.contains(slot)) return;
   written.insert(slot);
-  is_relabelled.insert(slot);
-  relabelled.push_back(slot);
+  is_retagged.insert(slot);
+  retagged.push_back(slot);
 }
 
 template <std::size_t D, class T>
@@ -143,7 +143,7 @@ Change Objects<D, T>::move(Slot slot, const Sphere<D, T>& sphere) noexcept {
 template <std::size_t D, class T>
 Change Objects<D, T>::finish_move(Slot slot, bool new_kind, std::uint32_t flat_axes) noexcept {
   const bool same_flatness =
-      (flat_axes == 0 && now.census.flat_shapes == 0) || flat_axes == now.filters[slot].flat_axes;
+      (flat_axes == 0 && now.counts.flat_shapes == 0) || flat_axes == now.filters[slot].flat_axes;
   if (same_flatness && !new_kind) {
     if (!refiltered.contains(slot)) top_speed = unknown_speed;
     return note(slot, Change::shape);
@@ -156,7 +156,7 @@ Change Objects<D, T>::finish_move(Slot slot, bool new_kind, std::uint32_t flat_a
 
 template <std::size_t D, class T>
 bool Objects<D, T>::run_is_of_kind(Slot first, std::size_t count, ShapeKind kind) const {
-  if (now.census.spheres == (kind == ShapeKind::sphere ? size() : 0)) return true;
+  if (now.counts.spheres == (kind == ShapeKind::sphere ? size() : 0)) return true;
   std::uint8_t other = 0;
   for (const ShapeKind own : std::span(&now.kinds[first], count)) other |= own != kind;
   return other == 0;
@@ -164,7 +164,7 @@ bool Objects<D, T>::run_is_of_kind(Slot first, std::size_t count, ShapeKind kind
 
 template <std::size_t D, class T>
 bool Objects<D, T>::move_run(Slot first, std::span<const Box<D, T>> boxes, std::uint64_t& moved) noexcept {
-  if (now.census.flat_shapes > 0 || any_is_flat(boxes, rule) ||
+  if (now.counts.flat_shapes > 0 || any_is_flat(boxes, rule) ||
       !run_is_of_kind(first, boxes.size(), ShapeKind::box))
     return false;
   if (has_margin()) {
@@ -182,7 +182,7 @@ bool Objects<D, T>::move_run(Slot first, std::span<const Box<D, T>> boxes, std::
 template <std::size_t D, class T>
 bool Objects<D, T>::move_run(Slot first, std::span<const Sphere<D, T>> spheres,
                              std::uint64_t& moved) noexcept {
-  if (now.census.flat_shapes > 0 || any_is_flat(spheres, rule) ||
+  if (now.counts.flat_shapes > 0 || any_is_flat(spheres, rule) ||
       !run_is_of_kind(first, spheres.size(), ShapeKind::sphere))
     return false;
   moved = move_run_of(first, spheres, now.spheres, [margin = rule.margin](const Sphere<D, T>& sphere) {
@@ -222,14 +222,14 @@ template <std::size_t D, class T>
 Change Objects<D, T>::set_filter(Slot slot, const Filter& filter) noexcept {
   if (filter == now.filters[slot].given()) return Change::none;
   now.set_filter(slot, {filter.category, filter.mask, filter.group, now.filters[slot].flat_axes});
-  note_relabelled(slot);
+  note_retagged(slot);
   return note(slot, Change::filter);
 }
 
 template <std::size_t D, class T>
 void Objects<D, T>::set_user(Slot slot, std::uint64_t user) noexcept {
   users[slot] = user;
-  note_relabelled(slot);
+  note_retagged(slot);
 }
 
 template <std::size_t D, class T>
@@ -237,7 +237,7 @@ void Objects<D, T>::remove(Slot slot) noexcept {
   ids.revoke(slot);
   if (!before.occupied.contains(slot)) ids.release(slot);
   now.vacate(slot);
-  note_relabelled(slot);
+  note_retagged(slot);
   note(slot, Change::filter);
 }
 
@@ -253,7 +253,7 @@ void Objects<D, T>::forget_past(Slot slot, bool was_occupied) noexcept {
 
 template <std::size_t D, class T>
 void Objects<D, T>::finish_step() noexcept {
-  for (const Slot slot : relabelled) {
+  for (const Slot slot : retagged) {
     if (now.occupied.contains(slot)) {
       before.occupied.insert(slot);
     } else if (before.occupied.contains(slot)) {
@@ -271,10 +271,10 @@ void Objects<D, T>::finish_step() noexcept {
     if (!run_is_of_kind(static_cast<Slot>(index * word_bits), word_bits, ShapeKind::box))
       copy_word(now.spheres, before.spheres, index, bits);
   });
-  before.census = now.census;
+  before.counts = now.counts;
 
-  for (SlotSet* set : {&written, &changed, &refiltered, &is_relabelled}) set->clear();
-  relabelled.clear();
+  for (SlotSet* set : {&written, &changed, &refiltered, &is_retagged}) set->clear();
+  retagged.clear();
   top_speed = 0;
 }
 
@@ -283,14 +283,14 @@ void Objects<D, T>::validate() const {
   validate_snapshot(now, extent());
   validate_snapshot(before, extent());
   ABUT_CHECK(bare_boxes.size() == (has_margin() ? extent() : 0) && written.limit() <= extent());
-  for (const SlotSet* set : {&written, &changed, &refiltered, &is_relabelled}) set->validate();
-  ABUT_CHECK(relabelled.size() == is_relabelled.size());
+  for (const SlotSet* set : {&written, &changed, &refiltered, &is_retagged}) set->validate();
+  ABUT_CHECK(retagged.size() == is_retagged.size());
 
   for (Slot slot = 0; slot < extent(); ++slot) {
     const bool occupied = now.occupied.contains(slot);
     ABUT_CHECK(occupied == (slot < ids.generations.size() && ids.in_use(slot)));
     ABUT_CHECK(changed.contains(slot) || !refiltered.contains(slot));
-    ABUT_CHECK(written.contains(slot) || !(changed.contains(slot) || is_relabelled.contains(slot)));
+    ABUT_CHECK(written.contains(slot) || !(changed.contains(slot) || is_retagged.contains(slot)));
     ABUT_CHECK(refiltered.contains(slot) ||
                (now.filters[slot] == before.filters[slot] && now.kinds[slot] == before.kinds[slot] &&
                 occupied == before.occupied.contains(slot)));

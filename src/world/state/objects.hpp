@@ -43,8 +43,8 @@ struct Objects {
   SlotSet changed;     ///< by any Change
   SlotSet refiltered;  ///< by Change::filter
   /// Those whose Id, filter or user value was set, in order, which decides the order of future Ids.
-  List<Slot> relabelled;
-  SlotSet is_relabelled;
+  List<Slot> retagged;
+  SlotSet is_retagged;
   /// No object but a refiltered one has gone further. A batch measures it in passing; a single move does not.
   T top_speed = 0;
   static constexpr T unknown_speed = std::numeric_limits<T>::infinity();
@@ -103,7 +103,7 @@ struct Objects {
 
   /// Marks a slot as changed in a way that is not known. If it `was_occupied`, `before` gets a stand-in.
   void forget_past(Slot slot, bool was_occupied) noexcept;
-  void note_relabelled(Slot slot) noexcept;
+  void note_retagged(Slot slot) noexcept;
 
   void validate() const;
 

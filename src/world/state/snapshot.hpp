@@ -25,13 +25,13 @@ template <std::size_t D, class T>
 inline constexpr Sphere<D, T> no_sphere{no_box<D, T>.min, no_box<D, T>.min[0]};
 
 /// How many objects call for more than a test of boxes. Where a count is 0, that work is skipped.
-struct Census {
+struct ObjectCounts {
   std::size_t spheres = 0;
   std::size_t custom_filters = 0;     ///< not the default
   std::size_t selective_filters = 0;  ///< see is_selective
   std::size_t flat_shapes = 0;        ///< see PairFilter::flat_axes
 
-  friend bool operator==(const Census&, const Census&) = default;
+  friend bool operator==(const ObjectCounts&, const ObjectCounts&) = default;
 };
 
 /// All that decides which objects pair, at one moment. The lists are indexed by slot.
@@ -42,27 +42,27 @@ struct Snapshot {
   List<ShapeKind> kinds;
   List<Sphere<D, T>> spheres;  ///< Empty until there has been one. A box's entry means nothing.
   List<PairFilter> filters;
-  Census census;
+  ObjectCounts counts;
 
   [[nodiscard]] bool is_sphere(Slot slot) const {
-    return census.spheres > 0 && kinds[slot] == ShapeKind::sphere;
+    return counts.spheres > 0 && kinds[slot] == ShapeKind::sphere;
   }
 
   /// `filters`, or null if all may pair.
   [[nodiscard]] const PairFilter* selective_filters() const {
-    return census.selective_filters > 0 ? filters.data() : nullptr;
+    return counts.selective_filters > 0 ? filters.data() : nullptr;
   }
 
   [[nodiscard]] ShapeArrays<D, T> shapes() const {
-    const bool mixed = census.spheres > 0 && census.spheres < occupied.size();
-    return {boxes.data(), census.spheres > 0 ? spheres.data() : nullptr, mixed ? kinds.data() : nullptr,
+    const bool mixed = counts.spheres > 0 && counts.spheres < occupied.size();
+    return {boxes.data(), counts.spheres > 0 ? spheres.data() : nullptr, mixed ? kinds.data() : nullptr,
             boxes.size(), true};
   }
 
   [[nodiscard]] bool overlap(Pair pair, OverlapRule rule) const {
-    std::uint64_t verdict = 0;
-    test_pairs<D, T>({&pair, 1}, shapes(), shapes(), rule, &verdict);
-    return (verdict & 1) != 0;
+    std::uint64_t result = 0;
+    test_pairs<D, T>({&pair, 1}, shapes(), shapes(), rule, &result);
+    return (result & 1) != 0;
   }
 
   void vacate(Slot slot) noexcept {
@@ -74,15 +74,15 @@ struct Snapshot {
   }
 
   void set_kind(Slot slot, ShapeKind kind) noexcept {
-    census.spheres = census.spheres - (kinds[slot] == ShapeKind::sphere) + (kind == ShapeKind::sphere);
+    counts.spheres = counts.spheres - (kinds[slot] == ShapeKind::sphere) + (kind == ShapeKind::sphere);
     kinds[slot] = kind;
   }
 
   void set_filter(Slot slot, const PairFilter& filter) noexcept {
     const PairFilter& old = filters[slot];
-    census.custom_filters = census.custom_filters - (old != PairFilter{}) + (filter != PairFilter{});
-    census.selective_filters = census.selective_filters - is_selective(old) + is_selective(filter);
-    census.flat_shapes = census.flat_shapes - (old.flat_axes != 0) + (filter.flat_axes != 0);
+    counts.custom_filters = counts.custom_filters - (old != PairFilter{}) + (filter != PairFilter{});
+    counts.selective_filters = counts.selective_filters - is_selective(old) + is_selective(filter);
+    counts.flat_shapes = counts.flat_shapes - (old.flat_axes != 0) + (filter.flat_axes != 0);
     filters[slot] = filter;
   }
 };

@@ -38,7 +38,7 @@ void for_each_basic_list(auto visit, auto&... states) {
   visit(states.objects.before.kinds...);
   visit(states.objects.before.filters...);
   visit(states.objects.users...);
-  visit(states.contacts.labels...);
+  visit(states.contacts.tags...);
   visit(states.contacts.categories...);
 }
 
@@ -54,7 +54,7 @@ void for_each_slot_list(auto visit, auto&... states) {
 
 /// The lists that hold only what is recent, and are copied whole.
 void for_each_short_list(auto visit, auto&... states) {
-  visit(states.objects.relabelled...);
+  visit(states.objects.retagged...);
   visit(states.contacts.pairs.toggled...);
   visit(states.contacts.began...);
   visit(states.contacts.ended...);
@@ -64,8 +64,8 @@ void for_each_short_list(auto visit, auto&... states) {
 void for_each_value(auto visit, auto&... states) {
   visit(states.objects.rule...);
   visit(states.objects.ids.first_free...);
-  visit(states.objects.now.census...);
-  visit(states.objects.before.census...);
+  visit(states.objects.now.counts...);
+  visit(states.objects.before.counts...);
   visit(states.objects.top_speed...);
   visit(states.contacts.pairs.base_stamp...);
   visit(states.contacts.pairs.size...);
@@ -82,7 +82,7 @@ void for_each_set(auto visit, auto&... states) {
   visit(states.objects.written...);
   visit(states.objects.changed...);
   visit(states.objects.refiltered...);
-  visit(states.objects.is_relabelled...);
+  visit(states.objects.is_retagged...);
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ template <std::size_t D, class T>
 void State<D, T>::reserve_lists(std::size_t slots, bool with_spheres, bool with_margin) {
   const auto make_room = [&](auto& list) { list.reserve_exactly(slots + shape_padding); };
   for_each_basic_list(make_room, *this);
-  make_room(objects.relabelled);
+  make_room(objects.retagged);
   if (with_spheres) {
     make_room(objects.now.spheres);
     make_room(objects.before.spheres);
@@ -169,7 +169,7 @@ void State<D, T>::prepare_assign(const State& other) {
   stamps.reserve(other.stamps.slots());
 
   const ContactStore& theirs = other.contacts;
-  contacts.labels.reserve_exactly(theirs.labels.size());
+  contacts.tags.reserve_exactly(theirs.tags.size());
   contacts.categories.reserve_exactly(theirs.categories.size());
   contacts.pairs.base.reserve(theirs.pairs.base.size());
   contacts.pairs.toggled.reserve(room_for_changes(theirs.pairs.toggled.size(), theirs.pairs.size));
@@ -227,13 +227,13 @@ void State<D, T>::assign(const State& other) noexcept {
 
 template <std::size_t D, class T>
 void State<D, T>::shrink_to_fit() {
-  // A label that is dropped is no longer what its stamp says.
+  // A tag that is dropped is no longer what its stamp says.
   stamps.start_family();
   objects.set_extent(slots_in_use(), has_sphere_lists);
-  std::size_t labelled = objects.before.occupied.limit();
-  for (const Pair pair : contacts.ended) labelled = std::max<std::size_t>(labelled, pair.b + 1);
-  contacts.labels.set_size(whole_words(labelled));
-  contacts.categories.set_size(whole_words(labelled));
+  std::size_t tagged = objects.before.occupied.limit();
+  for (const Pair pair : contacts.ended) tagged = std::max<std::size_t>(tagged, pair.b + 1);
+  contacts.tags.set_size(whole_words(tagged));
+  contacts.categories.set_size(whole_words(tagged));
 
   State copy(objects.rule);
   copy.prepare_assign(*this);

@@ -35,7 +35,7 @@ struct State {
 
   /// Even if it has been removed since.
   [[nodiscard]] bool was_at_last_step(Id id) const {
-    return objects.before.occupied.contains(id.index()) && contacts.labels[id.index()].id == id;
+    return objects.before.occupied.contains(id.index()) && contacts.tags[id.index()].id == id;
   }
 
   /// For objects of either kind.

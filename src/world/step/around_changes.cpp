@@ -23,7 +23,7 @@ public:
         budget_(budget),
         use_filters_(objects.now.selective_filters() || objects.before.selective_filters()),
         meeting_is_enough_(objects.rule.touching &&
-                           objects.now.census.spheres + objects.before.census.spheres == 0) {}
+                           objects.now.counts.spheres + objects.before.counts.spheres == 0) {}
 
   void add(Slot slot) {
     const Snapshot<D, T>&before = objects_.before, &now = objects_.now;

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "support/instantiate.hpp"
-#include "world/step/motion_sample.hpp"
+#include "world/step/near_pairs/motion_sample.hpp"
 #include "world/thresholds.hpp"
 
 namespace abut::detail {
@@ -14,7 +14,7 @@ using namespace thresholds;
 
 struct Workload {
   double objects, pairs, changed, refiltered;
-  double last_escapes;  ///< Under the list in use, for reasons that no sample shows too.
+  double last_new_outliers;  ///< Under the list in use, for reasons that no sample shows too.
 
   [[nodiscard]] double cost_around_changes() const {
     return changed * (probe_cost + probe_pair_cost * 2 * pairs / std::max(objects, 1.0));
@@ -37,25 +37,15 @@ struct Workload {
     return awake() * follow_cost + awake_pairs() * listed_pair_cost;
   }
 
-  /// `escapes` is how many objects become escapees at each step.
-  [[nodiscard]] double cost_of_near_pairs(double listed, double lifetime, double escapes) const {
-    const double escapees = escapes * lifetime;
-    if (escapees * min_objects_per_expected_escapee > objects) return std::numeric_limits<double>::infinity();
+  /// `new_outliers` is how many objects become outliers at each step.
+  [[nodiscard]] double cost_of_near_pairs(double listed, double lifetime, double new_outliers) const {
+    const double outliers = new_outliers * lifetime;
+    if (outliers * min_objects_per_expected_outlier > objects) return std::numeric_limits<double>::infinity();
     return awake() * follow_cost + cost_of_listing() / lifetime +
            listed * (listed_pair_cost + listing_pair_cost / lifetime) +
-           (escapees > 0 ? objects * escapee_search_cost + escapees * escapee_cost : 0);
+           (outliers > 0 ? objects * outlier_search_cost + outliers * outlier_cost : 0);
   }
 };
-
-/// A limit is a normal number of T, with room below it for rounding and above it for a lifetime's reach.
-template <class T>
-double limit_for(double speed, double present_limit) {
-  if (present_limit > 0 && speed <= present_limit &&
-      speed * speed_headroom >= present_limit * min_share_of_limit)
-    return present_limit;
-  return static_cast<T>(std::clamp<double>(speed * speed_headroom, std::numeric_limits<T>::min() * 0x1p20,
-                                           std::numeric_limits<T>::max() * 0x1p-20));
-}
 
 struct CostedPlan {
   ListPlan plan;
@@ -69,14 +59,14 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
   CostedPlan best;
   for (const double speed : {sample.top_speed, sample.usual_top_speed}) {
     const double limit = limit_for<T>(speed, present.speed_limit);
-    const double escapes =
+    const double new_outliers =
         std::max(work.refiltered + (sample.top_speed > limit ? work.changed / sampled_per_outlier : 0),
-                 work.last_escapes);
+                 work.last_new_outliers);
     for (const std::size_t lifetime : lifetimes) {
       const auto life = static_cast<double>(lifetime);
       const double listed = (work.awake_pairs() + work.awake() / objects_per_chance_pair) *
                             sample.pair_growth(limit * (life - 1) * fattened);
-      const double cost = work.cost_of_near_pairs(listed, life, escapes) *
+      const double cost = work.cost_of_near_pairs(listed, life, new_outliers) *
                           (lifetime == present.lifetime ? incumbent_share : 1);
       if (cost < best.cost) best = {{lifetime, limit, static_cast<std::size_t>(listed)}, cost};
     }
@@ -84,26 +74,13 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
   return best;
 }
 
-/// One that keeps the list short whatever the motion, by letting any number of objects escape.
 template <std::size_t D, class T>
-ListPlan forced_plan(const Objects<D, T>& objects, const ListPlan& present) {
-  const MotionSample<D> sample = sample_motion(objects);
-  double speed = std::min(sample.usual_top_speed, double{std::numeric_limits<float>::max()});
-  while (speed > 0 && sample.pair_growth(speed * forced_lifetime) > max_forced_growth) speed /= 2;
-  return {forced_lifetime, limit_for<T>(speed, present.speed_limit)};
-}
-
-}  // namespace
-
-template <std::size_t D, class T>
-StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
+StepChoice cheapest_choice(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
   const Workload work{static_cast<double>(objects.size()), static_cast<double>(pairs),
                       static_cast<double>(objects.changed.size()),
-                      static_cast<double>(objects.refiltered.size()), static_cast<double>(history.escapes)};
+                      static_cast<double>(objects.refiltered.size()),
+                      static_cast<double>(history.new_outliers)};
   const ListPlan present = history.list_age > 0 ? history.last.plan : ListPlan{};
-  if (history.forced == StepStrategy::near_pairs)
-    return {StepStrategy::near_pairs, forced_plan(objects, present)};
-  if (history.forced) return {*history.forced};
 
   const auto weight = [&](StepStrategy strategy) {
     return strategy == history.last.strategy ? incumbent_share : 1;
@@ -130,7 +107,19 @@ StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHis
           is_typical ? std::min(objects_between_reviews / objects.size(), max_steps_between_reviews) : 0};
 }
 
-void StepHistory::record(const StepChoice& choice, bool finished, std::size_t new_escapees) {
+}  // namespace
+
+template <std::size_t D, class T>
+StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
+  StepChoice choice = cheapest_choice(objects, pairs, history);
+  choice.budget = static_cast<std::ptrdiff_t>(min_probe_budget + probe_budget_per_object * objects.size() +
+                                              probe_budget_per_pair * pairs);
+  choice.plan.max_length = max_listed_per_object * objects.size() + max_listed_per_pair * pairs;
+  choice.plan.max_outliers = objects.size() / min_objects_per_outlier;
+  return choice;
+}
+
+void StepHistory::record(const StepChoice& choice, bool finished, std::size_t outliers_added) {
   const bool listing = choice.strategy == StepStrategy::near_pairs;
   steps_until_review = choice.stands_for.value_or(std::max<std::size_t>(steps_until_review, 1) - 1);
   if (listing) ++list_age;
@@ -138,8 +127,8 @@ void StepHistory::record(const StepChoice& choice, bool finished, std::size_t ne
     drop_list();
   } else {
     if (list_age >= steps_to_pay) last_wait = 0;
-    escapes = new_escapees;
-    if (escapes > 0) steps_until_review = 0;
+    new_outliers = outliers_added;
+    if (new_outliers > 0) steps_until_review = 0;
   }
   last = finished ? choice : StepChoice{StepStrategy::everything};
 }
@@ -149,7 +138,7 @@ void StepHistory::drop_list() {
     last_wait = std::clamp(2 * last_wait, min_wait, max_wait);
     steps_until_review = last_wait;
   }
-  list_age = escapes = 0;
+  list_age = new_outliers = 0;
 }
 
 ABUT_INSTANTIATE_FUNCTION(choose);

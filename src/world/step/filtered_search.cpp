@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "search/keep_if.hpp"
+#include "search/pair_output.hpp"
 #include "support/instantiate.hpp"
 #include "support/sampler.hpp"
 #include "world/thresholds.hpp"
@@ -49,24 +49,26 @@ std::uint64_t FilteredSearch<D, T>::run(const Request& request) {
   if (!method_) method_ = make_automatic<D, T>();
   request_ = &request;
   tests_ = 0;
-  reordered_ = stopped_ = false;
+  reordered_ = false;
   selective_count_ = 0;
   if (request.filters) {
     std::uint8_t* const marks = is_selective_.overwrite(size);
     for (std::size_t i = 0; i < size; ++i) marks[i] = is_selective(request.filters[i]);
     selective_count_ = std::accumulate(marks, marks + size, std::size_t{0});
   }
+  const auto refine = [this](std::span<Pair> pairs) { return keep_allowed(pairs); };
+  output_.start(PairOutput::Mode::stream, refine, request.sink);
   if (selective_count_ == 0) {
     search_whole();
-    return tests_;
+  } else {
+    const Positions all(positions_.overwrite(size), size);
+    std::iota(all.begin(), all.end(), 0);
+    const Sets sets = request.first_set == 0
+                          ? Sets{all, {}}
+                          : Sets{all.first(request.first_set), all.subspan(request.first_set)};
+    if (!split_off_majority(sets)) divide(sets, 0);
   }
-
-  const Positions all(positions_.overwrite(size), size);
-  std::iota(all.begin(), all.end(), 0);
-  const Sets sets = request.first_set == 0
-                        ? Sets{all, {}}
-                        : Sets{all.first(request.first_set), all.subspan(request.first_set)};
-  if (!split_off_majority(sets)) divide(sets, 0);
+  output_.flush();
   return tests_;
 }
 
@@ -96,7 +98,7 @@ bool FilteredSearch<D, T>::split_off_majority(Sets sets) {
 
 template <std::size_t D, class T>
 void FilteredSearch<D, T>::divide(Sets sets, int depth) {
-  if (stopped_ || sets.first.size() + sets.second.size() < 2) return;
+  if (output_.stopped() || sets.first.size() + sets.second.size() < 2) return;
   if (depth == thresholds::max_splits || !is_worth_splitting(sets))
     return reordered_ ? search(sets) : search_whole();
 
@@ -151,12 +153,12 @@ bool FilteredSearch<D, T>::is_worth_splitting(Sets sets) {
     const Sampler sampler(positions.size(), count);
     for (std::size_t i = 0; i < count; ++i) {
       sampled_.push_back(positions[sampler[i]]);
-      boxes_.push_back(request_->boxes[positions[sampler[i]]]);
+      sampled_boxes_.push_back(request_->boxes[positions[sampler[i]]]);
     }
     return count;
   };
   sampled_.clear();
-  boxes_.clear();
+  sampled_boxes_.clear();
   const std::size_t first_count = draw(sets.first), offset = one_set ? 0 : first_count;
   draw(sets.second);
 
@@ -172,9 +174,11 @@ bool FilteredSearch<D, T>::is_worth_splitting(Sets sets) {
     }
     return true;
   };
-  const std::span<const Box<D, T>> boxes = boxes_;
-  run_method({.first = boxes.first(first_count), .second = boxes.subspan(first_count), .two_sets = !one_set},
-             {}, count_refusals);
+  const std::span<const Box<D, T>> boxes = sampled_boxes_;
+  sample_output_.start(PairOutput::Mode::stream, {}, count_refusals);
+  tests_ +=
+      method_->search({boxes.first(first_count), boxes.subspan(first_count), !one_set}, sample_output_).tests;
+  sample_output_.flush();
 
   for (List<PairFilter>& list : refused_) {
     list.clear();
@@ -203,50 +207,39 @@ std::size_t FilteredSearch<D, T>::split(Positions positions, std::span<const Pai
   return below >= above ? below : below + equal;
 }
 
-/// Searches the request's own arrays.
+/// All of the request's boxes, as one set.
+template <std::size_t D, class T>
+Search<D, T> FilteredSearch<D, T>::whole() const {
+  return {.first = request_->boxes,
+          .second = {},
+          .workers = request_->workers,
+          .near_misses_allowed = request_->near_misses_allowed};
+}
+
+/// Searches the request's own array, with no copy.
 template <std::size_t D, class T>
 void FilteredSearch<D, T>::search_whole() {
-  const Request& request = *request_;
-  const auto offset = static_cast<Position>(request.first_set);
-  const auto refine = [&](std::span<Pair> pairs) {
+  Search<D, T> search = whole();
+  const auto offset = static_cast<Position>(request_->first_set);
+  if (offset > 0) {
+    search.first = request_->boxes.first(offset);
+    search.second = request_->boxes.subspan(offset);
+    search.two_sets = true;
+  }
+  const auto add_offset = [=](std::span<Pair> pairs) {
     if (offset > 0)
       for (Pair& pair : pairs) pair.b += offset;
-    return keep_allowed(pairs);
+    return pairs.size();
   };
-  const Lookup lookup = offset > 0 ? Lookup() : request.lookup;
-  run_method({.first = offset > 0 ? request.boxes.first(offset) : request.boxes,
-              .second = request.boxes.subspan(offset > 0 ? offset : request.boxes.size()),
-              .two_sets = offset > 0,
-              .workers = request.workers,
-              .lookups = {lookup, lookup},
-              .near_misses_allowed = request.near_misses_allowed},
-             refine, request.sink);
+  tests_ += output_.refined_by(add_offset, [&] { return method_->search(search, output_).tests; });
 }
 
 template <std::size_t D, class T>
 void FilteredSearch<D, T>::search(Sets sets) {
-  if (stopped_) return;
-  const auto box_at = [boxes = request_->boxes.data()](Position position) { return boxes[position]; };
-  Box<D, T>* const begin = boxes_.overwrite(sets.first.size() + sets.second.size());
-  Box<D, T>* const middle = std::ranges::transform(sets.first, begin, box_at).out;
-  Box<D, T>* const end = std::ranges::transform(sets.second, middle, box_at).out;
-
-  const Position* const second = (sets.second.empty() ? sets.first : sets.second).data();
-  const auto refine = [&](std::span<Pair> pairs) {
-    for (Pair& pair : pairs) {
-      const Position a = sets.first[pair.a], b = second[pair.b];
-      pair = {std::min(a, b), std::max(a, b)};
-    }
-    return keep_allowed(pairs);
-  };
-  run_method({.first = {begin, middle},
-              .second = {middle, end},
-              .two_sets = !sets.second.empty(),
-              .workers = request_->workers,
-              .near_misses_allowed = request_->near_misses_allowed},
-             refine, request_->sink);
+  tests_ += parts_.search(whole(), {sets.first, sets.second, !sets.second.empty()}, *method_, output_).tests;
 }
 
+/// Takes pairs of positions, and leaves what the request asks for.
 template <std::size_t D, class T>
 std::size_t FilteredSearch<D, T>::keep_allowed(std::span<Pair> pairs) const {
   const auto allowed = [filters = request_->filters](Pair pair) {
@@ -259,22 +252,15 @@ std::size_t FilteredSearch<D, T>::keep_allowed(std::span<Pair> pairs) const {
     pairs = pairs.first(
         keep_if(pairs, [=](Pair pair) { return (marks[pair.a] | marks[pair.b]) == 0 || allowed(pair); }));
   }
+  if (request_->numbers) Renumbering{request_->numbers, request_->numbers, true}(pairs);
   return request_->refine ? request_->refine(pairs) : pairs.size();
-}
-
-template <std::size_t D, class T>
-void FilteredSearch<D, T>::run_method(const Search<D, T>& search, PairOutput::Refine refine,
-                                      PairOutput::Sink sink) {
-  output_.start(PairOutput::Mode::stream, refine, sink);
-  tests_ += method_->search(search, output_).tests;
-  output_.flush();
-  stopped_ = output_.stopped();
 }
 
 template <std::size_t D, class T>
 std::size_t FilteredSearch<D, T>::bytes() const {
   return (method_ ? method_->bytes() : 0) + output_.bytes() + is_selective_.bytes() + positions_.bytes() +
-         sampled_.bytes() + boxes_.bytes() + was_refused_.bytes() + refused_[0].bytes() + refused_[1].bytes();
+         sampled_.bytes() + sampled_boxes_.bytes() + sample_output_.bytes() + parts_.bytes() +
+         was_refused_.bytes() + refused_[0].bytes() + refused_[1].bytes();
 }
 
 ABUT_INSTANTIATE_CLASS(FilteredSearch);

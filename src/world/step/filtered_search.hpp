@@ -10,6 +10,7 @@
 #include "geometry/filters.hpp"
 #include "search/broad_phase.hpp"
 #include "search/pair_output.hpp"
+#include "search/subset_search.hpp"
 #include "support/list.hpp"
 
 namespace abut::detail {
@@ -18,19 +19,20 @@ namespace abut::detail {
 ///
 /// Usually that is one search, and the few pairs that the filters refuse are dropped. Where a sample shows
 /// that they would be many, the objects are first split by filter, again and again, until the parts that
-/// lie on each other but cannot pair need not be searched at all.
+/// lie on each other but cannot pair need not be searched at all. A heap of bullets would otherwise take
+/// quadratic time.
 template <std::size_t D, class T>
 class FilteredSearch {
 public:
-  /// Its pairs are positions in `boxes`, with `a < b`.
   struct Request {
     std::span<const Box<D, T>> boxes;
     const PairFilter* filters;  ///< One for each box, or null if all may pair.
+    /// What to call each box in the pairs, which have `a < b`. If null, it is called by its position.
+    const std::uint32_t* numbers = nullptr;
     std::size_t first_set = 0;  ///< Unless 0, the boxes before this position are searched against the rest.
     Workers workers{};
     PairOutput::Refine refine{};  ///< Optional.
     PairOutput::Sink sink{};      ///< If it returns false, the search stops.
-    Lookup lookup{};              ///< What `refine` will read, by position.
     bool near_misses_allowed = false;
   };
 
@@ -55,19 +57,20 @@ private:
 
   void search_whole();
   void search(Sets sets);
-  void run_method(const Search<D, T>& search, PairOutput::Refine refine, PairOutput::Sink sink);
+  [[nodiscard]] Search<D, T> whole() const;
   [[nodiscard]] std::size_t keep_allowed(std::span<Pair> pairs) const;
 
   const Request* request_ = nullptr;
   std::uint64_t tests_ = 0;
   std::size_t selective_count_ = 0;
-  bool reordered_ = false, stopped_ = false;
+  bool reordered_ = false;
 
   BroadPhasePtr<D, T> method_;
-  PairOutput output_;
+  PairOutput output_, sample_output_;
+  SubsetSearch<D, T> parts_;
   List<std::uint8_t> is_selective_;  // by position
   List<Position> positions_, sampled_;
-  List<Box<D, T>> boxes_;
+  List<Box<D, T>> sampled_boxes_;
   List<std::uint8_t> was_refused_;           // for each of `sampled_`
   std::array<List<PairFilter>, 2> refused_;  // for each set, in order: the filters of the sample's refusals
 };

@@ -1,7 +1,6 @@
 #include "world/step/stepper.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "support/instantiate.hpp"
@@ -19,7 +18,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
 
   const bool from_scratch = !state.before_is_known && !objects.before.occupied.empty();
   const StepChoice choice = from_scratch ? StepChoice{StepStrategy::everything}
-                                         : choose(objects, state.contacts.pairs.size, history_);
+                                         : chooser_(objects, state.contacts.pairs.size, history_);
 
   workspace_.start(objects, state.contacts.pairs.size, workers);
   bool finished = true;
@@ -46,7 +45,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   state.before_is_known = true;
   // A step in which nothing changed leaves the list of near pairs as good as it was.
   if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
-    history_.record(choice, finished, near_pairs_.new_escapees());
+    history_.record(choice, finished, near_pairs_.new_outliers());
   if (is_loading && objects.size() > 2 * peak_size_) {
     workspace_ = {};
     candidates_ = {};
@@ -58,23 +57,14 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
 /// False if the strategy gave up.
 template <std::size_t D, class T>
 bool Stepper<D, T>::find_events(const StepChoice& choice, const State<D, T>& state, Index<D, T>& index) {
-  using namespace thresholds;
   const Objects<D, T>& objects = state.objects;
-  const std::size_t pairs = state.contacts.pairs.size;
-  const bool must_finish = history_.forced.has_value();
   switch (choice.strategy) {
-    case StepStrategy::around_changes: {
-      if (objects.changed.empty()) return true;
-      const std::size_t budget =
-          min_probe_budget + probe_budget_per_object * objects.size() + probe_budget_per_pair * pairs;
-      return step_around_changes(
-          index.prepare_unchanged(objects, workspace_.workers()),
-          must_finish ? std::numeric_limits<std::ptrdiff_t>::max() : static_cast<std::ptrdiff_t>(budget),
-          workspace_, candidates_);
-    }
+    case StepStrategy::around_changes:
+      return objects.changed.empty() ||
+             step_around_changes(index.prepare_unchanged(objects, workspace_.workers()), choice.budget,
+                                 workspace_, candidates_);
     case StepStrategy::near_pairs:
-      return near_pairs_.step(choice.plan, history_.list_age > 0, must_finish, pairs, workspace_,
-                              candidates_);
+      return near_pairs_.step(choice.plan, history_.list_age > 0, workspace_);
     case StepStrategy::everything:
       step_everything(state.contacts.pairs, workspace_, candidates_);
   }

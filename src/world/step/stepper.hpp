@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "world/index/index.hpp"
 #include "world/state/state.hpp"
 #include "world/step/choose.hpp"
-#include "world/step/near_pairs.hpp"
+#include "world/step/near_pairs/near_pairs.hpp"
 #include "world/step/workspace.hpp"
 
 namespace abut::detail {
@@ -15,14 +14,15 @@ namespace abut::detail {
 template <std::size_t D, class T>
 class Stepper {
 public:
+  explicit Stepper(Chooser<D, T> chooser = choose<D, T>) : chooser_(chooser) {}
+
   /// Steps, or throws and leaves `state` as it was.
   void step(State<D, T>& state, Index<D, T>& index, const Workers& workers);
 
   /// Must be called if the state is replaced.
   void forget() noexcept { in_step_with_state_ = false; }
-  /// Makes every step take one strategy, however slow. It is for tests.
-  void force(std::optional<StepStrategy> strategy) { history_.forced = strategy; }
-  [[nodiscard]] std::optional<StepStrategy> forced() const { return history_.forced; }
+  /// Gives back all its memory.
+  void reset() { *this = Stepper(chooser_); }
 
   [[nodiscard]] std::size_t bytes() const;
   void validate(const State<D, T>& state) const;
@@ -30,6 +30,7 @@ public:
 private:
   [[nodiscard]] bool find_events(const StepChoice& choice, const State<D, T>& state, Index<D, T>& index);
 
+  Chooser<D, T> chooser_;
   StepHistory history_;
   NearPairs<D, T> near_pairs_;
   bool in_step_with_state_ = false;  // false after a failed step, which may have left the list half renewed

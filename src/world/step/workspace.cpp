@@ -15,12 +15,6 @@ void keep_bits_if(std::span<const Pair> pairs, std::uint64_t* bits, auto test) {
       [&](std::size_t i) { bits[i / word_bits] ^= std::uint64_t{!test(pairs[i])} << i % word_bits; });
 }
 
-/// What the exact test reads first.
-template <std::size_t D, class T>
-Lookup lookup_of(const ShapeArrays<D, T>& shapes) {
-  return shapes.spheres && !shapes.kinds ? Lookup(shapes.spheres) : Lookup(shapes.boxes);
-}
-
 }  // namespace
 
 template <std::size_t D, class T>
@@ -115,30 +109,23 @@ void Workspace<D, T>::search_for(const SlotSet& members, const Moment& in, const
   typename FilteredSearch<D, T>::Request request{{in.boxes.data(), members.size()}, in.selective_filters()};
   // With no gap among the slots, the world's own arrays can be searched.
   const bool in_place = &members == &in.occupied && members.limit() == members.size();
-  if (in_place) {
-    if (not_in) request.lookup = lookup_of(not_in->shapes());
-  } else {
+  if (!in_place) {
     clear_gathered();
     gather(in, members, request.filters != nullptr,
            [&](std::size_t index, std::uint64_t bits) { return bits & in.occupied.word(index); });
-    request = {boxes, request.filters ? filters.data() : nullptr};
+    request = {boxes, request.filters ? filters.data() : nullptr, slots.data()};
   }
 
   const OverlapRule rule = objects_->rule;
-  const bool meeting_is_enough = rule.touching && in.census.spheres == 0;
+  const bool meeting_is_enough = rule.touching && in.counts.spheres == 0;
   const auto refine = [&](std::span<Pair> pairs) {
-    if (!in_place)
-      for (Pair& pair : pairs) pair = {slots[pair.a], slots[pair.b]};
     const auto mark_fresh = [&](std::span<const Pair> part, std::uint64_t* bits) {
       test_pairs(part, not_in->shapes(), not_in->shapes(), rule, bits);
       drop_newly_refused(part, *not_in, bits);
       for (std::uint64_t& word : std::span(bits, words_for(part.size()))) word = ~word;
     };
     const std::size_t fresh = not_in ? keep_marked_by(pairs, mark_fresh) : pairs.size();
-    if (meeting_is_enough) return fresh;
-    return keep_marked_by(pairs.first(fresh), [&](std::span<const Pair> part, std::uint64_t* bits) {
-      test_pairs(part, in.shapes(), in.shapes(), rule, bits);
-    });
+    return meeting_is_enough ? fresh : keep_overlapping(pairs.first(fresh), in.shapes(), in.shapes(), rule);
   };
   const bool began = &in == &objects_->now;
   const auto collect = [&](std::span<const Pair> pairs) {

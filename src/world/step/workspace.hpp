@@ -1,11 +1,10 @@
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "search/subset_search.hpp"
 #include "support/workers.hpp"
 #include "world/state/events.hpp"
 #include "world/state/objects.hpp"
@@ -17,14 +16,7 @@ namespace abut::detail {
 /// Appends `from[slot]` for each of `slots`.
 template <class Item>
 void gather_items(std::span<const Slot> slots, const Item* from, List<Item>& to) {
-  constexpr std::size_t lookahead = 64;  // an item is fetched this many before it is copied
-  Item* const out = to.extend(slots.size());
-  std::size_t i = 0;
-  for (; i + lookahead < slots.size(); ++i) {
-    hwy::Prefetch(from + slots[i + lookahead]);
-    out[i] = from[slots[i]];
-  }
-  for (; i < slots.size(); ++i) out[i] = from[slots[i]];
+  gather(slots, from, to.extend(slots.size()));
 }
 
 /// What the strategies share: the events found so far, scratch memory, and the ways to find more.
@@ -52,7 +44,7 @@ public:
   [[nodiscard]] const Objects<D, T>& objects() const { return *objects_; }
   [[nodiscard]] const Workers& workers() const { return workers_; }
 
-  /// How many pairs of a long list to test before using their verdicts, while they are still in cache.
+  /// How many pairs of a long list to test before using their results, while they are still in cache.
   [[nodiscard]] std::size_t pairs_at_a_time() const {
     return workers_.count() > 1 ? std::size_t{1} << 24 : 64 * word_bits;
   }

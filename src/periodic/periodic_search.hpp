@@ -1,0 +1,59 @@
+// A search in space that wraps around. Any method searches the shapes' images as it would other boxes. A pair
+// of images is kept if it is the one that stands for its (a, b, shift), and passes the exact test. That is
+// all that a count needs; the pairs that a caller gets are then turned into shifts, a batch at a time.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <abut/detail/finder_input.hpp>
+#include <abut/periodic.hpp>
+
+#include "periodic/images.hpp"
+#include "periodic/lattice.hpp"
+#include "search/subset_search.hpp"
+#include "support/buffer.hpp"
+
+namespace abut::detail {
+
+template <std::size_t D, class T>
+class PeriodicSearch {
+public:
+  /// Checks the cell and the shapes, and makes the images. The input's arrays must outlast the calls below.
+  void make_images(const FinderInput<D, T>& input, OverlapRule rule, const Workers& workers);
+
+  [[nodiscard]] const Lattice<D>& lattice() const { return lattice_; }
+  /// For a side of a Pair.
+  [[nodiscard]] const Images<D, T>& images(std::size_t side) const {
+    return images_[input_.two_sets ? side : 0];
+  }
+
+  /// Whether the shapes reach across so many cells that most pairs of images would be repeats.
+  [[nodiscard]] bool has_many_images() const;
+  /// For that case: searches only those of some images against each other that are not sure to be repeats.
+  Stats search_without_repeats(const Search<D, T>& whole, const Subsets& subsets, BroadPhase<D, T>& method,
+                               PairOutput& output);
+
+  /// The PairOutput::Refine for pairs of images.
+  [[nodiscard]] std::size_t refine(std::span<Pair> pairs) const;
+  /// Writes what each of the pairs that it has kept stands for.
+  void describe(std::span<const Pair> pairs, ImagePair<D>* results) const;
+
+private:
+  std::size_t list_moved(std::span<const Pair> pairs, std::int32_t* positions) const;
+  void mark_moved(std::span<const Pair> pairs, std::span<const std::int32_t> positions,
+                  std::uint64_t* bits) const;
+  [[nodiscard]] bool resolve(Pair of_images, ImagePair<D>& pair) const;
+  [[nodiscard]] bool overlap(const ImagePair<D>& pair) const;
+
+  FinderInput<D, T> input_{ShapeSpan<D, T>()};
+  OverlapRule rule_;
+  Lattice<D> lattice_;
+  std::array<Images<D, T>, 2> images_;
+  std::array<Buffer<std::uint32_t>, 2> by_earlier_axes_;
+  SubsetSearch<D, T> parts_;
+};
+
+}  // namespace abut::detail
