@@ -18,15 +18,17 @@ abut_add_part(common
   search/sort_pairs.cpp
 )
 abut_add_part(tree
-  tree/curve_order.cpp
+  tree/arguments.cpp
+  tree/batch.cpp
+  tree/best_first.cpp
   tree/dynamic_tree.cpp
-  tree/fit_leaves.cpp
-  tree/morton.cpp
-  tree/packing.cpp
-  tree/placement.cpp
+  tree/fit.cpp
+  tree/kd_order.cpp
+  tree/overlap.cpp
+  tree/pair_search.cpp
   tree/probes.cpp
-  tree/walks.cpp
-  tree/wide_search.cpp
+  tree/scope.cpp
+  tree/tree.cpp
   tree/wide_tree.cpp
 )
 abut_add_part(automatic
@@ -65,7 +67,7 @@ abut_add_part(finder
 abut_add_part(world
   world/index/contact_index.cpp
   world/index/index.cpp
-  world/index/queries.cpp
+  world/index/layer.cpp
   world/index/slot_batch.cpp
   world/saving/checksum.cpp
   world/saving/load.cpp

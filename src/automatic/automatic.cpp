@@ -17,6 +17,7 @@
 #include "search/subset_search.hpp"
 #include "support/assert.hpp"
 #include "support/sort.hpp"
+#include "tree/pair_search.hpp"
 #include "tree/wide_tree.hpp"
 
 namespace abut::detail {
@@ -127,9 +128,8 @@ private:
       return brute_force_->search({first, second, region.sets == 2, candidates, 0, workers}, output).tests;
 
     trees_[0].build(first);
-    if (region.sets == 1) return trees_[0].self_pairs(output, candidates);
-    trees_[1].build(second);
-    return trees_[0].pairs_with(trees_[1], output, candidates);
+    if (region.sets == 2) trees_[1].build(second);
+    return find_all_tree_pairs(trees_[0].view(), trees_[region.sets - 1].view(), candidates, output);
   }
 
   /// Searches the boxes that a join of the region has just deferred, against all of its smaller set.

@@ -37,7 +37,7 @@ std::optional<Vector<D>> direction_of(Vector<D> vector) {
 
 /// For boxes that overlap. Of ways that are equally short, the one most against `delta` wins.
 template <std::size_t D, class T>
-Vector<D> shortest_way_out(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target) {
+TimeOfImpact<D> shortest_way_out(const Box<D, T>& mover, const Vector<D>& delta, const Box<D, T>& target) {
   std::pair best(endless, endless);
   Vector<D> normal{};
   for (std::size_t d = 0; d < D; ++d) {
@@ -52,7 +52,7 @@ Vector<D> shortest_way_out(const Box<D, T>& mover, const Vector<D>& delta, const
       normal = along_axis<D>(d, false);
     }
   }
-  return normal;
+  return {0, normal, best.first};
 }
 
 /// The times between which two intervals overlap on one axis.
@@ -71,8 +71,7 @@ TimeInterval overlap_times(double mover_min, double mover_max, double speed, dou
 template <std::size_t D, class T>
 std::optional<TimeOfImpact<D>> cast_box(const Box<D, T>& mover, const Vector<D>& delta,
                                         const Box<D, T>& target, bool touching) {
-  if (OverlapRule{touching, 0}(mover, target))
-    return TimeOfImpact<D>{0, shortest_way_out(mover, delta, target)};
+  if (OverlapRule{touching, 0}(mover, target)) return shortest_way_out(mover, delta, target);
 
   std::array<TimeInterval, D> times;
   std::size_t last = 0;  // the axis on which they come to overlap last
@@ -237,9 +236,13 @@ std::optional<TimeOfImpact<D>> cast_ball(const std::array<T, D>& center, double 
                                          const Vector<D>& delta, const Box<D, T>& box, bool overlapping,
                                          bool touching) {
   const Box<D, T> point{center, center};
-  if (overlapping)
-    return TimeOfImpact<D>{0,
-                           direction_of(offset(center, box)).value_or(shortest_way_out(point, delta, box))};
+  if (overlapping) {
+    const Vector<D> away = offset(center, box);
+    if (const auto normal = direction_of(away)) return TimeOfImpact<D>{0, *normal, std::max(0.0, radius - length(away))};
+    TimeOfImpact<D> way_out = shortest_way_out(point, delta, box);
+    way_out.depth += radius;
+    return way_out;
+  }
   if (radius == 0) return touching ? cast_box(point, delta, box, true) : std::nullopt;
   return BallPath<D, T>(center, radius, delta, box).impact(touching);
 }

@@ -19,6 +19,7 @@ template <std::size_t D>
 struct TimeOfImpact {
   double t;                      ///< In [0, 1].
   std::array<double, D> normal;  ///< Of unit length, from the target toward the mover.
+  double depth = 0;  ///< If they overlap to begin with, how far the mover must go along `normal` to only touch.
 };
 
 /// The least t from which `mover + t * delta` overlaps `target`; each is a Box or a Sphere. If they overlap

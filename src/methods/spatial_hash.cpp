@@ -17,6 +17,7 @@
 #include "support/assert.hpp"
 #include "support/buffer.hpp"
 #include "support/sort.hpp"
+#include "tree/pair_search.hpp"
 #include "tree/wide_tree.hpp"
 
 namespace abut::detail {
@@ -93,9 +94,9 @@ private:
 
     Stats search(const Search<D, T>& part, PairOutput& output) {
       first.build(part.first);
-      if (!part.two_sets) return {.tests = first.self_pairs(output, part.candidates)};
-      second.build(part.second);
-      return {.tests = first.pairs_with(second, output, part.candidates)};
+      if (part.two_sets) second.build(part.second);
+      const WideTree<D, T>& other = part.two_sets ? second : first;
+      return {.tests = find_all_tree_pairs(first.view(), other.view(), part.candidates, output)};
     }
   };
 

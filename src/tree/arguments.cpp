@@ -8,13 +8,6 @@
 
 namespace abut::detail {
 
-void reject_coordinate(std::string_view name, std::size_t index, std::size_t axis, double value) {
-  const std::string item =
-      std::string(name) + (index == Error::no_index ? "." : ' ' + std::to_string(index) + ": ") + "xyz"[axis];
-  if (std::isnan(value)) fail(Error::Cause::not_a_number, index, item + " is NaN");
-  fail(Error::Cause::out_of_range, index, item + " is infinite");
-}
-
 void reject_max_distance(double max_distance) {
   if (std::isnan(max_distance)) fail(Error::Cause::not_a_number, Error::no_index, "max_distance is NaN");
   fail(Error::Cause::bad_argument, Error::no_index, "max_distance is negative");

@@ -16,15 +16,6 @@
 
 namespace abut::detail {
 
-/// Throws the Error for one coordinate of a vector, as in "delta.y is NaN" or "origin 7: x is infinite".
-[[noreturn]] void reject_coordinate(std::string_view name, std::size_t index, std::size_t axis, double value);
-
-template <std::size_t D, class T>
-void require_finite(const std::array<T, D>& vector, std::string_view name, std::size_t index = Error::no_index) {
-  for (std::size_t d = 0; d < D; ++d)
-    if (!std::isfinite(vector[d])) reject_coordinate(name, index, d, vector[d]);
-}
-
 template <std::size_t D, class T>
 void require_finite(std::span<const std::array<T, D>> vectors, std::string_view name) {
   for (std::size_t i = 0; i < vectors.size(); ++i) require_finite(vectors[i], name, i);

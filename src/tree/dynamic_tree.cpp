@@ -46,7 +46,7 @@ bool stay_tight(const Box<D, T>& bounds, const Box<D, T>& from, const Box<D, T>&
 }  // namespace
 
 template <std::size_t D, class T>
-DynamicTree<D, T>::DynamicTree() {
+DynamicTree<D, T>::DynamicTree() noexcept {
   this->spare_percent_ = spare_nodes_percent;
 }
 
@@ -265,6 +265,13 @@ void DynamicTree<D, T>::adopt(Place place) {
   }
   branch_states_[index] = {place};
   for (std::uint32_t lane = 0; lane < branches_[index].size; ++lane) adopt({index, lane});
+}
+
+template <std::size_t D, class T>
+void DynamicTree<D, T>::release_memory() noexcept {
+  const std::uint64_t items_built = items_built_;
+  *this = {};
+  items_built_ = items_built;
 }
 
 template <std::size_t D, class T>

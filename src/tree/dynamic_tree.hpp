@@ -27,7 +27,7 @@ public:
   using Shapes = ItemShapes<D, T>;
   using Base::release_scratch, Base::size, Base::summary, Base::view;
 
-  DynamicTree();
+  DynamicTree() noexcept;
 
   /// `leaf_of` has a place for every item, in which the tree notes its leaf. Trees with no item in common may
   /// share it. It must be given again if it moves.
@@ -45,6 +45,9 @@ public:
 
   /// For a settled tree.
   using Base::refit;
+
+  /// Empties it, and gives back all its memory.
+  void release_memory() noexcept;
 
   /// The items that builds have handled, over all the tree's life.
   [[nodiscard]] std::uint64_t items_built() const { return items_built_; }

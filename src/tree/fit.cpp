@@ -26,7 +26,7 @@ HWY_INLINE Box<D, T> around_lanes(const Node<D, T>& node) {
 }
 
 template <std::size_t D, class T>
-Box<D, T> bounds_of(const Node<D, T>& node) {
+Box<D, T> node_bounds(const Node<D, T>& node) {
   return around_lanes(node);
 }
 
@@ -58,10 +58,10 @@ ABUT_KERNELS_END
 namespace abut::detail {
 
 template <std::size_t D, class T>
-Box<D, T> bounds_of(const Node<D, T>& node) {
-  return ABUT_DISPATCH(bounds_of, <D, T>)(node);
+Box<D, T> node_bounds(const Node<D, T>& node) {
+  return ABUT_DISPATCH(node_bounds, <D, T>)(node);
 }
-ABUT_INSTANTIATE_FUNCTION(bounds_of);
+ABUT_INSTANTIATE_FUNCTION(node_bounds);
 
 template <std::size_t D, class T>
 void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes) {

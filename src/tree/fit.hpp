@@ -9,7 +9,7 @@ namespace abut::detail {
 
 /// The box around all a node's lanes.
 template <std::size_t D, class T>
-Box<D, T> bounds_of(const Node<D, T>& node);
+Box<D, T> node_bounds(const Node<D, T>& node);
 
 /// For the `lanes` of a branch, which link to leaves: copies their items' `boxes` into the leaves, and the box
 /// around each leaf into its lane.

@@ -58,7 +58,7 @@ HWY_INLINE void for_each_key_vector(std::span<const Item> items, const Box<D, T>
 
 /// Sets the run's origin and span, and if it has not been settled yet, how many keys matter.
 template <std::size_t D, class T>
-void measure_keys(Run& run, const Item* items, const Box<D, T>* boxes) {
+void measure_keys(KdRun& run, const Item* items, const Box<D, T>* boxes) {
   const Tag<T> tag;
   hn::Vec<Tag<T>> lows[2 * D], highs[2 * D];
   for (std::size_t k = 0; k < 2 * D; ++k) {
@@ -84,7 +84,7 @@ void measure_keys(Run& run, const Item* items, const Box<D, T>* boxes) {
 
 /// Writes the run's items in the first column, and their rounded keys in the others.
 template <std::size_t D, class T>
-void round_keys(const Run& run, const Item* items, const Box<D, T>* boxes, std::int32_t* columns,
+void round_keys(const KdRun& run, const Item* items, const Box<D, T>* boxes, std::int32_t* columns,
                 std::size_t stride) {
   const Tag<T> tag;
   const hn::Rebind<std::int32_t, Tag<T>> int_tag;
@@ -190,16 +190,16 @@ HWY_INLINE void partition(std::int32_t* columns, std::int32_t* moved, std::size_
 struct Cutter {
   Item* items;
   std::size_t stride;
-  List<Split>& splits;
-  List<Run>* left_to_tasks;  ///< Null, or it gets the runs of up to `task_size` items, uncut.
+  List<KdSplit>& splits;
+  List<KdRun>* left_to_tasks;  ///< Null, or it gets the runs of up to `task_size` items, uncut.
   std::size_t task_size;
   /// Measures a run's keys afresh, and writes its columns.
-  FunctionRef<void(Run&, std::int32_t*)> rescale;
+  FunctionRef<void(KdRun&, std::int32_t*)> rescale;
 
   /// The smaller part of each cut moves to `free`, and is finished first. So the columns need twice the
   /// run's length, and the recursion is shallow.
   template <std::size_t Keys>
-  void cut(Run run, std::int32_t* columns, std::int32_t* free) {
+  void cut(KdRun run, std::int32_t* columns, std::int32_t* free) {
     while (run.count > max_run_for_a_branch) {
       run.lopsided_cuts = std::min(run.lopsided_cuts, run.count / items_per_lopsided_cut);
       // A task rounds the keys again, so it takes over before `slide` could alter any.
@@ -214,7 +214,7 @@ struct Cutter {
       } else if (std::min(at.count, run.count - at.count) < quarter) {
         --run.lopsided_cuts;
       }
-      Run smaller = run;
+      KdRun smaller = run;
       smaller.count = part<Keys>(run, run.count, spread, at, columns, free).first_count;
       cut<Keys>(smaller, free, free + padded(smaller.count));
       run.first += smaller.count;
@@ -227,12 +227,12 @@ struct Cutter {
 private:
   /// The same for a short run, of which `scale` says only how its keys were rounded.
   template <std::size_t Keys>
-  void cut_into(std::size_t leaves, const Run& scale, std::size_t first, std::size_t count,
+  void cut_into(std::size_t leaves, const KdRun& scale, std::size_t first, std::size_t count,
                 std::int32_t* columns, std::int32_t* free) {
     while (count > node_width) {
       const Spread spread = widest_spread<Keys>(columns + stride, stride, count);
       if (spread.high - spread.low < min_key_steps) {
-        Run rest = scale;
+        KdRun rest = scale;
         rest.first = first;
         rest.count = count;
         if (const Spread afresh = spread_of<Keys>(rest, columns); afresh.low == afresh.high)
@@ -245,7 +245,7 @@ private:
       const std::size_t room_above = std::min(count - 1, (leaves - below) * node_width);
       at = slide(at, spread, keys, count, count - room_above, std::min(count - 1, below * node_width));
 
-      const Split split = part<Keys>(scale, count, spread, at, columns, free);
+      const KdSplit split = part<Keys>(scale, count, spread, at, columns, free);
       const std::size_t first_leaves = split.first_is_below ? below : leaves - below;
       cut_into<Keys>(first_leaves, scale, first, split.first_count, free, free + padded(split.first_count));
       leaves -= first_leaves;
@@ -262,7 +262,7 @@ private:
 
   /// The widest, after rounding the keys afresh if they have grown coarse. It is 0 only for a heap.
   template <std::size_t Keys>
-  HWY_NOINLINE Spread spread_of(Run& run, std::int32_t* columns) {
+  HWY_NOINLINE Spread spread_of(KdRun& run, std::int32_t* columns) {
     const Spread spread = widest_spread<Keys>(columns + stride, stride, run.count);
     if (spread.high - spread.low >= min_key_steps) return spread;
     std::copy_n(columns, run.count, items + run.first);
@@ -272,13 +272,13 @@ private:
   }
 
   template <std::size_t Keys>
-  HWY_INLINE Split part(const Run& scale, std::size_t count, const Spread& spread, Pivot at,
+  HWY_INLINE KdSplit part(const KdRun& scale, std::size_t count, const Spread& spread, Pivot at,
                         std::int32_t* columns, std::int32_t* free) {
     ABUT_ASSERT(at.count > 0 && at.count < count);
     const bool below_is_smaller = 2 * at.count <= count;
     partition<1 + Keys>(columns, free, stride, count, columns + (1 + spread.key) * stride, at.pivot,
                         below_is_smaller);
-    const Split split{scale.origin[spread.key] + scale.span / key_steps * at.pivot,
+    const KdSplit split{scale.origin[spread.key] + scale.span / key_steps * at.pivot,
                       static_cast<std::uint32_t>(below_is_smaller ? at.count : count - at.count),
                       static_cast<std::uint8_t>(spread.key), below_is_smaller};
     splits.push_back(split);
@@ -295,7 +295,7 @@ private:
     cut_heap(first + half, count - half, key, value);
   }
 
-  void leave(Run run, const std::int32_t* columns) {
+  void leave(KdRun run, const std::int32_t* columns) {
     std::copy_n(columns, run.count, items + run.first);
     run.splits_before = splits.size();
     left_to_tasks->push_back(run);
@@ -304,7 +304,7 @@ private:
 
 /// A run with no keys yet is the whole list.
 template <std::size_t D, class T>
-void cut_run(Run run, Item* items, const Box<D, T>* boxes, CutWorkspace& workspace, List<Run>* left_to_tasks,
+void cut_run(KdRun run, Item* items, const Box<D, T>* boxes, CutWorkspace& workspace, List<KdRun>* left_to_tasks,
              std::size_t task_size) {
   if (run.keys == 0) {
     measure_keys(run, items, boxes);
@@ -317,7 +317,7 @@ void cut_run(Run run, Item* items, const Box<D, T>* boxes, CutWorkspace& workspa
   workspace.splits.reserve(run.count / usual_leaf_size + 1);
   round_keys(run, items, boxes, columns, stride);
 
-  const auto rescale = [&](Run& part, std::int32_t* at) {
+  const auto rescale = [&](KdRun& part, std::int32_t* at) {
     measure_keys(part, items, boxes);
     round_keys(part, items, boxes, at, stride);
   };
@@ -338,20 +338,20 @@ constexpr std::size_t items_per_cutter = 8192, tasks_per_cutter = 3;
 }  // namespace
 
 template <std::size_t D, class T>
-std::span<const Split> KdOrder<D, T>::sort(std::span<Item> items, const Box<D, T>* boxes,
+std::span<const KdSplit> KdOrder<D, T>::sort(std::span<Item> items, const Box<D, T>* boxes,
                                            const Workers& workers) {
   own_.splits.clear();
   runs_.clear();
   if (items.size() <= node_width) return {};
   const Workers cutters = workers.for_work(items.size(), items_per_cutter);
   ABUT_DISPATCH(cut_run, <D, T>)
-  (Run{0, items.size()}, items.data(), boxes, own_, cutters.count() > 1 ? &runs_ : nullptr,
+  (KdRun{0, items.size()}, items.data(), boxes, own_, cutters.count() > 1 ? &runs_ : nullptr,
    items.size() / cutters.count() / tasks_per_cutter);
   return runs_.empty() ? own_.splits : finish_in_tasks(items, boxes, cutters);
 }
 
 template <std::size_t D, class T>
-std::span<const Split> KdOrder<D, T>::finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes,
+std::span<const KdSplit> KdOrder<D, T>::finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes,
                                                       const Workers& workers) {
   tasks_.resize(std::max(tasks_.size(), runs_.size()));
   workers.run(runs_.size(), [&](std::size_t i) {
@@ -359,7 +359,7 @@ std::span<const Split> KdOrder<D, T>::finish_in_tasks(std::span<Item> items, con
     ABUT_DISPATCH(cut_run, <D, T>)(runs_[i], items.data(), boxes, tasks_[i], nullptr, 0);
   });
 
-  const std::span<const Split> upper = own_.splits;
+  const std::span<const KdSplit> upper = own_.splits;
   joined_.clear();
   std::size_t taken = 0;
   for (std::size_t i = 0; i < runs_.size(); ++i) {

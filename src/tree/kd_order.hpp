@@ -39,7 +39,7 @@ std::array<T, 2 * D> keys_of(const Box<D, T>& box) {
 }
 
 /// One cut of a run of items that is too long for a leaf.
-struct Split {
+struct KdSplit {
   double value;
   std::uint32_t first_count;  ///< The items of the part that comes first, which is the smaller unless it is a leaf.
   std::uint8_t key;
@@ -47,7 +47,7 @@ struct Split {
 };
 
 /// A run of items that is still to be cut.
-struct Run {
+struct KdRun {
   std::size_t first, count;  ///< Its place in the list of items.
   /// While a run is cut, its keys are whole numbers: `(key - origin) / span`, times a constant.
   std::array<double, 6> origin{};
@@ -60,7 +60,7 @@ struct Run {
 /// The memory of one thread that is cutting.
 struct CutWorkspace {
   Buffer<std::int32_t> columns;
-  List<Split> splits;
+  List<KdSplit> splits;
 };
 
 /// It keeps its memory from one call to the next.
@@ -69,17 +69,17 @@ class KdOrder {
 public:
   /// Reorders `items`, which index `boxes`, so that the two parts of every cut lie side by side. Returns the
   /// cuts in preorder, valid until the next call. The result is the same for any workers.
-  std::span<const Split> sort(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers = {});
+  std::span<const KdSplit> sort(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers = {});
 
   [[nodiscard]] std::size_t bytes() const;
 
 private:
-  std::span<const Split> finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers);
+  std::span<const KdSplit> finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers);
 
   CutWorkspace own_;
-  List<Run> runs_;                   // those left to tasks
+  List<KdRun> runs_;                   // those left to tasks
   std::vector<CutWorkspace> tasks_;  // one for each of them
-  List<Split> joined_;
+  List<KdSplit> joined_;
 };
 
 }  // namespace abut::detail

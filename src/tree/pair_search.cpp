@@ -1,5 +1,4 @@
-// A whole leaf goes down the tree at once, so sixteen boxes share the
-// cost of each step. In scalar terms:
+// A whole leaf goes down the tree at once, so sixteen boxes share the cost of each step. In scalar terms:
 //
 //   for each leaf, and each other leaf whose bounds meet its own:
 //     for each a in the one and b in the other: if meet(a, b), output {a, b}
@@ -13,7 +12,6 @@
 
 #define HWY_TARGET_INCLUDE "tree/pair_search.cpp"
 #include "simd/kernel.hpp"
-// foreach_target.h must come first.
 
 #include "search/hit_list-inl.hpp"
 #include "tree/walk-inl.hpp"
@@ -66,7 +64,7 @@ public:
     for (const Node<D, T>& leaf : leaves) {
       if (hits_.stopped()) break;
       leaf_ = &leaf;
-      bounds_ = made_finite(bounds_of(leaf));
+      bounds_ = made_finite(node_bounds(leaf));
       if (own_leaves_) test_within(leaf);
       walk(tree_, *tree_.root, *this);
     }

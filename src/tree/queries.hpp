@@ -75,14 +75,16 @@ void each_hit(Scope<D, T>& scope, Mover mover, std::array<T, D> delta,
   });
 }
 
-template <std::size_t D, class T, class Mover>
-std::vector<ItemHit<D, T>> all_hits(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta) {
-  std::vector<ItemHit<D, T>> hits;
+/// Gives `name(hit)` for every hit, in order of t and then of the member `id`.
+template <std::size_t D, class T, class Mover, class Hit>
+std::vector<Hit> all_hits(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, auto name,
+                          auto Hit::* id) {
+  std::vector<Hit> hits;
   each_hit(scope, mover, delta, [&](const ItemHit<D, T>& hit) {
-    hits.push_back(hit);
+    hits.push_back(name(hit));
     return T{1};
   });
-  std::ranges::sort(hits, {}, [](const ItemHit<D, T>& hit) { return std::pair(hit.t, hit.index); });
+  std::ranges::sort(hits, {}, [&](const Hit& hit) { return std::pair(hit.t, hit.*id); });
   return hits;
 }
 

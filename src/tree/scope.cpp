@@ -9,7 +9,7 @@
 namespace abut::detail {
 
 template <std::size_t D, class T>
-void scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
+bool scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
           FunctionRef<bool(const TreeView<D, T>&)> visit) {
   std::array<Node<D, T>, node_width> leaves;
   Branch<D, T> root;
@@ -34,9 +34,9 @@ void scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
       items.fill(no_item);
       for_each_bit(lanes, [&, i = 0U](std::size_t lane) mutable { items[i++] = static_cast<Item>(first + lane); });
     }
-    if (root.size == node_width && !visit_packed()) return;
+    if (root.size == node_width && !visit_packed()) return false;
   }
-  if (root.size > 0) visit_packed();
+  return root.size == 0 || visit_packed();
 }
 
 ABUT_INSTANTIATE_FUNCTION(scan);

@@ -12,18 +12,26 @@
 namespace abut::detail {
 
 /// Stands in for a tree where building one would cost more than it saves. It packs the items whose bits are
-/// set into small trees, in their own order, and calls `visit` on each until that returns false.
+/// set into small trees, in their own order, and calls `visit` on each until that returns false, as this
+/// then does.
 template <std::size_t D, class T>
-void scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
+bool scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
           FunctionRef<bool(const TreeView<D, T>&)> visit);
+
+/// Some items: a tree of them, or else a list to be scanned, with a bit for each.
+template <std::size_t D, class T>
+struct Source {
+  TreeView<D, T> tree{};
+  std::span<const std::uint64_t> listed{};
+};
+
+inline constexpr std::size_t max_sources = 3;
 
 /// What one query looks at, and by which rules. An abut::Tree and a World differ only in how they fill it in.
 template <std::size_t D, class T>
 struct Scope {
-  /// Between them, they hold each item that the query could want, once.
-  std::array<TreeView<D, T>, 2> trees{};
-  /// Instead of trees: a bit for each item that is to be scanned.
-  std::span<const std::uint64_t> scanned{};
+  /// Between them, they hold each item that the query could want, once. The first that is null ends them.
+  std::array<const Source<D, T>*, max_sources> sources{};
   ItemShapes<D, T> shapes{};
 
   bool touching = true, skip_leaving = false;
@@ -49,9 +57,10 @@ struct Scope {
 
   /// Calls `visit(tree)` for each tree that has items, until it returns false.
   void for_each_tree(auto visit) const {
-    if (!scanned.empty()) return scan<D, T>(scanned, shapes.boxes, visit);
-    for (const TreeView<D, T>& tree : trees)
-      if (tree.root && !visit(tree)) return;
+    for (const Source<D, T>* source : sources) {
+      if (!source) return;
+      if (!(source->tree.root ? visit(source->tree) : scan<D, T>(source->listed, shapes.boxes, visit))) return;
+    }
   }
 };
 

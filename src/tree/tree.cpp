@@ -2,6 +2,7 @@
 #include <abut/tree.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "support/instantiate.hpp"
@@ -20,6 +21,7 @@ struct TreeCore {
   Options options;
   WideTree<D, T> tree;
   List<Sphere<D, T>> spheres;  ///< Empty unless it is a tree of spheres. Boxes are in the leaves alone.
+  Source<D, T> source;
   Scope<D, T> scope;           ///< Each query starts from a copy.
 
   TreeCore(const Options& given, std::span<const Box<D, T>> boxes, std::span<const Sphere<D, T>> given_spheres)
@@ -32,7 +34,8 @@ struct TreeCore {
         boxes.size(), [&](Item* items) { std::iota(items, items + boxes.size(), 0); },
         {.boxes = boxes.data(), .spheres = scope.shapes.spheres}, Workers(options, pool));
     tree.release_scratch();
-    scope.trees[0] = tree.view();
+    source.tree = tree.view();
+    scope.sources[0] = &source;
     scope.touching = options.touching;
   }
 };
@@ -167,12 +170,12 @@ auto Tree<D, T>::raycast_all(const Vec& origin, const Vec& delta) const -> std::
 
 template <std::size_t D, class T>
 auto Tree<D, T>::cast_all(const Box<D, T>& box, const Vec& delta) const -> std::vector<Hit> {
-  return detail::with_cast(core_, box, delta, [&](auto& scope, auto&) { return all_hits(scope, box, delta); });
+  return detail::with_cast(core_, box, delta, [&](auto& scope, auto&) { return all_hits(scope, box, delta, std::identity(), &Hit::index); });
 }
 
 template <std::size_t D, class T>
 auto Tree<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta) const -> std::vector<Hit> {
-  return detail::with_cast(core_, sphere, delta, [&](auto& scope, auto&) { return all_hits(scope, sphere, delta); });
+  return detail::with_cast(core_, sphere, delta, [&](auto& scope, auto&) { return all_hits(scope, sphere, delta, std::identity(), &Hit::index); });
 }
 
 template <std::size_t D, class T>

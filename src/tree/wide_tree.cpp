@@ -67,20 +67,20 @@ void WideTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, con
 
 template <std::size_t D, class T>
 auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> Siblings {
-  const std::span<const Split> splits = order_.sort(items_, shapes.boxes, workers);
+  const std::span<const KdSplit> splits = order_.sort(items_, shapes.boxes, workers);
   if (leaves_.empty()) {  // the whole tree, whose size is now known
     const std::size_t leaves = splits.size() + 1, room = leaves + leaves * spare_percent_ / 100;
     if (room * sizeof(Node<D, T>) > leaves_.bytes()) leaves_.reserve_exactly(room);
     branches_.reserve_exactly(room / usual_branch_size + 2);
   }
-  const Split* next_split = splits.data();
+  const KdSplit* next_split = splits.data();
   const Siblings siblings = assemble_part(items_, next_split);
   ABUT_ASSERT(next_split == splits.data() + splits.size());
   return siblings;
 }
 
 template <std::size_t D, class T>
-auto WideTree<D, T>::assemble_part(std::span<const Item> items, const Split*& next_split) -> Siblings {
+auto WideTree<D, T>::assemble_part(std::span<const Item> items, const KdSplit*& next_split) -> Siblings {
   Siblings first;
   if (items.size() <= node_width) {
     first.size = 1;
@@ -88,7 +88,7 @@ auto WideTree<D, T>::assemble_part(std::span<const Item> items, const Split*& ne
     first.links[0] = new_leaf(items);
     return first;
   }
-  const Split& split = *next_split++;
+  const KdSplit& split = *next_split++;
   first = assemble_part(items.first(split.first_count), next_split);
   Siblings second = assemble_part(items.subspan(split.first_count), next_split);
 
@@ -181,14 +181,14 @@ void WideTree<D, T>::fit_below(Branch<D, T>& branch, Lanes lanes, Fit fit, const
     Branch<D, T>& child = branches_[branch.link(lane).index()];
     fit_below(child, child.used(), fit, shapes, leaves_are_fitted);
     if (fit == Fit::everything) child.built_girth = girth_of(child);
-    branch.set_box(lane, bounds_of<D, T>(child));
+    branch.set_box(lane, node_bounds<D, T>(child));
     describe(branch, lane, fit, shapes);
   });
 }
 
 template <std::size_t D, class T>
 void WideTree<D, T>::fit_lane(Branch<D, T>& branch, std::size_t lane, const Shapes& shapes) {
-  branch.set_box(lane, bounds_of(node(branch.link(lane))));
+  branch.set_box(lane, node_bounds(node(branch.link(lane))));
   describe(branch, lane, Fit::everything, shapes);
 }
 
@@ -290,7 +290,7 @@ void WideTree<D, T>::validate_below(const Branch<D, T>& branch, const Shapes& sh
   }
   for (std::size_t lane = 0; lane < node_width; ++lane) {
     const Link link = branch.link(lane);
-    ABUT_CHECK(branch.box(lane) == (lane < branch.size ? bounds_of(node(link)) : empty_box<D, T>));
+    ABUT_CHECK(branch.box(lane) == (lane < branch.size ? node_bounds(node(link)) : empty_box<D, T>));
     if (lane >= branch.size) continue;
     ABUT_CHECK(branch.summaries[lane] == summary_of(link, shapes));
     ABUT_CHECK(!link.is_heap() || is_heap(link, branch.box(lane), shapes));

@@ -85,7 +85,7 @@ protected:
   std::size_t spare_percent_ = 0;
 
 private:
-  Siblings assemble_part(std::span<const Item> items, const Split*& next_split);
+  Siblings assemble_part(std::span<const Item> items, const KdSplit*& next_split);
   Link new_leaf(std::span<const Item> items);
   void fit_all(Fit fit, const Shapes& shapes, const Workers& workers);
   void fit_leaf_lanes(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes);

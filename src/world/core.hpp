@@ -17,6 +17,9 @@
 
 namespace abut::detail {
 
+/// Rises with every change to a world.
+using Revision = std::uint64_t;
+
 /// A world's state and its caches, which it keeps in step: every change to the one goes through here, and
 /// is told to the others. Its arguments are already checked. A member that throws changes no state.
 template <std::size_t D, class T>
@@ -26,7 +29,7 @@ public:
 
   [[nodiscard]] const State<D, T>& state() const { return state_; }
   [[nodiscard]] const Objects<D, T>& objects() const { return state_.objects; }
-  [[nodiscard]] Revision revision() const { return revision_; }
+  [[nodiscard]] const Revision& revision() const { return revision_; }
   /// Tells a query that is calling back that its world has been replaced or destroyed.
   void abandon() noexcept { ++revision_; }
 
@@ -38,6 +41,15 @@ public:
     const Id id = edit().add(shape, filter, user);
     index_.note(id.index(), Change::filter);
     return id;
+  }
+
+  /// All the room is made first, so no `add` fails.
+  template <class Shape>
+  void add_each(const Shape* shapes, std::span<Id> ids, const Filter& filter, std::span<const std::uint64_t> users) {
+    state_.reserve_to_add(ids.size());
+    prepare_for(*shapes);
+    index_.grow(state_.capacity);
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = add(shapes[i], filter, users.empty() ? 0 : users[i]);
   }
 
   void move(Slot slot, const auto& shape) {
@@ -75,15 +87,25 @@ public:
     index_.note(slot, Change::filter);
   }
 
+  /// The position of the first Id that is in the list twice, or the list's size.
+  [[nodiscard]] std::size_t first_repeat(std::span<const Id> ids) {
+    listed_.grow(state_.capacity);
+    listed_.clear();
+    for (const Id id : ids) {
+      if (listed_.contains(id.index())) break;
+      listed_.insert(id.index());
+    }
+    return listed_.size();
+  }
+
   void clear() noexcept {
     Objects<D, T>& objects = edit();
     // Downward, so that the lowest slots are the first to be used again.
     for (auto slot = static_cast<Slot>(objects.now.occupied.limit()); slot-- > 0;)
       if (objects.now.occupied.contains(slot)) objects.remove(slot);
-    index_.drop_tree();
+    index_.start_over(objects);
   }
 
-  /// For a step, or for the one query at a time that may change a tree.
   [[nodiscard]] Workers workers(const Options& options) { return {options, pool_}; }
 
   void step(const Workers& workers) {
@@ -98,14 +120,19 @@ public:
     edit();
     state_.prepare_assign(other);
     index_.grow(state_.capacity);
-    if (index_.has_tree() && state_.stamps.is_related_to(other.stamps)) {
-      state_.for_each_difference(other, [&](Slot slot, Change change) { index_.note(slot, change); });
-    } else {
-      index_.drop_tree();
-    }
+    const bool is_related = state_.stamps.is_related_to(other.stamps);
+    // Without a tree to keep, it is not worth finding out what differs.
+    const bool keeps_index = is_related && index_.has_trees();
+    if (keeps_index) state_.for_each_difference(other, [&](Slot slot, Change change) { index_.note(slot, change); });
+    contact_index_.note_assign(state_.contacts.pairs, other.contacts.pairs, state_.shares_base_pairs_with(other));
     state_.assign(other);
+    if (!keeps_index) index_.start_over(objects());
     stepper_.forget();
-    contact_index_.forget();
+  }
+
+  void prepare_queries(const Workers& workers) {
+    edit();
+    index_.prepare(objects(), workers);
   }
 
   void reserve(std::size_t objects) {
@@ -126,7 +153,7 @@ public:
   [[nodiscard]] WorldStats stats() const {
     WorldStats stats = state_.last_step;
     stats.bytes = sizeof *this + state_.bytes() + index_.bytes() + contact_index_.bytes() + stepper_.bytes() +
-                  spare_batch_.bytes();
+                  spare_batch_.bytes() + listed_.bytes();
     return stats;
   }
 
@@ -164,6 +191,7 @@ private:
   ContactIndex contact_index_;
   Stepper<D, T> stepper_;
   SlotBatch::Spare spare_batch_;
+  SlotSet listed_;  // scratch
   ThreadPool pool_;
 };
 

@@ -102,18 +102,24 @@ inline constexpr std::size_t majority_sample = 32, min_objects_for_majority = 10
 
 // The index
 
-/// Updating one object in the tree costs about as much as this many do in a refit or a rebuild.
-inline constexpr std::size_t bulk_objects_per_update = 10;
-/// A refit costs about as much as this many scans, so the first few queries after a bulk change scan instead.
-inline constexpr std::size_t max_scans = 4;
-/// A refitted tree is rebuilt once its searches are about this many times as much work as they were.
-inline constexpr double max_growth = 2.5;
-/// The movers, or the objects of some categories, get a tree of their own if they are at most one in this
-/// many.
-inline constexpr std::size_t objects_per_side_object = 4;
-/// Fewer movers are quicker to update than to keep apart. So are any, once their tree has been built this
-/// often in one frame.
-inline constexpr std::size_t min_movers = 32, max_mover_trees = 4;
+/// To move one object in a tree costs about as much as this many do in a refit.
+inline constexpr std::size_t objects_per_move = 12;
+/// To insert or erase one costs about as much as this many do in a build.
+inline constexpr std::size_t objects_per_edit = 3;
+/// A refitted tree is built again once its queries enter about this many times as many leaves as they did.
+inline constexpr double max_looseness = 2;
+/// A refit costs about as much as this many scans, so the first few queries after much has moved scan instead.
+inline constexpr std::size_t max_scans = 3;
+/// Once more queries than that have come, they are expected to come again for this many frames.
+inline constexpr std::size_t rounds_without_scans = 16;
+/// Fewer movers than this are not given a layer.
+inline constexpr std::size_t min_movers = 32;
+/// A mover counts as resting again when it has been still from one review to the next.
+inline constexpr std::size_t steps_between_mover_reviews = 8;
+/// A category is common if, in a sample of this many movers, at least one in the second number has it.
+inline constexpr std::size_t category_sample = 32, max_common_categories = 4;
+/// To search this many more objects with those that changed costs about as much as one probe of a tree.
+inline constexpr std::size_t searched_per_probe = 1;
 
 /// The log of events behind `pairs(Id)` has room for as many as there are pairs, and this many more.
 inline constexpr std::size_t min_contact_log = 64;

@@ -1,6 +1,7 @@
-// World's members: the checks on what a caller passes, in front of WorldCore and Queries.
+// World's members: the checks on what a caller passes, in front of WorldCore and Query.
 #include <abut/world.hpp>
 
+#include <algorithm>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -13,14 +14,15 @@
 #include "support/errors.hpp"
 #include "support/instantiate.hpp"
 #include "support/keep_denormals.hpp"
+#include "tree/batch.hpp"
 #include "world/core.hpp"
-#include "world/index/queries.hpp"
+#include "world/index/query.hpp"
 #include "world/saving/format.hpp"
 
 namespace abut {
 namespace {
 
-using detail::Queries;
+using detail::Query;
 using detail::Slot;
 
 [[noreturn]] void reject_id(Id id, std::size_t index) {
@@ -45,6 +47,20 @@ void move_batch(detail::WorldCore<D, T>& core, std::span<const Id> ids, const Sh
   consecutive ? core.move_consecutive(ids, shapes) : core.move_each(ids, shapes);
 }
 
+template <std::size_t D, class T, class Shape>
+void add_batch(detail::WorldCore<D, T>& core, const Shape* shapes, std::span<Id> ids, const Filter& filter,
+               std::span<const std::uint64_t> users) {
+  if (!detail::check_and_bound<D, T>({shapes, ids.size()}, {}, nullptr))
+    for (std::size_t i = 0; i < ids.size(); ++i) detail::require_valid(shapes[i], i, " of the batch");
+  core.add_each(shapes, ids, filter, users);
+}
+
+/// For a batch of `count` questions. Gives a function from a question's number to its filter.
+auto each_filter(const detail::QueryFilters& filters, std::size_t count) {
+  if (!filters.is_shared) detail::require_one_each(filters.list.size(), "filters", count, "questions");
+  return [filters](std::size_t i) -> const QueryFilter& { return filters.list[filters.is_shared ? 0 : i]; };
+}
+
 }  // namespace
 
 std::string_view name(StepStrategy strategy) noexcept {
@@ -65,13 +81,7 @@ World<D, T>::World() noexcept = default;
 template <std::size_t D, class T>
 World<D, T>::World(const Options& options) : options_(options) {
   const detail::KeepDenormals keep;
-  detail::require_valid(options);
-  const auto reject = [](const std::string& option) {
-    detail::fail(Error::Cause::bad_option, Error::no_index,
-                 option + " must be left at its default: a World chooses its own structures");
-  };
-  if (options.method != Method::automatic) reject("method (" + std::string(name(options.method)) + ")");
-  if (options.cell_size != 0) reject("cell_size");
+  detail::require_own_structures(options, "World");
 }
 
 template <std::size_t D, class T>
@@ -124,6 +134,17 @@ Id World<D, T>::add(const Sphere<D, T>& sphere, const Filter& filter, std::uint6
 }
 
 template <std::size_t D, class T>
+void World<D, T>::add_all(const detail::ShapeSpan<D, T>& shapes, std::span<Id> ids, const Filter& filter,
+                          std::span<const std::uint64_t> users) {
+  const detail::KeepDenormals keep;
+  detail::require_one_each(ids.size(), "places for ids", shapes.size, "shapes");
+  if (!users.empty()) detail::require_one_each(users.size(), "user values", shapes.size, "shapes");
+  if (ids.empty()) return;
+  if (shapes.spheres) return add_batch(core(), shapes.spheres, ids, filter, users);
+  add_batch(core(), shapes.boxes, ids, filter, users);
+}
+
+template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Box<D, T>& box) {
   const detail::KeepDenormals keep;
   const Slot slot = slot_of(id);
@@ -154,6 +175,17 @@ template <std::size_t D, class T>
 void World<D, T>::remove(Id id) {
   const Slot slot = slot_of(id);
   core_->remove(slot);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::remove(std::span<const Id> ids) {
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    if (!contains(ids[i])) reject_id(ids[i], i);
+  if (ids.empty()) return;
+  if (const std::size_t i = core_->first_repeat(ids); i < ids.size())
+    detail::fail(Error::Cause::stale_id, i, "id " + std::to_string(i) + " of the batch (index " +
+                     std::to_string(ids[i].index()) + ") is listed twice");
+  for (const Id id : ids) core_->remove(id.index());
 }
 
 template <std::size_t D, class T>
@@ -293,93 +325,176 @@ std::uint32_t World<D, T>::slot_of(Id id) const {
   return id.index();
 }
 
-template <std::size_t D, class T>
-void World<D, T>::visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
-  Queries<D, T>(core_, options_, filter).visit(box, visitor);
-}
+// Queries
 
 template <std::size_t D, class T>
-void World<D, T>::visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
-  Queries<D, T>(core_, options_, filter).visit(sphere, visitor);
+void World<D, T>::prepare_queries() {
+  const detail::KeepDenormals keep;
+  if (core_) core_->prepare_queries(core_->workers(options_));
 }
 
 template <std::size_t D, class T>
 void World<D, T>::visit_all(Visitor visitor) const {
-  Queries<D, T>(core_, options_, {}).visit_all(visitor);
+  Query<D, T>(core_, {.mask = 0}).visit_all(visitor);  // which opens no tree
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
+  Query<D, T>(core_, filter).visit_in_order(box, visitor);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
+  Query<D, T>(core_, filter).visit_in_order(sphere, visitor);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::visit_each(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
-  Queries<D, T>(core_, options_, filter).visit_each(box, visitor);
+  Query<D, T>(core_, filter).visit_each(box, visitor);
 }
 
 template <std::size_t D, class T>
 void World<D, T>::visit_each(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
-  Queries<D, T>(core_, options_, filter).visit_each(sphere, visitor);
+  Query<D, T>(core_, filter).visit_each(sphere, visitor);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit,
-                             const QueryFilter& filter) const {
-  visit_hits(detail::point_box(origin, "origin"), delta, on_hit, filter);
+void World<D, T>::visit_each(std::span<const Plane<D, T>> planes, Visitor visitor, const QueryFilter& filter) const {
+  Query<D, T>(core_, filter).visit_each(planes, visitor);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit,
-                             const QueryFilter& filter) const {
-  Queries<D, T>(core_, options_, filter).visit_hits(box, delta, on_hit);
+void World<D, T>::visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const {
+  visit_hits(detail::ray_box(origin), delta, on_hit, filter);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit,
-                             const QueryFilter& filter) const {
-  Queries<D, T>(core_, options_, filter).visit_hits(sphere, delta, on_hit);
+void World<D, T>::visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const {
+  Query<D, T>(core_, filter).visit_hits(box, delta, on_hit);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::raycast(const Vec& origin, const Vec& delta, const QueryFilter& filter) const
-    -> std::optional<Hit> {
-  return cast(detail::point_box(origin, "origin"), delta, filter);
+void World<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const {
+  Query<D, T>(core_, filter).visit_hits(sphere, delta, on_hit);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
-    -> std::optional<Hit> {
-  return Queries<D, T>(core_, options_, filter).first_hit(box, delta);
+auto World<D, T>::raycast(const Vec& origin, const Vec& delta, const QueryFilter& filter) const -> std::optional<Hit> {
+  return cast(detail::ray_box(origin), delta, filter);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
-    -> std::optional<Hit> {
-  return Queries<D, T>(core_, options_, filter).first_hit(sphere, delta);
+auto World<D, T>::cast(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const -> std::optional<Hit> {
+  return Query<D, T>(core_, filter).first_hit(box, delta);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::raycast_all(const Vec& origin, const Vec& delta, const QueryFilter& filter) const
-    -> std::vector<Hit> {
-  return cast_all(detail::point_box(origin, "origin"), delta, filter);
+auto World<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const -> std::optional<Hit> {
+  return Query<D, T>(core_, filter).first_hit(sphere, delta);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast_all(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
-    -> std::vector<Hit> {
-  return Queries<D, T>(core_, options_, filter).all_hits(box, delta);
+bool World<D, T>::raycast_any(const Vec& origin, const Vec& delta, const QueryFilter& filter) const {
+  return Query<D, T>(core_, filter).any_hit(detail::ray_box(origin), delta);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
-    -> std::vector<Hit> {
-  return Queries<D, T>(core_, options_, filter).all_hits(sphere, delta);
+auto World<D, T>::raycast_all(const Vec& origin, const Vec& delta, const QueryFilter& filter) const -> std::vector<Hit> {
+  return cast_all(detail::ray_box(origin), delta, filter);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const
-    -> std::vector<Neighbor> {
-  return Queries<D, T>(core_, options_, filter).nearest(point, k);
+auto World<D, T>::cast_all(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const -> std::vector<Hit> {
+  return Query<D, T>(core_, filter).all_hits(box, delta);
 }
 
-#define ABUT_INSTANTIATE(D, T) template class World<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+template <std::size_t D, class T>
+auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const -> std::vector<Hit> {
+  return Query<D, T>(core_, filter).all_hits(sphere, delta);
+}
+
+template <std::size_t D, class T>
+auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const -> std::vector<Neighbor> {
+  std::vector<Neighbor> neighbors(std::min(k, size()));
+  neighbors.resize(nearest(point, neighbors, no_limit, filter).size());
+  return neighbors;
+}
+
+template <std::size_t D, class T>
+auto World<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distance, const QueryFilter& filter) const -> std::span<Neighbor> {
+  return Query<D, T>(core_, filter).nearest(point, out, max_distance);
+}
+
+template <std::size_t D, class T>
+void World<D, T>::visit_neighbors(const Vec& point, detail::FunctionRef<T(const Neighbor&)> on_neighbor, const QueryFilter& filter) const {
+  Query<D, T>(core_, filter).visit_neighbors(point, on_neighbor);
+}
+
+// Many queries at once
+
+template <std::size_t D, class T>
+auto World<D, T>::query_batch(const detail::ShapeSpan<D, T>& shapes, detail::QueryFilters filters) const -> std::vector<Match> {
+  const detail::KeepDenormals keep;
+  const auto filter = each_filter(filters, shapes.size);
+  detail::require_valid_batch(shapes);
+  if (empty()) return {};
+  const detail::Objects<D, T>& objects = core_->objects();
+  const detail::QueryBatch<D, T> batch(options_, shapes.size, size());
+  std::vector<Pair> pairs;
+  if (filters.is_shared && batch.suits_pair_search()) {  // which needs no tree
+    const detail::Source<D, T> all{.listed = objects.now.occupied.words()};
+    detail::Scope<D, T> scope = detail::scope_for(core_.get(), filter(0));
+    scope.sources[0] = &all;
+    pairs = batch.search_pairs(shapes, scope);
+  } else {
+    pairs = batch.walk_for_each(shapes, [&](std::size_t i) { return detail::open_scope(core_.get(), filter(i)); });
+  }
+  std::vector<Match> matches;
+  matches.reserve(pairs.size());
+  for (const auto [query, slot] : pairs) matches.push_back({query, objects.ids.id(slot), objects.users[slot]});
+  return matches;
+}
+
+template <std::size_t D, class T>
+void World<D, T>::raycast_batch(std::span<const Vec> origins, std::span<const Vec> deltas, std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
+  detail::require_valid_rays(origins, deltas, hits.size());
+  const auto filter = each_filter(filters, hits.size());
+  detail::QueryBatch<D, T>(options_, hits.size(), size()).for_each(origins, [&](std::size_t i) {
+ hits[i] = raycast(origins[i], deltas[i], filter(i));
+});
+}
+
+template <std::size_t D, class T>
+void World<D, T>::cast_batch(const detail::ShapeSpan<D, T>& shapes, std::span<const Vec> deltas, std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
+  const detail::KeepDenormals keep;
+  detail::require_valid_casts(shapes.size, "shapes", deltas, hits.size());
+  detail::require_valid_batch(shapes);
+  const auto filter = each_filter(filters, hits.size());
+  detail::QueryBatch<D, T>(options_, hits.size(), size()).for_each(shapes, [&](std::size_t i) {
+ hits[i] = shapes.boxes ? cast(shapes.boxes[i], deltas[i], filter(i)) : cast(shapes.spheres[i], deltas[i], filter(i));
+});
+}
+
+template <std::size_t D, class T>
+void World<D, T>::raycast_any_batch(std::span<const Vec> origins, std::span<const Vec> deltas, std::span<std::uint8_t> blocked, detail::QueryFilters filters) const {
+  detail::require_valid_rays(origins, deltas, blocked.size());
+  const auto filter = each_filter(filters, blocked.size());
+  detail::QueryBatch<D, T>(options_, blocked.size(), size()).for_each(origins, [&](std::size_t i) {
+ blocked[i] = raycast_any(origins[i], deltas[i], filter(i));
+});
+}
+
+template <std::size_t D, class T>
+void World<D, T>::nearest_batch(std::span<const Vec> points, std::size_t k, std::span<Neighbor> out, T max_distance, detail::QueryFilters filters) const {
+  const detail::KeepDenormals keep;
+  detail::require_valid_nearest(points, k, out.size(), max_distance);
+  const auto filter = each_filter(filters, points.size());
+  detail::QueryBatch<D, T>(options_, points.size(), size()).for_each(points, [&](std::size_t i) {
+    const std::span<Neighbor> row = out.subspan(i * k, k);
+    std::ranges::fill(row.subspan(nearest(points[i], row, max_distance, filter(i)).size()), Neighbor{{}, 0, no_limit});
+  });
+}
+
+ABUT_INSTANTIATE_CLASS(World);
 
 }  // namespace abut

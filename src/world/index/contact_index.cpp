@@ -1,6 +1,8 @@
 #include "world/index/contact_index.hpp"
 
+#include <algorithm>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "search/sort_pairs.hpp"
@@ -70,6 +72,22 @@ void ContactIndex::note_step(const ContactStore& store) noexcept {
   log_.append(store.began);
   log_.append(store.ended);
   is_current_.store(false, std::memory_order_relaxed);
+}
+
+void ContactIndex::note_assign(const PairSet& from, const PairSet& to, bool same_base) noexcept {
+  log_difference(from.toggled, to.toggled);
+  if (!same_base) log_difference(from.base, to.base);
+  is_current_.store(false, std::memory_order_relaxed);
+}
+
+/// Logs the pairs that are in just one of two ascending lists.
+void ContactIndex::log_difference(std::span<const Pair> a, std::span<const Pair> b) noexcept {
+  for (auto i = a.begin(), j = b.begin(); is_logging_;) {
+    std::tie(i, j) = std::mismatch(i, a.end(), j, b.end());
+    if (i == a.end() && j == b.end()) return;
+    if (log_.size() == log_room_) return forget();
+    log_.push_back(j == b.end() || (i != a.end() && *i < *j) ? *i++ : *j++);
+  }
 }
 
 void ContactIndex::forget() noexcept {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <mutex>
+#include <span>
 
 #include "world/state/contact_store.hpp"
 
@@ -13,12 +14,13 @@ namespace abut::detail {
 /// log, which ends the upkeep.
 class ContactIndex {
 public:
-  /// For any number of threads at once. The set stays as it is until `note_step` or `forget`.
+  /// For any number of threads at once. The set stays as it is until `note_step` or `note_assign`.
   const PairSet& current(const ContactStore& store);
 
   // For the thread that changes the world.
   void note_step(const ContactStore& store) noexcept;
-  void forget() noexcept;
+  /// For a world whose pairs are about to be replaced. The two sets may be known to have the same long list.
+  void note_assign(const PairSet& from, const PairSet& to, bool same_base) noexcept;
   /// Keeps a set that has been given out.
   void release_memory() noexcept;
 
@@ -26,6 +28,8 @@ public:
   void validate(const ContactStore& store) const;
 
 private:
+  void forget() noexcept;
+  void log_difference(std::span<const Pair> a, std::span<const Pair> b) noexcept;
   void catch_up(const ContactStore& store);
 
   PairSet both_ways_;

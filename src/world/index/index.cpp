@@ -1,6 +1,6 @@
 #include "world/index/index.hpp"
 
-#include <thread>
+#include <algorithm>
 
 #include "support/instantiate.hpp"
 #include "world/thresholds.hpp"
@@ -10,276 +10,243 @@ namespace {
 
 using namespace thresholds;
 
-/// An object's leaf is fetched this many updates before it is needed.
-constexpr std::size_t update_lookahead = 4;
-
-constexpr auto no_slots = [](std::size_t /*word*/) { return std::uint64_t{0}; };
+/// The categories that a good share of these objects have.
+template <std::size_t D, class T>
+std::uint64_t common_categories(const SlotSet& slots, const Snapshot<D, T>& now) {
+  std::array<std::uint64_t, category_sample> sample;
+  std::size_t size = 0;
+  slots.sample(std::min(slots.size(), sample.size()), [&](Slot slot) { sample[size++] = now.filters[slot].category; });
+  std::uint64_t common = 0;
+  for (const std::uint64_t category : std::span(sample).first(size))
+    if (static_cast<std::size_t>(std::count(sample.data(), sample.data() + size, category)) * max_common_categories >= size)
+      common |= category;
+  return common;
+}
 
 }  // namespace
 
-/// Calls `use` with the objects as a tree reads them. One that is `stale` vouches for no other.
 template <std::size_t D, class T>
-auto Index<D, T>::with_items(const Objects<D, T>& objects, auto use, const SlotSet* stale) const {
-  const auto same_shape = [&](Slot a, Slot b) {
-    return !(stale && (stale->contains(a) || stale->contains(b))) && objects.have_same_shape(a, b);
-  };
-  const Snapshot<D, T>& now = objects.now;
-  return use(
-      TreeItems<D, T>{now.boxes, now.counts.custom_filters > 0 ? now.filters.data() : nullptr, same_shape});
+void Index<D, T>::grow(std::size_t capacity) {
+  if (capacity <= capacity_) return;
+  for (SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_}) set->grow(capacity);
+  for (Layer<D, T>& layer : layers_) layer.grow(capacity);
+  capacity_ = capacity;
 }
 
-/// The right to change the trees. A thread does not wait for work that is lengthy: that may be running on the
-/// caller's executor, and need this very thread to finish.
 template <std::size_t D, class T>
-class Index<D, T>::Turn {
-public:
-  explicit Turn(std::atomic<Activity>& activity) : activity_(activity) {
-    for (Activity seen = Activity::idle; seen != Activity::lengthy; std::this_thread::yield()) {
-      seen = Activity::idle;
-      taken_ = activity.compare_exchange_strong(seen, Activity::brief, std::memory_order_acquire);
-      if (taken_) return;
+void Index<D, T>::start_over(const Objects<D, T>& objects) noexcept {
+  for (Layer<D, T>& layer : layers_) layer.clear();
+  moved_.clear();
+  changed_before_.clear();
+  refiltered_.assign(objects.now.occupied);
+  ready_.store(0, std::memory_order_relaxed);
+}
+
+/// An object that is new, or has a new filter, starts among those at rest.
+template <std::size_t D, class T>
+void Index<D, T>::tell_layers(const Objects<D, T>& objects) noexcept {
+  if (ready_.load(std::memory_order_relaxed) != 0) return;
+  if (!refiltered_.empty()) {
+    for (Layer<D, T>& layer : layers_) layer.dismiss(refiltered_);
+    refiltered_.for_each_word([&](std::size_t word, std::uint64_t bits) {
+      admit(resting, word, bits & objects.now.occupied.word(word), objects);
+    });
+    refiltered_.clear();
+  }
+  for (Layer<D, T>& layer : layers_) {
+    if (!layer.members().empty())
+      moved_.for_each_word([&](std::size_t word, std::uint64_t bits) { layer.note_moves(word, bits); });
+    layer.finish_changes();
+  }
+  moved_.clear();
+  ready_.store(is_told_bit, std::memory_order_release);
+}
+
+template <std::size_t D, class T>
+void Index<D, T>::admit(std::size_t layer, std::size_t word, std::uint64_t bits,
+                        const Objects<D, T>& objects) noexcept {
+  if (bits == 0) return;
+  std::uint64_t categories = Filter{}.category;
+  if (objects.now.counts.custom_filters > 0) {
+    categories = 0;
+    SlotSet::for_each_in_word(word, bits, [&](Slot slot) { categories |= objects.now.filters[slot].category; });
+  }
+  layers_[layer].admit(word, bits, categories);
+}
+
+// Which layer an object is in
+
+template <std::size_t D, class T>
+void Index<D, T>::regroup(const Objects<D, T>& objects) noexcept {
+  tell_layers(objects);
+  in_transit_.clear();
+  objects.changed.for_each_word([&](std::size_t word, std::uint64_t bits) {
+    active_.insert_word(word, bits);
+    in_transit_.insert_word(word, bits & changed_before_.word(word) & ~objects.refiltered.word(word) &
+                                      layers_[resting].members().word(word));
+  });
+  changed_before_.assign(objects.changed);
+  // A few are quicker to update where they are than to keep in a tree that every query must walk too.
+  const std::size_t old_movers = objects.size() - layers_[resting].members().size();
+  if (in_transit_.size() + old_movers >= min_movers && !in_transit_.empty()) {
+    if (in_transit_.size() > old_movers) common_categories_ = common_categories(in_transit_, objects.now);
+    layers_[resting].dismiss(in_transit_);
+    admit_movers(objects);
+  }
+  if (++steps_since_review_ == steps_between_mover_reviews) review_movers(objects);
+}
+
+/// For those in transit.
+template <std::size_t D, class T>
+void Index<D, T>::admit_movers(const Objects<D, T>& objects) noexcept {
+  in_transit_.for_each_word([&](std::size_t word, std::uint64_t bits) {
+    std::uint64_t rare = 0;
+    if (objects.now.counts.custom_filters > 0)
+      SlotSet::for_each_in_word(word, bits, [&](Slot slot) {
+        rare |= std::uint64_t{(objects.now.filters[slot].category & ~common_categories_) != 0} << slot % word_bits;
+      });
+    admit(movers, word, bits & ~rare, objects);
+    admit(rare_movers, word, rare, objects);
+  });
+  for (const std::size_t layer : {movers, rare_movers}) layers_[layer].take_memory_from(layers_[resting]);
+  ready_.store(is_told_bit, std::memory_order_relaxed);
+}
+
+/// Puts the movers that have stopped back among those at rest, and the others where their categories belong.
+template <std::size_t D, class T>
+void Index<D, T>::review_movers(const Objects<D, T>& objects) noexcept {
+  const auto take_movers = [&](auto word_at) {
+    in_transit_.clear();
+    for (const std::size_t layer : {movers, rare_movers})
+      layers_[layer].members().for_each_word(
+          [&](std::size_t word, std::uint64_t bits) { in_transit_.insert_word(word, bits & word_at(word)); });
+  };
+  const auto dismiss = [&] {
+    for (const std::size_t layer : {movers, rare_movers}) layers_[layer].dismiss(in_transit_);
+  };
+
+  take_movers([&](std::size_t word) { return ~active_.word(word); });
+  if (!in_transit_.empty()) {
+    dismiss();
+    in_transit_.for_each_word([&](std::size_t word, std::uint64_t bits) { admit(resting, word, bits, objects); });
+    for (const std::size_t layer : {movers, rare_movers}) layers_[resting].take_memory_from(layers_[layer]);
+    ready_.store(is_told_bit, std::memory_order_relaxed);
+  }
+  active_.clear();
+  steps_since_review_ = 0;
+
+  // They are sorted afresh only once the rare have become the most, so that a sample's noise moves nothing.
+  if (layers_[rare_movers].members().size() <= layers_[movers].members().size()) return;
+  const std::uint64_t common = common_categories(layers_[rare_movers].members(), objects.now);
+  if ((common & ~common_categories_) == 0) return;
+  common_categories_ = common;
+  take_movers([](std::size_t /*word*/) { return ~std::uint64_t{0}; });
+  dismiss();
+  admit_movers(objects);
+}
+
+// Catching up
+
+template <std::size_t D, class T>
+void Index<D, T>::catch_up(std::size_t layer, const Objects<D, T>& objects, const Workers& workers) {
+  if (!layers_[layer].is_current()) {
+    if (leaf_of_.size() < objects.extent()) {
+      leaf_of_.resize(objects.extent());
+      for (Layer<D, T>& each : layers_) each.tree().note_leaves_in(leaf_of_.data());
+    }
+    layers_[layer].catch_up(item_shapes(objects), workers);
+  }
+  ready_.store(ready_.load(std::memory_order_relaxed) | is_current_bit(layer), std::memory_order_release);
+}
+
+template <std::size_t D, class T>
+void Index<D, T>::open_slowly(Scope<D, T>& scope, const Objects<D, T>& objects) {
+  const std::scoped_lock lock(mutex_);
+  tell_layers(objects);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    Layer<D, T>& layer = layers_[i];
+    if ((layer.categories() & scope.mask) == 0) continue;
+    const bool scans = layer.turns_query_to_scan();
+    if (!scans) catch_up(i, objects, {});
+    scope.sources[count++] = scans ? &layer.as_list() : &layer.as_tree();
+  }
+}
+
+template <std::size_t D, class T>
+void Index<D, T>::prepare(const Objects<D, T>& objects, const Workers& workers) {
+  tell_layers(objects);
+  for (std::size_t i = 0; i < layers_.size(); ++i)
+    if (!layers_[i].members().empty()) catch_up(i, objects, workers);
+}
+
+/// A layer that has mostly changed is searched with the changed objects, so its tree need not catch up.
+template <std::size_t D, class T>
+const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const Workers& workers,
+                           FunctionRef<void(const TreeView<D, T>&)> probe) {
+  tell_layers(objects);
+  SlotSet& rest = in_transit_;
+  rest.assign(objects.changed);
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    const SlotSet& members = layers_[i].members();
+    if (members.empty()) continue;
+    std::size_t changed = 0;
+    objects.changed.for_each_word(
+        [&](std::size_t word, std::uint64_t bits) { changed += count_bits(bits & members.word(word)); });
+    if (members.size() - changed <= objects.changed.size() * searched_per_probe) {
+      members.for_each_word([&](std::size_t word, std::uint64_t bits) { rest.insert_word(word, bits); });
+    } else {
+      catch_up(i, objects, workers);
+      probe(layers_[i].as_tree().tree);
     }
   }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
-    if (taken_) activity_.store(Activity::idle, std::memory_order_release);
-  }
-
-  [[nodiscard]] bool taken() const { return taken_; }
-
-private:
-  std::atomic<Activity>& activity_;
-  bool taken_ = false;
-};
-
-template <std::size_t D, class T>
-std::optional<QueryTrees<D, T>> Index<D, T>::for_query(const Objects<D, T>& objects, Revision revision,
-                                                       CategoryMask mask, GetWorkers workers) {
-  const bool is_early = queries_.load(std::memory_order_relaxed) <= max_scans &&
-                        queries_.fetch_add(1, std::memory_order_relaxed) < max_scans;
-  if (const auto trees = ready_trees(revision, mask)) return trees;
-  const Turn turn(activity_);
-  if (!turn.taken()) return std::nullopt;
-  if (const auto trees = ready_trees(revision, mask)) return trees;
-
-  const bool far_behind = is_far_behind(stale_.size(), objects);
-  if (far_behind) {
-    if (is_early && !many_queries_) return std::nullopt;
-    activity_.store(Activity::lengthy, std::memory_order_relaxed);
-  }
-  if (far_behind && mask && !std::exchange(tried_subset_, true) && build_subset(objects, *mask, workers())) {
-    subset_revision_.store(revision, std::memory_order_release);
-  } else if (set_movers_apart(objects, workers)) {
-    movers_revision_.store(revision, std::memory_order_release);
-  } else {
-    prepare_all(objects, far_behind ? workers() : Workers());
-    tree_revision_.store(revision, std::memory_order_release);
-  }
-  return ready_trees(revision, mask);
+  return rest;
 }
 
 template <std::size_t D, class T>
-std::optional<QueryTrees<D, T>> Index<D, T>::ready_trees(Revision revision, CategoryMask mask) const {
-  using Trees = QueryTrees<D, T>;
-  if (tree_revision_.load(std::memory_order_acquire) == revision) return Trees{tree_.view()};
-  if (mask && subset_revision_.load(std::memory_order_acquire) == revision && (*mask & ~subset_mask_) == 0)
-    return Trees{subset_.view()};
-  if (movers_revision_.load(std::memory_order_acquire) == revision)
-    return Trees{tree_.view(), movers_.view(), &stale_};
-  return std::nullopt;
-}
-
-/// The count of scans runs on through quiet frames, so a world that comes to rest gets its tree back.
-template <std::size_t D, class T>
-void Index<D, T>::end_frame(const Objects<D, T>& objects) noexcept {
-  moving_.assign(objects.changed);
-  mover_trees_ = 0;
-  if (objects.changed.size() * bulk_objects_per_update <= objects.size()) return;
-  many_queries_ = queries_.load(std::memory_order_relaxed) > max_scans;
-  queries_.store(0, std::memory_order_relaxed);
-  tried_subset_ = false;
-}
-
-/// Brings the tree up to date but for the objects that are still moving, and builds those a tree of their
-/// own. False if they are too few or too many.
-template <std::size_t D, class T>
-bool Index<D, T>::set_movers_apart(const Objects<D, T>& objects, GetWorkers workers) {
-  if (!has_tree_ || stale_.size() < min_movers || mover_trees_ == max_mover_trees) return false;
-  const auto moving = [&](std::size_t word) {
-    return (moving_.word(word) | objects.changed.word(word)) & ~refiltered_.word(word);
-  };
-  const std::size_t resting = count_stale(moving), movers = stale_.size() - resting;
-  if (movers < min_movers || movers * objects_per_side_object > objects.size() ||
-      is_far_behind(resting, objects))
-    return false;
-  if (resting > 0) update_each(objects, moving);
-
-  const std::span<CurveEntry> entries = curve_.entries_for(movers);
-  stale_.for_each([next = entries.data()](Slot slot) mutable { *next++ = {slot}; });
-  const bool is_lengthy = activity_.load(std::memory_order_relaxed) == Activity::lengthy;
-  with_items(objects, [&](const TreeItems<D, T>& items) {
-    movers_.rebuild(entries, curve_, items, is_lengthy ? workers() : Workers());
-  });
-  ++mover_trees_;
-  count_bytes();
-  return true;
-}
-
-/// `except(index)` gives a word of the slots that do not count.
-template <std::size_t D, class T>
-std::size_t Index<D, T>::count_stale(auto except) const {
-  std::size_t count = 0;
-  stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    if (const std::uint64_t rest = bits & ~except(index))
-      count += static_cast<std::size_t>(std::popcount(rest));
-  });
-  return count;
-}
-
-template <std::size_t D, class T>
-void Index<D, T>::prepare_all(const Objects<D, T>& objects, const Workers& workers) {
-  if (is_far_behind(stale_.size(), objects)) return update_in_bulk(objects, workers);
-  update_each(objects, no_slots);
-}
-
-/// An object that moves at every step is never updated here, however wrong the tree comes to be about it.
-template <std::size_t D, class T>
-TreeView<D, T> Index<D, T>::prepare_unchanged(const Objects<D, T>& objects, const Workers& workers) {
-  const auto changed = [&](std::size_t word) { return objects.changed.word(word); };
-  const std::size_t due = count_stale(changed);
-  if (is_far_behind(due, objects)) {
-    update_in_bulk(objects, workers);
-  } else if (due > 0) {
-    update_each(objects, changed);
-  }
-  return tree_.view();
-}
-
-template <std::size_t D, class T>
-bool Index<D, T>::is_far_behind(std::size_t due, const Objects<D, T>& objects) const {
-  return !has_tree_ || (due > 1 && due * bulk_objects_per_update > objects.size());
-}
-
-template <std::size_t D, class T>
-void Index<D, T>::update_each(const Objects<D, T>& objects, auto except) {
-  due_.clear();
-  stale_.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    SlotSet::for_each_in_word(index, bits & ~except(index), [&](Slot slot) { due_.push_back(slot); });
-  });
-
-  has_tree_ = false;
-  with_items(
-      objects,
-      [&](const TreeItems<D, T>& items) {
-        for (std::size_t i = 0; i < due_.size(); ++i) {
-          if (i + update_lookahead < due_.size()) tree_.prefetch(due_[i + update_lookahead]);
-          const Slot slot = due_[i];
-          stale_.erase(slot);
-          if (refiltered_.contains(slot)) {
-            if (tree_.contains(slot)) tree_.erase(slot, items);
-            if (objects.now.occupied.contains(slot)) tree_.insert(slot, items);
-            refiltered_.erase(slot);
-          } else {
-            tree_.move(slot, items);
-          }
-        }
-      },
-      &stale_);
-  has_tree_ = true;
-  count_bytes();
-}
-
-template <std::size_t D, class T>
-void Index<D, T>::update_in_bulk(const Objects<D, T>& objects, const Workers& workers) {
-  const bool may_refit = !is_far_behind(refiltered_.size(), objects);
-  has_tree_ = false;
-  if (!may_refit || !refit(objects, workers)) {
-    const std::span<CurveEntry> entries = curve_.entries_for(objects.size());
-    objects.now.occupied.for_each([next = entries.data()](Slot slot) mutable { *next++ = {slot}; });
-    with_items(objects,
-               [&](const TreeItems<D, T>& items) { tree_.rebuild(entries, curve_, items, workers); });
-    tree_.locate_items(objects.extent());
-  }
-  stale_.clear();
-  refiltered_.clear();
-  has_tree_ = true;
-  count_bytes();
-}
-
-/// False if the tree has grown too loose, and must be rebuilt.
-template <std::size_t D, class T>
-bool Index<D, T>::refit(const Objects<D, T>& objects, const Workers& workers) {
-  return with_items(objects, [&](const TreeItems<D, T>& items) {
-    refiltered_.for_each([&](Slot slot) {
-      if (tree_.contains(slot)) tree_.erase(slot, items);
-    });
-    if (tree_.expected_growth(items) > max_growth || tree_.refit(items, workers) > max_growth) return false;
-    refiltered_.for_each([&](Slot slot) {
-      if (objects.now.occupied.contains(slot)) tree_.insert(slot, items);
-    });
-    return true;
-  });
-}
-
-/// False if the categories are not rare.
-template <std::size_t D, class T>
-bool Index<D, T>::build_subset(const Objects<D, T>& objects, std::uint64_t mask, const Workers& workers) {
-  const std::size_t max_count = objects.size() / objects_per_side_object;
-  const std::span<CurveEntry> entries = curve_.entries_for(max_count + word_bits + 1);
-  const PairFilter* const filters = objects.now.filters.data();
-  std::size_t count = 0;
-  objects.now.occupied.for_each_word([&](std::size_t index, std::uint64_t bits) {
-    if (count > max_count) return;
-    SlotSet::for_each_in_word(index, bits, [&](Slot slot) {
-      entries[count] = {slot};
-      count += (filters[slot].category & mask) != 0;
-    });
-  });
-  if (count > max_count) return false;
-
-  with_items(objects, [&](const TreeItems<D, T>& items) {
-    subset_.rebuild(entries.first(count), curve_, items, workers);
-  });
-  subset_mask_ = mask;
-  count_bytes();
-  return true;
+void Index<D, T>::release_scratch() noexcept {
+  for (Layer<D, T>& layer : layers_) layer.tree().release_scratch();
 }
 
 template <std::size_t D, class T>
 void Index<D, T>::release_memory() noexcept {
-  has_tree_ = false;
-  tree_ = {};
-  subset_ = {};
-  movers_ = {};
-  curve_ = {};
-  due_ = {};
-  count_bytes();
+  for (Layer<D, T>& layer : layers_) layer.release_memory();
+  leaf_of_ = {};
+  ready_.store(0, std::memory_order_relaxed);
 }
 
 template <std::size_t D, class T>
-void Index<D, T>::count_bytes() noexcept {
-  tree_bytes_.store(tree_.bytes() + subset_.bytes() + movers_.bytes() + curve_.bytes() + due_.bytes(),
-                    std::memory_order_relaxed);
+std::uint64_t Index<D, T>::items_built() const {
+  const std::scoped_lock lock(mutex_);
+  std::uint64_t total = 0;
+  for (const Layer<D, T>& layer : layers_) total += layer.tree().items_built();
+  return total;
+}
+
+template <std::size_t D, class T>
+std::size_t Index<D, T>::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t total = leaf_of_.bytes();
+  for (const SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_}) total += set->bytes();
+  for (const Layer<D, T>& layer : layers_) total += layer.bytes();
+  return total;
 }
 
 template <std::size_t D, class T>
 void Index<D, T>::validate(const Objects<D, T>& objects) const {
-  stale_.validate();
-  refiltered_.validate();
-  if (!has_tree_) return;
-  refiltered_.for_each([&](Slot slot) { ABUT_CHECK(stale_.contains(slot)); });
-  objects.now.occupied.for_each(
-      [&](Slot slot) { ABUT_CHECK(tree_.contains(slot) || refiltered_.contains(slot)); });
-  const auto is_current = [&](Slot slot) {
-    ABUT_CHECK(objects.now.occupied.contains(slot) || refiltered_.contains(slot));
-    return !stale_.contains(slot);
-  };
-  with_items(objects, [&](const TreeItems<D, T>& items) { tree_.validate(items, is_current); });
+  if (ready_.load(std::memory_order_relaxed) == 0) return;
+  ABUT_CHECK(moved_.empty() && refiltered_.empty());
+  std::size_t members = 0;
+  for (const Layer<D, T>& layer : layers_) {
+    layer.validate(item_shapes(objects));
+    members += layer.members().size();
+  }
+  ABUT_CHECK(members == objects.size());
+  objects.now.occupied.for_each([&](Slot slot) {
+    ABUT_CHECK(std::ranges::any_of(layers_, [&](const Layer<D, T>& layer) { return layer.members().contains(slot); }));
+  });
 }
 
-#define ABUT_INSTANTIATE(D, T) template class Index<D, T>;
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_CLASS(Index);
 
 }  // namespace abut::detail

@@ -1,119 +1,110 @@
+// A world's objects in trees, for its queries and for steps in which little changed.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-
-#include <abut/detail/function_ref.hpp>
+#include <mutex>
 
 #include "support/workers.hpp"
-#include "tree/dynamic_tree.hpp"
-#include "tree/walks.hpp"
+#include "tree/scope.hpp"
+#include "world/index/layer.hpp"
 #include "world/state/objects.hpp"
 
 namespace abut::detail {
 
-/// Rises with every change to a world.
-using Revision = std::uint64_t;
-
-/// What a query walks. Between them, the trees have each object that it could want, once.
+/// The objects, as a tree reads them.
 template <std::size_t D, class T>
-struct QueryTrees {
-  TreeView<D, T> main{}, movers{};
-  const SlotSet* stale =
-      nullptr;  ///< If set, `main` is wrong about these slots, and they must be passed over.
-};
+ItemShapes<D, T> item_shapes(const Objects<D, T>& objects) {
+  const ShapeArrays<D, T> shapes = objects.now.shapes();
+  return {shapes.boxes, objects.has_margin() ? objects.bare_boxes.data() : nullptr, shapes.spheres, shapes.kinds,
+          objects.now.counts.custom_filters > 0 ? objects.now.filters.data() : nullptr};
+}
 
-/// A tree of a world's objects, for queries and for steps in which little changed. It is told of each change
-/// and catches up only when asked, in the cheapest way for how far behind it is. So a world in which
-/// everything moves and nothing is queried never pays for it. No result depends on it; only speed does.
+/// Keeps the objects in three layers, so that a level is not refitted for the sake of those that walk in it,
+/// and a query passes over a layer that has none of its categories. No result depends on which layer an object
+/// is in; only speed does.
 template <std::size_t D, class T>
 class Index {
 public:
-  /// Called only for a long update, since it may ask the caller's executor.
-  using GetWorkers = FunctionRef<Workers()>;
-
   // For the thread that changes the world.
 
   /// Makes room to be told of every slot below `capacity`.
-  void grow(std::size_t capacity) {
-    stale_.grow(capacity);
-    refiltered_.grow(capacity);
-    moving_.grow(capacity);
-  }
+  void grow(std::size_t capacity);
   void note(Slot slot, Change change) noexcept {
-    if (change != Change::none) stale_.insert(slot);
-    if (change == Change::filter) refiltered_.insert(slot);
+    if (change == Change::none) return;
+    (change == Change::filter ? refiltered_ : moved_).insert(slot);
+    ready_.store(0, std::memory_order_relaxed);
   }
-  void note_moves(std::size_t word, std::uint64_t bits) noexcept { stale_.insert_word(word, bits); }
-  /// Whether it needs to be told.
-  [[nodiscard]] bool has_tree() const { return has_tree_; }
-  void drop_tree() noexcept { has_tree_ = false; }
-  /// Drops the tree and gives back its memory.
-  void release_memory() noexcept;
+  void note_moves(std::size_t word, std::uint64_t bits) noexcept {
+    moved_.insert_word(word, bits);
+    if (bits != 0) ready_.store(0, std::memory_order_relaxed);
+  }
+  [[nodiscard]] bool has_trees() const { return std::ranges::any_of(layers_, &Layer<D, T>::is_built); }
+  /// For a world whose objects have all been replaced.
+  void start_over(const Objects<D, T>& objects) noexcept;
 
-  void prepare_all(const Objects<D, T>& objects, const Workers& workers);
-  /// A tree that is right about the objects that have not changed since the last step.
-  TreeView<D, T> prepare_unchanged(const Objects<D, T>& objects, const Workers& workers);
-  /// Called by each step, while `objects` still says what changed.
-  void end_frame(const Objects<D, T>& objects) noexcept;
+  /// Begins a step, by moving objects to the layers that suit how they have been changing.
+  void regroup(const Objects<D, T>& objects) noexcept;
+  /// Calls `probe(tree)` for some trees. Returns the objects outside them, and all that have changed.
+  const SlotSet& for_step(const Objects<D, T>& objects, const Workers& workers,
+                          FunctionRef<void(const TreeView<D, T>&)> probe);
+  /// From now until the next change, `open` only reads.
+  void prepare(const Objects<D, T>& objects, const Workers& workers);
+  /// Gives back the memory that only building needs, or all that the trees have.
+  void release_scratch() noexcept;
+  void release_memory() noexcept;
 
   // For any number of threads at once, while nothing changes the world.
 
-  /// Trees with all the objects in `mask`, or none if this query had better scan the objects. A tree that
-  /// has been given out stays as it is until the next revision.
-  std::optional<QueryTrees<D, T>> for_query(const Objects<D, T>& objects, Revision revision,
-                                            CategoryMask mask, GetWorkers workers);
-
-  [[nodiscard]] std::size_t bytes() const {
-    return stale_.bytes() + refiltered_.bytes() + moving_.bytes() +
-           tree_bytes_.load(std::memory_order_relaxed);
+  /// Gives the scope the sources for its mask, which stay as they are until the next change.
+  void open(Scope<D, T>& scope, const Objects<D, T>& objects) {
+    const unsigned ready = ready_.load(std::memory_order_acquire);
+    if (ready == 0) return open_slowly(scope, objects);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < layers_.size(); ++i) {
+      if ((layers_[i].categories() & scope.mask) == 0) continue;
+      if ((ready & is_current_bit(i)) == 0) return open_slowly(scope, objects);
+      scope.sources[count++] = &layers_[i].as_tree();
+    }
   }
 
+  /// The objects that builds have handled, over all its life.
+  [[nodiscard]] std::uint64_t items_built() const;
+  [[nodiscard]] std::size_t bytes() const;
   void validate(const Objects<D, T>& objects) const;
 
 private:
-  /// What the one thread that may touch the trees is doing.
-  enum class Activity { idle, brief, lengthy };
-  class Turn;
+  /// Objects that have moved at two steps running are movers. A few enemies among a hail of bullets are
+  /// `rare_movers`: those with a category that few of the others have.
+  enum : std::size_t { resting, movers, rare_movers };
 
-  [[nodiscard]] std::optional<QueryTrees<D, T>> ready_trees(Revision revision, CategoryMask mask) const;
-  [[nodiscard]] bool is_far_behind(std::size_t due, const Objects<D, T>& objects) const;
-  [[nodiscard]] std::size_t count_stale(auto except) const;
-  void update_each(const Objects<D, T>& objects, auto except);
-  [[nodiscard]] bool set_movers_apart(const Objects<D, T>& objects, GetWorkers workers);
-  auto with_items(const Objects<D, T>& objects, auto use, const SlotSet* stale = nullptr) const;
-  void update_in_bulk(const Objects<D, T>& objects, const Workers& workers);
-  [[nodiscard]] bool refit(const Objects<D, T>& objects, const Workers& workers);
-  [[nodiscard]] bool build_subset(const Objects<D, T>& objects, std::uint64_t mask, const Workers& workers);
-  void count_bytes() noexcept;
+  /// The bits of `ready_`: the layers have been told of every change, and one of them has caught up.
+  static constexpr unsigned is_told_bit = 1;
+  static constexpr unsigned is_current_bit(std::size_t layer) { return 2U << layer; }
 
-  DynamicTree<D, T> tree_;
-  bool has_tree_ = false;  // false while it is being changed too, so that after a failure it is rebuilt
-  SlotSet stale_;          // the slots that the tree is wrong about
-  SlotSet refiltered_;     // those of them that it must remove or insert
-  std::atomic<Revision> tree_revision_ = 0;
+  void open_slowly(Scope<D, T>& scope, const Objects<D, T>& objects);
+  void tell_layers(const Objects<D, T>& objects) noexcept;
+  void catch_up(std::size_t layer, const Objects<D, T>& objects, const Workers& workers);
+  void admit(std::size_t layer, std::size_t word, std::uint64_t bits, const Objects<D, T>& objects) noexcept;
+  void admit_movers(const Objects<D, T>& objects) noexcept;
+  void review_movers(const Objects<D, T>& objects) noexcept;
 
-  // The stale objects that are still moving. Putting them back in the tree at every frame would cost more.
-  DynamicTree<D, T> movers_;
-  SlotSet moving_;  // changed at the last step
-  std::atomic<Revision> movers_revision_ = 0;
-  std::size_t mover_trees_ = 0;  // built in this frame
+  std::array<Layer<D, T>, max_sources> layers_;
+  std::size_t capacity_ = 0;
+  List<std::uint32_t> leaf_of_;  // by slot, for whichever tree has it
+  SlotSet moved_, refiltered_;   // the changes that the layers have yet to be told of
 
-  // The objects of some rare categories alone, which is all that many frames ask about.
-  DynamicTree<D, T> subset_;
-  std::uint64_t subset_mask_ = 0;
-  std::atomic<Revision> subset_revision_ = 0;
-  bool tried_subset_ = false;  // since the last step that changed much
+  SlotSet changed_before_;  // at the last step
+  SlotSet active_;          // changed since the movers were last reviewed
+  SlotSet in_transit_;      // scratch: those on their way from one layer to another
+  std::size_t steps_since_review_ = 0;
+  std::uint64_t common_categories_ = 0;  // among the movers
 
-  std::atomic<Activity> activity_ = Activity::idle;
-  std::atomic<std::size_t> queries_ = 0;  // likewise, counted only as far as matters
-  bool many_queries_ = false;             // between the last two such steps
-  std::atomic<std::size_t> tree_bytes_ = 0;
-
-  CurveOrder<D, T> curve_;
-  List<Slot> due_;
+  std::atomic<unsigned> ready_ = 0;
+  mutable std::mutex mutex_;  // among queries. Its holder never uses the caller's executor, so it cannot deadlock.
 };
 
 }  // namespace abut::detail

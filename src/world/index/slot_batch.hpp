@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <mutex>
@@ -32,20 +33,18 @@ public:
     if (!borrowed_.empty()) trade_with_spare(false);
   }
 
-  /// Makes room for `count` more calls of `add_if`.
-  void reserve_more(std::size_t count) {
-    if (size_ + count > capacity_) grow(2 * (size_ + count));
+  void add(std::span<const Slot> slots) {
+    if (size_ + slots.size() + padding > capacity_) grow(2 * (size_ + slots.size() + padding));
+    std::ranges::copy(slots, slots_ + size_);
+    size_ += slots.size();
   }
-  void add_if(bool wanted, Slot slot) noexcept {
-    slots_[size_] = slot;
-    size_ += wanted;
-  }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
 
   /// The slots must all differ, and be below `limit`.
   std::span<const Slot> sorted(Slot limit) noexcept;
 
 private:
-  static constexpr std::size_t few = 256;
+  static constexpr std::size_t few = 256, padding = 8;
 
   void grow(std::size_t capacity);
   void trade_with_spare(bool take_larger) noexcept;

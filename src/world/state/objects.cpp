@@ -59,6 +59,7 @@ void validate_snapshot(const Snapshot<D, T>& snapshot, std::size_t extent) {
     counts.spheres += snapshot.kinds[slot] == ShapeKind::sphere;
     counts.custom_filters += filter != PairFilter{};
     counts.selective_filters += is_selective(filter);
+    counts.without_category += filter.category == 0;
     counts.flat_shapes += filter.flat_axes != 0;
     ABUT_CHECK(is_valid(snapshot.boxes[slot]) == snapshot.occupied.contains(slot));
     if (snapshot.occupied.contains(slot)) continue;
@@ -69,13 +70,6 @@ void validate_snapshot(const Snapshot<D, T>& snapshot, std::size_t extent) {
 }
 
 }  // namespace
-
-template <std::size_t D, class T>
-bool Objects<D, T>::have_same_shape(Slot a, Slot b) const {
-  if (now.is_sphere(a) != now.is_sphere(b)) return false;
-  if (now.is_sphere(a)) return now.spheres[a] == now.spheres[b];
-  return !has_margin() || bare_boxes[a] == bare_boxes[b];
-}
 
 template <std::size_t D, class T>
 Change Objects<D, T>::difference(Slot slot, const Objects& other) const {

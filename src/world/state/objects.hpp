@@ -54,15 +54,12 @@ struct Objects {
   [[nodiscard]] std::size_t size() const { return now.occupied.size(); }
   [[nodiscard]] bool has_margin() const { return rule.margin != 0; }
 
-  /// Calls `visit` with the slot's box or sphere. A caller that has the search box saves a cache miss.
-  auto with_shape(Slot slot, const Box<D, T>& search_box, auto visit) const {
+  /// Calls `visit` with the slot's box or sphere.
+  auto with_shape(Slot slot, auto visit) const {
     if (now.is_sphere(slot)) return visit(now.spheres[slot]);
-    return visit(has_margin() ? bare_boxes[slot] : search_box);
+    return visit(has_margin() ? bare_boxes[slot] : now.boxes[slot]);
   }
-  auto with_shape(Slot slot, auto visit) const { return with_shape(slot, now.boxes[slot], visit); }
 
-  /// For two slots whose search boxes are the same.
-  [[nodiscard]] bool have_same_shape(Slot a, Slot b) const;
   /// How the slot differs now from that of another world.
   [[nodiscard]] Change difference(Slot slot, const Objects& other) const;
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "support/bit_lists.hpp"
 #include "support/list.hpp"
@@ -13,6 +14,12 @@ namespace abut::detail {
 
 /// Where an object is kept in a world's arrays: its Id's index().
 using Slot = std::uint32_t;
+
+/// Without an instruction for it, a count is slow, and most words are full or have one bit at most.
+inline std::size_t count_bits(std::uint64_t bits) {
+  if ((bits & (bits - 1)) == 0) return bits != 0;
+  return bits == ~std::uint64_t{0} ? word_bits : static_cast<std::size_t>(std::popcount(bits));
+}
 
 /// A set of slots, as bits. A second level of bits marks the words in use, so going through a set costs what
 /// is in it, however many slots there are. Only `grow` allocates.
@@ -40,12 +47,14 @@ public:
     mark(index, bits);
   }
 
-  void erase(Slot slot) noexcept {
-    if (!contains(slot)) return;
-    const std::size_t index = slot / word_bits;
-    words_[index] ^= std::uint64_t{1} << slot % word_bits;
+  void erase(Slot slot) noexcept { erase_word(slot / word_bits, std::uint64_t{1} << slot % word_bits); }
+
+  void erase_word(std::size_t index, std::uint64_t bits) noexcept {
+    bits &= word(index);
+    if (bits == 0) return;
+    words_[index] ^= bits;
     if (words_[index] == 0) used_words_[index / word_bits] ^= std::uint64_t{1} << index % word_bits;
-    --size_;
+    size_ -= count_bits(bits);
   }
 
   void clear() noexcept {
@@ -68,6 +77,7 @@ public:
   [[nodiscard]] std::uint64_t word(std::size_t index) const {
     return index < words_.size() ? words_[index] : 0;
   }
+  [[nodiscard]] std::span<const std::uint64_t> words() const { return words_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::size_t bytes() const { return words_.bytes() + used_words_.bytes(); }
@@ -125,10 +135,6 @@ public:
   }
 
 private:
-  static std::size_t count_bits(std::uint64_t bits) {
-    return bits == ~std::uint64_t{0} ? word_bits : static_cast<std::size_t>(std::popcount(bits));
-  }
-
   void mark(std::size_t index, std::uint64_t bits) noexcept {
     words_[index] |= bits;
     used_words_[index / word_bits] |= std::uint64_t{1} << index % word_bits;

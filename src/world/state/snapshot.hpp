@@ -29,6 +29,7 @@ struct ObjectCounts {
   std::size_t spheres = 0;
   std::size_t custom_filters = 0;     ///< not the default
   std::size_t selective_filters = 0;  ///< see is_selective
+  std::size_t without_category = 0;   ///< which no query sees
   std::size_t flat_shapes = 0;        ///< see PairFilter::flat_axes
 
   friend bool operator==(const ObjectCounts&, const ObjectCounts&) = default;
@@ -82,6 +83,7 @@ struct Snapshot {
     const PairFilter& old = filters[slot];
     counts.custom_filters = counts.custom_filters - (old != PairFilter{}) + (filter != PairFilter{});
     counts.selective_filters = counts.selective_filters - is_selective(old) + is_selective(filter);
+    counts.without_category = counts.without_category - (old.category == 0) + (filter.category == 0);
     counts.flat_shapes = counts.flat_shapes - (old.flat_axes != 0) + (filter.flat_axes != 0);
     filters[slot] = filter;
   }

@@ -110,12 +110,27 @@ void State<D, T>::reserve_lists(std::size_t slots, bool with_spheres, bool with_
 }
 
 template <std::size_t D, class T>
-void State<D, T>::extend_to(std::size_t slots) {
-  const std::size_t old_extent = objects.extent();
+void State<D, T>::grow_to(std::size_t slots) {
   require_room_for(slots);
   if (slots > capacity)
     reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), has_sphere_lists,
                   objects.has_margin());
+}
+
+template <std::size_t D, class T>
+void State<D, T>::reserve_to_add(std::size_t count) {
+  const IdPool<>& ids = objects.ids;
+  std::size_t slots = 0;
+  for (Slot free = ids.first_free; count > 0 && free != ids.no_slot; free = ids.next_free[free], --count)
+    slots = std::max<std::size_t>(slots, free + 1);
+  require_room_for(count);
+  grow_to(count > 0 ? ids.generations.size() + count : slots);
+}
+
+template <std::size_t D, class T>
+void State<D, T>::extend_to(std::size_t slots) {
+  const std::size_t old_extent = objects.extent();
+  grow_to(slots);
   if (slots <= old_extent) return;
   objects.set_extent(whole_words(slots), has_sphere_lists);
   // These pages may have been used before and dropped, so their old stamps no longer describe them.
@@ -217,10 +232,7 @@ void State<D, T>::assign(const State& other) noexcept {
   for_each_short_list([](auto& to, const auto& from) { to.assign(from); }, *this, other);
   for_each_set([](SlotSet& to, const SlotSet& from) { to.assign(from); }, *this, other);
 
-  PairSet& pairs = contacts.pairs;
-  const PairSet& their_pairs = other.contacts.pairs;
-  if (!stamps.is_related_to(other.stamps) || pairs.base_stamp != their_pairs.base_stamp)
-    pairs.base.assign(their_pairs.base);
+  if (!shares_base_pairs_with(other)) contacts.pairs.base.assign(other.contacts.pairs.base);
   for_each_value([](auto& to, const auto& from) { to = from; }, *this, other);
   stamps.assign(other.stamps);
 }

@@ -45,6 +45,8 @@ struct State {
     if (objects.ids.next_slot() >= std::min(objects.extent(), max_shapes))
       extend_to(objects.ids.next_slot() + 1);
   }
+  /// The same for that many. The extent is left for `prepare_add` to raise, which then cannot fail.
+  void reserve_to_add(std::size_t count);
   /// Makes the extent at least that.
   void extend_to(std::size_t slots);
   /// Gives a new state that many slots that have been used, for loading.
@@ -56,6 +58,11 @@ struct State {
 
   /// Records a step, or throws and records nothing. `events` and `scratch` are left with junk.
   void apply_step(Events& events, List<Pair>& scratch);
+
+  /// Whether the two are known to have the same long list of pairs.
+  [[nodiscard]] bool shares_base_pairs_with(const State& other) const {
+    return stamps.is_related_to(other.stamps) && contacts.pairs.base_stamp == other.contacts.pairs.base_stamp;
+  }
 
   /// Makes room for `assign`.
   void prepare_assign(const State& other);
@@ -69,6 +76,7 @@ struct State {
 
 private:
   void reserve_lists(std::size_t slots, bool with_spheres, bool with_margin);
+  void grow_to(std::size_t slots);
   void add_sphere_lists();
   [[nodiscard]] std::size_t slots_in_use() const;
   void for_each_differing_run(const State& other, auto visit) const;

@@ -1,7 +1,5 @@
 #include "world/step/around_changes.hpp"
 
-#include <hwy/base.h>
-
 #include <algorithm>
 #include <array>
 
@@ -15,7 +13,7 @@ namespace {
 template <std::size_t D, class T>
 class ProbeBatch {
 public:
-  ProbeBatch(const TreeView<D, T>& tree, std::ptrdiff_t budget, const Objects<D, T>& objects,
+  ProbeBatch(const TreeView<D, T>& tree, std::ptrdiff_t& budget, const Objects<D, T>& objects,
              List<Pair>& candidates)
       : tree_(tree),
         objects_(objects),
@@ -34,37 +32,32 @@ public:
     if (meet(from, to)) {
       // If only its box changed, what it met at both moments has neither begun nor ended.
       const bool skip_if_both = meeting_is_enough_ && !objects_.refiltered.contains(slot);
-      return add(slot, {merged(from, to), from, to, either(filter_at(before), filter_at(now)), skip_if_both});
+      return add({from, to, either(filter_at(before), filter_at(now)), slot, skip_if_both});
     }
     // The box around both ends of a jump could take in the whole world.
-    if (before.occupied.contains(slot)) add(slot, {from, from, no_box<D, T>, filter_at(before), false});
-    if (now.occupied.contains(slot)) add(slot, {to, no_box<D, T>, to, filter_at(now), false});
+    if (before.occupied.contains(slot)) add({from, empty_box<D, T>, filter_at(before), slot, false});
+    if (now.occupied.contains(slot)) add({empty_box<D, T>, to, filter_at(now), slot, false});
   }
 
-  /// Sends the probes that are waiting. False if the budget is spent.
-  bool flush() {
-    const auto propose = [&](std::span<const std::int32_t> probes, std::span<const std::int32_t> items) {
+  /// Sends the probes that are waiting.
+  void flush() {
+    const auto propose = [&](std::span<const Pair> pairs) {
       std::size_t count = candidates_.size();
-      Pair* const out = candidates_.reserve(count + items.size());
-      for (std::size_t i = 0; i < items.size(); ++i) {
-        const Slot own = slots_[probes[i]], other = static_cast<Slot>(items[i]);
+      Pair* const out = candidates_.reserve(count + pairs.size());
+      for (const auto [own, other] : pairs) {
         out[count] = {std::min(own, other), std::max(own, other)};
-        count += !objects_.changed.contains(other);  // whatever the tree says of those is out of date
+        count += !objects_.changed.contains(other);  // the search that follows has those
       }
       candidates_.set_size(count);
     };
     walk_probes<D, T>(tree_, {probes_.data(), count_}, use_filters_, budget_, propose);
     count_ = 0;
-    return budget_ >= 0;
   }
-
-  [[nodiscard]] std::ptrdiff_t budget() const { return budget_; }
 
 private:
   static constexpr std::size_t batch = 128;
 
-  void add(Slot slot, const Probe<D, T>& probe) {
-    slots_[count_] = slot;
+  void add(const Probe<D, T>& probe) {
     probes_[count_] = probe;
     if (++count_ == batch) flush();
   }
@@ -72,41 +65,32 @@ private:
   const TreeView<D, T>& tree_;
   const Objects<D, T>& objects_;
   List<Pair>& candidates_;
-  std::ptrdiff_t budget_;
+  std::ptrdiff_t& budget_;
   const bool use_filters_, meeting_is_enough_;
   std::size_t count_ = 0;
-  std::array<Slot, batch> slots_;
   std::array<Probe<D, T>, batch> probes_;
 };
-
-/// False if the budget ran out. Inlined, its batch would stay on the stack during the search that follows.
-template <std::size_t D, class T>
-HWY_NOINLINE bool list_candidates(const TreeView<D, T>& tree, std::ptrdiff_t budget,
-                                  Workspace<D, T>& workspace, List<Pair>& candidates) {
-  const Objects<D, T>& objects = workspace.objects();
-  candidates.clear();
-  candidates.reserve(objects.changed.size() + node_width);
-  ProbeBatch<D, T> probes(tree, budget, objects, candidates);
-  objects.changed.for_each([&](Slot slot) { probes.add(slot); });
-  const bool finished = probes.flush();
-  workspace.tests += static_cast<std::uint64_t>(budget - probes.budget());
-  return finished;
-}
 
 }  // namespace
 
 template <std::size_t D, class T>
-bool step_around_changes(const TreeView<D, T>& tree, std::ptrdiff_t budget, Workspace<D, T>& workspace,
+bool step_around_changes(Index<D, T>& index, std::ptrdiff_t budget, Workspace<D, T>& workspace,
                          List<Pair>& candidates) {
-  if (!list_candidates(tree, budget, workspace, candidates)) return false;
+  const Objects<D, T>& objects = workspace.objects();
+  candidates.clear();
+  candidates.reserve(objects.changed.size() + node_width);
+  std::ptrdiff_t budget_left = budget;
+  const SlotSet& searched = index.for_step(objects, workspace.workers(), [&](const TreeView<D, T>& tree) {
+    ProbeBatch<D, T> probes(tree, budget_left, objects, candidates);
+    objects.changed.for_each([&](Slot slot) { probes.add(slot); });
+    probes.flush();
+  });
+  workspace.tests += static_cast<std::uint64_t>(budget - budget_left);
+  if (budget_left < 0) return false;
   workspace.add_changes(candidates);
-  workspace.search_among(workspace.objects().changed);
+  workspace.search_among(searched);
   return true;
 }
-
-#define ABUT_INSTANTIATE(D, T) \
-  template bool step_around_changes(const TreeView<D, T>&, std::ptrdiff_t, Workspace<D, T>&, List<Pair>&);
-ABUT_FOR_EACH_SPACE(ABUT_INSTANTIATE)
-#undef ABUT_INSTANTIATE
+ABUT_INSTANTIATE_FUNCTION(step_around_changes);
 
 }  // namespace abut::detail

@@ -15,6 +15,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   const Objects<D, T>& objects = state.objects;
   if (!std::exchange(in_step_with_state_, false)) history_.drop_list();
   workspace_.tests = 0;
+  index.regroup(objects);
 
   const bool from_scratch = !state.before_is_known && !objects.before.occupied.empty();
   const StepChoice choice = from_scratch ? StepChoice{StepStrategy::everything}
@@ -35,8 +36,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   // now than in the middle of play, and if it is the largest yet, no later step is likely to need as much
   // scratch memory.
   const bool is_loading = objects.size() > 2 * objects.before.occupied.size() + thresholds::min_level_size;
-  if (is_loading) index.prepare_all(objects, workers);
-  index.end_frame(objects);
+  if (is_loading) index.prepare(objects, workers);
 
   const WorldStats stats{0, finished ? choice.strategy : StepStrategy::everything, objects.changed.size(),
                          workspace_.tests};
@@ -49,6 +49,7 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   if (is_loading && objects.size() > 2 * peak_size_) {
     workspace_ = {};
     candidates_ = {};
+    index.release_scratch();
   }
   peak_size_ = std::max(peak_size_, objects.size());
   in_step_with_state_ = true;
@@ -61,8 +62,7 @@ bool Stepper<D, T>::find_events(const StepChoice& choice, const State<D, T>& sta
   switch (choice.strategy) {
     case StepStrategy::around_changes:
       return objects.changed.empty() ||
-             step_around_changes(index.prepare_unchanged(objects, workspace_.workers()), choice.budget,
-                                 workspace_, candidates_);
+             step_around_changes(index, choice.budget, workspace_, candidates_);
     case StepStrategy::near_pairs:
       return near_pairs_.step(choice.plan, history_.list_age > 0, workspace_);
     case StepStrategy::everything:
