@@ -24,7 +24,7 @@ using FlatAxes = FunctionRef<unsigned(std::size_t, std::size_t)>;
 template <std::size_t D, class T>
 struct Search {
   /// Valid boxes, perhaps infinite. There is at least one possible pair, and a set holds under 2^31.
-  std::span<const Box<D, T>> first, second;
+  std::span<const Box<D, T>> first{}, second{};
   bool two_sets = false;
   /// Output every pair that is tested, not just those that meet.
   bool candidates = false;

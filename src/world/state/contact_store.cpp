@@ -67,12 +67,12 @@ private:
   std::span<const Pair> base_, toggled_;
 };
 
-ContactRow row_of(Slot a, Slot b, const ContactStore::Tag* tags) {
+ContactRow row_of(Slot a, Slot b, const ContactStore::UserTag* tags) {
   return {tags[a].id.bits, tags[b].id.bits, tags[a].user, tags[b].user};
 }
 
 std::size_t read_all(ContactCursor& cursor, std::span<ContactRow> rows) {
-  const ContactStore::Tag* const tags = cursor.store->tags.data();
+  const ContactStore::UserTag* const tags = cursor.store->tags.data();
   Rest rest(cursor);
   std::size_t count = 0;
   while (count < rows.size()) {
