@@ -91,8 +91,8 @@ void unpack_list(const CoarseBox* const* sorted, const TileFrame& frame, Role ro
   constexpr std::array in_2d = {unpack_in<2, 0>, unpack_in<2, 1>};
   constexpr std::array in_3d = {unpack_in<3, 0>, unpack_in<3, 1>, unpack_in<3, 2>};
   (frame.dimensions == 2 ? in_2d[frame.sweep_axis] : in_3d[frame.sweep_axis])(sorted, frame, list);
-  list.pad();
   find_windows(frame, role, bucket_start, list);
+  list.pad();  // last, since the padding lies beyond the tile and so in no bucket
 }
 
 ABUT_KERNELS_END
