@@ -64,7 +64,7 @@ public:
     for (const Node<D, T>& leaf : leaves) {
       if (hits_.stopped()) break;
       leaf_ = &leaf;
-      bounds_ = made_finite(node_bounds(leaf));
+      bounds_ = made_finite(detail::node_bounds(leaf));
       if (own_leaves_) test_within(leaf);
       walk(tree_, *tree_.root, *this);
     }
