@@ -10,7 +10,8 @@
 #include "scenes/random.hpp"
 #include "scenes/scenes.hpp"
 #include "world/helpers.hpp"
-#include "world/index/queries.hpp"
+#include "world/index/query.hpp"
+#include "world/thresholds.hpp"
 
 namespace abut {
 namespace {
@@ -21,13 +22,19 @@ constexpr std::uint32_t crowd_size = 20'000;
 /// Far below the 10,000 that testing a crowd against itself would take.
 constexpr std::uint64_t max_tests_for_each = 100;
 
-/// How many objects `ask(queries)` looks at, once the world has been asked enough to keep its tree.
-std::size_t objects_tested(const World<2>& world, const QueryFilter& filter, auto ask) {
-  for (int i = 0; i < 8; ++i) (void)world.raycast({-9, -9}, {});
-  const Options options;
-  detail::Queries<2, float> queries(detail::WorldAccess::shared_core(world), options, filter);
-  ask(queries);
-  return queries.tests();
+/// How many nodes `ask(scope)` visits, once the world has its trees.
+std::uint64_t nodes_visited(World<2>& world, const QueryFilter& filter, auto ask) {
+  world.prepare_queries();
+  detail::Scope<2, float> scope = detail::open_scope(&detail::WorldAccess::core(world), filter);
+  ask(scope);
+  return scope.nodes_visited;
+}
+
+/// The slot of the furthest of the `k` nearest.
+std::uint32_t last_of_nearest(detail::Scope<2, float>& scope, const World<2>::Vec& point, std::size_t k) {
+  std::vector<detail::Rank<float>> ranks(k);
+  EXPECT_EQ((detail::find_nearest_few<2, float>(scope, point, inf, ranks)), k);
+  return ranks.back().item;
 }
 
 /// Objects on one spot that cannot pair with each other, and one that pairs with them all.
@@ -50,8 +57,10 @@ void check_crowd(const std::function<Filter(std::uint32_t)>& filter_of, const Op
     EXPECT_EQ(world.stats().changed, moving);
     EXPECT_LT(world.stats().tests, max_tests_for_each * crowd_size) << moving;
   }
-  const auto ray = [&](auto& queries) { EXPECT_EQ(queries.first_hit(square(-2, -2), {4, 4})->id, target); };
-  EXPECT_EQ(objects_tested(world, {.mask = 1ULL << 63}, ray), 1);
+  const auto ray = [&](auto& scope) {
+    EXPECT_EQ(detail::first_hit(scope, square(-2, -2), {4, 4}).value().index, target.index());
+  };
+  EXPECT_LT(nodes_visited(world, {.mask = 1ULL << 63}, ray), 10);
 }
 
 TEST(WorldScale, BulletsOnOneSpot) {
@@ -78,11 +87,11 @@ void check_ties_on_one_spot(const auto& shape, bool one_by_one) {
     if (one_by_one) (void)world.raycast({-9, -9}, {});
   }
   for (const World<2>::Vec from : {World<2>::Vec{-3, -2}, World<2>::Vec{0.5, 0.5}}) {
-    const auto ask = [&](auto& queries) {
-      EXPECT_EQ(queries.first_hit(Box<2>{from, from}, {7, 5})->id, ids[1]);
-      EXPECT_EQ(queries.nearest(from, 3).back().id, ids[3]);
+    const auto ask = [&](auto& scope) {
+      EXPECT_EQ(detail::first_hit(scope, Box<2>{from, from}, {7, 5}).value().index, ids[1].index());
+      EXPECT_EQ(last_of_nearest(scope, from, 3), ids[3].index());
     };
-    EXPECT_LT(objects_tested(world, {.ignore = ids[0]}, ask), 400);
+    EXPECT_LT(nodes_visited(world, {.ignore = ids[0]}, ask), 60);
   }
 }
 
@@ -93,8 +102,15 @@ TEST(WorldScale, TiesOnOneSpotAreSettledWithoutVisitingAll) {
   }
 }
 
-auto trees_for_query(detail::WorldCore<2, float>& core) {
-  return core.index().for_query(core.objects(), core.revision(), {}, [] { return detail::Workers(); });
+/// How many objects a query finds in each tree that it opens, or 0 for those that it scans.
+std::vector<std::size_t> tree_sizes(World<2>& world, const QueryFilter& filter = {}) {
+  std::vector<std::size_t> sizes;
+  for (const auto* source : detail::open_scope(&detail::WorldAccess::core(world), filter).sources) {
+    if (!source) break;
+    sizes.push_back(0);
+    for (const auto& leaf : source->tree.leaves) sizes.back() += leaf.item_count();
+  }
+  return sizes;
 }
 
 TEST(WorldScale, RemovalNarrowsTheCategoriesThatATreeHolds) {
@@ -107,12 +123,20 @@ TEST(WorldScale, RemovalNarrowsTheCategoriesThatATreeHolds) {
   for (const Id coin : std::span(coins).subspan(1)) world.remove(coin);
   ASSERT_EQ(world.nearest({}, 1, {.mask = 2}).at(0).id, coins[0]);
 
-  detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
-  const auto tree = trees_for_query(core);
-  std::size_t leaves = 0;
-  detail::walk_box<2, float>(tree.value().main, square(-inf, inf), 2,
-                             [&](const auto&, detail::Lanes) { return ++leaves > 0; });
-  EXPECT_EQ(leaves, 1);
+  const auto ask = [&](auto& scope) { EXPECT_EQ(last_of_nearest(scope, {}, 1), coins[0].index()); };
+  EXPECT_LT(nodes_visited(world, {.mask = 2}, ask), 8);
+}
+
+TEST(WorldScale, AQueryPassesOverItsOwnTeamAtOnce) {
+  const auto boxes = scenes::make<2>("uniform", crowd_size).boxes;
+  const float middle = std::ranges::max(boxes, {}, [](const Box<2>& box) { return box.min[0]; }).min[0] / 2;
+  World<2> world;
+  for (const Box<2>& box : boxes) world.add(box, {.group = box.min[0] < middle ? 1U : 2U});
+  const auto ask = [&](auto& scope) {
+    EXPECT_GE(boxes[last_of_nearest(scope, {0, middle}, 1)].min[0], middle);
+    EXPECT_GE(boxes[detail::first_hit(scope, square(0, 0), {2 * middle, middle}).value().index].min[0], middle);
+  };
+  EXPECT_LT(nodes_visited(world, {.ignore_group = 1}, ask), 60);
 }
 
 TEST(WorldScale, AWorldThatComesToRestStopsScanning) {
@@ -121,32 +145,38 @@ TEST(WorldScale, AWorldThatComesToRestStopsScanning) {
   add_all(original, boxes);
   original.step();
   World<2> world = original;  // which has no tree
-  detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
   std::size_t scans = 0;
   for (int frame = 0; frame < 20; ++frame) {
     world.step();
-    scans += !trees_for_query(core);
+    scans += tree_sizes(world).at(0) == 0;
   }
   EXPECT_EQ(scans, detail::thresholds::max_scans);
 }
 
-TEST(WorldScale, FastMoversAreKeptOutOfTheTree) {
+TEST(WorldScale, AQueryForMoversOpensNoTreeOfTheLevel) {
+  using Sizes = std::vector<std::size_t>;
+  constexpr std::size_t guards = 10, movers = 200;
   std::vector<Box<2>> boxes = scenes::make<2>("uniform", 2000).boxes;
   World<2> world;
-  const std::vector<Id> ids = add_all(world, boxes);
+  std::vector<Id> ids;
+  for (std::size_t i = 0; i < boxes.size(); ++i) ids.push_back(world.add(boxes[i], {i < guards ? 4U : i < movers ? 2U : 1U}));
   world.step();
-  detail::WorldCore<2, float>& core = detail::WorldAccess::core(world);
   for (int frame = 0; frame < 5; ++frame) {
-    std::rotate(boxes.begin(), boxes.begin() + 1, boxes.begin() + 100);
+    std::rotate(boxes.begin(), boxes.begin() + 1, boxes.begin() + movers);
     world.move(ids, boxes);
     world.step();
     std::vector<Id> expected;
     for (std::size_t i = 0; i < boxes.size(); ++i)
       if (overlaps(boxes[i], square(5, 30))) expected.push_back(ids[i]);
     EXPECT_EQ(found_in(world, square(5, 30)), expected);
-    const detail::SlotSet* const apart = trees_for_query(core)->stale;
-    EXPECT_EQ(apart ? apart->size() : 0, 100);
+    world.prepare_queries();
+    EXPECT_EQ(tree_sizes(world, {.mask = 1}), Sizes{boxes.size() - movers});
+    EXPECT_EQ(tree_sizes(world, {.mask = 2}), Sizes{movers - guards});
+    EXPECT_EQ(tree_sizes(world, {.mask = 4}), Sizes{guards});
   }
+  for (std::size_t frame = 0; frame < 2 * detail::thresholds::steps_between_mover_reviews; ++frame) world.step();
+  world.prepare_queries();
+  EXPECT_EQ(tree_sizes(world), Sizes{boxes.size()});
 }
 
 TEST(WorldScale, AStepCostsWhatChanged) {
