@@ -134,7 +134,8 @@ public:
 
   void remove(Id id);
   /// Removes them all as a loop would, or throws and removes none. An Id that is listed twice is an error.
-  void remove(std::span<const Id> ids);
+  template <class = void>  // so that braces still mean one Id
+  void remove(std::span<const Id> ids) { remove_all(ids); }
   /// Removes every object. The next step ends their pairs.
   void clear() noexcept;
 
@@ -322,6 +323,7 @@ private:
 
   void add_all(const detail::ShapeSpan<D, T>& shapes, std::span<Id> ids, const Filter& filter,
                std::span<const std::uint64_t> users);
+  void remove_all(std::span<const Id> ids);
   void move_all(std::span<const Id> ids, const detail::ShapeSpan<D, T>& shapes);
   void visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const;
   void visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const;

@@ -178,7 +178,7 @@ void World<D, T>::remove(Id id) {
 }
 
 template <std::size_t D, class T>
-void World<D, T>::remove(std::span<const Id> ids) {
+void World<D, T>::remove_all(std::span<const Id> ids) {
   for (std::size_t i = 0; i < ids.size(); ++i)
     if (!contains(ids[i])) reject_id(ids[i], i);
   if (ids.empty()) return;
