@@ -18,8 +18,10 @@ bool reaches(double low, double high, bool touching) { return touching ? low <= 
 
 template <std::size_t D>
 Vector<D> along_axis(std::size_t axis, bool positive) {
-  Vector<D> normal{};
-  normal[axis] = positive ? 1 : -1;
+  // A table, since which axis and which way are coin tosses for the branch predictor.
+  static constexpr std::array<double, 4> values{0, 0, -1, 1};
+  Vector<D> normal;
+  for (std::size_t d = 0; d < D; ++d) normal[d] = values[2 * (d == axis) + positive];
   return normal;
 }
 
@@ -65,7 +67,7 @@ TimeInterval overlap_times(double mover_min, double mover_max, double speed, dou
                            double target_max) {
   ABUT_ASSERT(speed != 0);
   const double to_min = (target_min - mover_max) / speed, to_max = (target_max - mover_min) / speed;
-  return speed > 0 ? TimeInterval{to_min, to_max} : TimeInterval{to_max, to_min};
+  return {std::min(to_min, to_max), std::max(to_min, to_max)};
 }
 
 template <std::size_t D, class T>
@@ -73,25 +75,27 @@ std::optional<TimeOfImpact<D>> cast_box(const Box<D, T>& mover, const Vector<D>&
                                         const Box<D, T>& target, bool touching) {
   if (OverlapRule{touching, 0}(mover, target)) return shortest_way_out(mover, delta, target);
 
-  std::array<TimeInterval, D> times;
+  // It is written without branches on signs and axes, which cannot be predicted.
+  std::array<double, D> exits;
+  double enter = -endless;
   std::size_t last = 0;  // the axis on which they come to overlap last
+  bool misses = false;
   for (std::size_t d = 0; d < D; ++d) {
     // Decided on the coordinates, since a time that underflows would lose its sign.
-    if (delta[d] >= 0 && !reaches(mover.min[d], target.max[d], touching)) return std::nullopt;
-    if (delta[d] <= 0 && !reaches(target.min[d], mover.max[d], touching)) return std::nullopt;
-    if (delta[d] == 0) {
-      times[d] = {-endless, endless};
-      continue;
-    }
+    misses |= (delta[d] >= 0) & !reaches(mover.min[d], target.max[d], touching);
+    misses |= (delta[d] <= 0) & !reaches(target.min[d], mover.max[d], touching);
+    exits[d] = endless;
+    if (delta[d] == 0) continue;
     if (!touching && mover.min[d] == mover.max[d] && target.min[d] == target.max[d]) return std::nullopt;
-    times[d] = overlap_times(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
-    if (d == 0 || times[d].enter > times[last].enter) last = d;
+    const TimeInterval times = overlap_times(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
+    last = std::max(last, d * (times.enter > enter));
+    enter = std::max(enter, times.enter);
+    exits[d] = times.exit;
   }
-  const double t = std::max(0.0, times[last].enter);
-  if (!reaches(t, 1, touching)) return std::nullopt;
+  const double t = std::max(0.0, enter);
   // Its own interval is left out: that of a thin wall can round to nothing.
-  for (std::size_t d = 0; d < D; ++d)
-    if (d != last && !reaches(t, times[d].exit, touching)) return std::nullopt;
+  for (std::size_t d = 0; d < D; ++d) misses |= (d != last) & !reaches(t, exits[d], touching);
+  if (misses || !reaches(t, 1, touching)) return std::nullopt;
   return TimeOfImpact<D>{t, along_axis<D>(last, delta[last] < 0)};
 }
 

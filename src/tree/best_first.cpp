@@ -5,8 +5,9 @@
 //
 // A measure is a class with these members:
 //
-//   operator()(node, first)  for a vector of the node's boxes, never more than the exact value of what is in them
-//   bound_for(limit)         the greatest of those that can go with an exact value within the limit
+//   operator()(node, first, bound)  for a vector of the node's boxes, never more than the exact value of what is
+//                                   in them
+//   bound_of(limit)                 the greatest of those that can go with an exact value within the limit
 #include "tree/best_first.hpp"
 
 #include <algorithm>
@@ -22,7 +23,7 @@
 
 ABUT_KERNELS_BEGIN
 
-/// When a moving box meets each box: the slab test of Kay and Kajiya (1986). It is infinite for a miss.
+/// When a moving box meets each box: the slab test of Kay and Kajiya (1986).
 template <std::size_t D, class T>
 class TimeOfEntry {
 public:
@@ -47,18 +48,18 @@ public:
     }
   }
 
-  static T bound_for(T limit) { return NearestFirst<T>::bound_for(limit); }
+  static T bound_of(T limit) { return std::min(bound_for(limit), T{1}); }
 
-  HWY_INLINE hn::Vec<Tag<T>> operator()(const Node<D, T>& node, std::size_t first) const {
+  HWY_INLINE Measured<T> operator()(const Node<D, T>& node, std::size_t first, T bound) const {
     const Tag<T> tag;
-    auto enter = hn::Zero(tag), exit = hn::Set(tag, T{1});
+    auto enter = hn::Zero(tag), exit = hn::Set(tag, bound);
     for (const Axis& axis : axes_) {
       const auto to_near = hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
       const auto to_far = hn::Sub(hn::Load(tag, &node.faces[axis.far_face + first]), hn::Set(tag, axis.back));
       enter = hn::Max(enter, hn::Mul(to_near, hn::Set(tag, axis.early)));
       exit = hn::Min(exit, hn::Mul(to_far, hn::Set(tag, axis.late)));
     }
-    return hn::IfThenElse(hn::Le(enter, exit), enter, hn::Set(tag, std::numeric_limits<T>::infinity()));
+    return {enter, hn::Le(enter, exit)};
   }
 
 private:
@@ -74,10 +75,11 @@ template <std::size_t D, class T>
 struct SquaredDistance {
   std::array<T, D> point;
 
-  static T bound_for(T limit) { return NearestFirst<T>::bound_for(limit < 0 ? limit : limit * limit); }
+  static T bound_of(T limit) { return bound_for(limit < 0 ? limit : limit * limit); }
 
-  HWY_INLINE hn::Vec<Tag<T>> operator()(const Node<D, T>& node, std::size_t first) const {
-    return squared_distances(node, first, point);
+  HWY_INLINE Measured<T> operator()(const Node<D, T>& node, std::size_t first, T bound) const {
+    const auto squares = squared_distances(node, first, point);
+    return {squares, hn::Le(squares, hn::Set(Tag<T>(), bound))};
   }
 };
 
@@ -94,7 +96,7 @@ public:
 
   HWY_INLINE NearestFirst<T> children(const Node<D, T>& node) {
     ++scope_.nodes_visited;
-    return {[&](std::size_t first) HWY_ATTR { return measure_(node, first); }, bound_};
+    return {[&](std::size_t first) HWY_ATTR { return measure_(node, first, bound_); }, bound_};
   }
 
   [[nodiscard]] HWY_INLINE bool enters(const Branch<D, T>& branch, std::size_t lane) const {
@@ -106,13 +108,14 @@ protected:
   HWY_INLINE void run(auto& query) {
     scope_.for_each_tree([&](const TreeView<D, T>& tree) HWY_ATTR {
       walk(tree, *tree.root, query);
+      query.finish_tree();
       return bound_ >= 0;
     });
   }
 
   HWY_INLINE void set_limit(Rank<T> limit) {
     limit_ = limit;
-    bound_ = Measure::bound_for(limit.value);
+    bound_ = Measure::bound_of(limit.value);
   }
 
   Scope<D, T>& scope_;
@@ -140,6 +143,7 @@ public:
       : Base(scope, measure, query.measure, query.limit), take_(query.take) {}
 
   HWY_INLINE void run() { Base::run(*this); }
+  void finish_tree() {}
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
     NearestFirst<T> items = this->children(leaf);
@@ -154,119 +158,144 @@ private:
   const FunctionRef<Rank<T>(Rank<T>)> take_;
 };
 
-/// A Rank that is not negative, as something that compares with no branch.
-template <class T>
-struct SortKey;
-
-template <>
-struct SortKey<float> {
-  std::uint64_t bits;
-
-  static SortKey of(Rank<float> rank) { return {std::uint64_t{std::bit_cast<std::uint32_t>(rank.value)} << 32 | rank.item}; }
-  [[nodiscard]] Rank<float> rank() const {
-    return {std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32)), static_cast<Item>(bits)};
-  }
-  /// Leaves the lesser of the two in `a`.
-  static HWY_INLINE void order(SortKey& a, SortKey& b) {
-    const std::uint64_t least = std::min(a.bits, b.bits);
-    b.bits ^= a.bits ^ least;
-    a.bits = least;
-  }
-};
-
-template <>
-struct SortKey<double> {
-  std::uint64_t bits, item;
-
-  static SortKey of(Rank<double> rank) { return {std::bit_cast<std::uint64_t>(rank.value), rank.item}; }
-  [[nodiscard]] Rank<double> rank() const { return {std::bit_cast<double>(bits), static_cast<Item>(item)}; }
-  static HWY_INLINE void order(SortKey& a, SortKey& b) {
-    const std::uint64_t if_swapped = 0 - std::uint64_t{b.bits < a.bits + (b.item < a.item)};
-    const std::uint64_t bits = (a.bits ^ b.bits) & if_swapped, item = (a.item ^ b.item) & if_swapped;
-    a = {a.bits ^ bits, a.item ^ item};
-    b = {b.bits ^ bits, b.item ^ item};
-  }
-};
-
-/// Keeps the nearest few in a sorted list, and takes a leaf at a time. It makes no call and, for boxes, has
-/// almost no branch to mispredict.
+/// Keeps the nearest few in a sorted list. An exact distance is slow, and so is a branch that is a coin toss. So
+/// the walk only notes the items within its bound, a leaf at a time. Now and then they are sorted by their rough
+/// distances, and measured exactly from the nearest on, until the rest cannot matter.
 template <std::size_t D, class T>
 class NearestFewQuery : public BestFirstWalk<D, T, SquaredDistance<D, T>> {
   using Base = BestFirstWalk<D, T, SquaredDistance<D, T>>;
-  using Base::scope_, Base::measure_;
+  using Base::scope_, Base::measure_, Base::bound_, Base::limit_;
 
 public:
   NearestFewQuery(Scope<D, T>& scope, const std::array<T, D>& point, typename Base::Exact exact, T max_distance,
-                  std::size_t count)
-      : Base(scope, {point}, exact, {max_distance, no_item}), count_(count) {
-    std::fill_n(best_.begin(), count, SortKey<T>::of({std::abs(max_distance), no_item}));  // not -0
-  }
+                  std::span<Rank<T>> out)
+      : Base(scope, {point}, exact, {max_distance, no_item}), best_(out), settle_at_(std::min(out.size(), max_noted)) {}
 
-  HWY_INLINE std::size_t run(Rank<T>* out) {
+  HWY_INLINE std::size_t run() {
     Base::run(*this);
-    std::size_t found = 0;
-    for (std::size_t i = 0; i < count_; ++i) {
-      out[i] = best_[i].rank();
-      found += out[i].item != no_item;
-    }
-    return found;
+    return found_;
+  }
+  HWY_INLINE void finish_tree() {
+    if (noted_ > 0) settle();
   }
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
     ++scope_.nodes_visited;
     alignas(64) std::array<T, node_width> squares;
-    for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(Tag<T>()))
-      hn::Store(measure_(leaf, first), Tag<T>(), &squares[first]);
-    if (const Lanes lanes = within(squares, this->bound_); lanes != 0) take(leaf, squares, lanes);
-  }
-
-private:
-  using Squares = std::array<T, node_width>;
-
-  static HWY_INLINE Lanes within(const Squares& squares, T bound) {
-    return lanes_where<T>([&](std::size_t first) HWY_ATTR {
-      return hn::Le(hn::Load(Tag<T>(), &squares[first]), hn::Set(Tag<T>(), bound));
+    Lanes lanes = lanes_where<T>([&](std::size_t first) HWY_ATTR {
+      const Measured<T> measured = measure_(leaf, first, bound_);
+      hn::Store(measured.value, Tag<T>(), &squares[first]);
+      return measured.is_within;
     });
-  }
-
-  HWY_INLINE void take(const Node<D, T>& leaf, Squares& squares, Lanes lanes) {
     if (scope_.is_filtered || scope_.ignored != no_item)
       for_each_bit(lanes, [&](std::size_t lane) {
         if (scope_.sees(leaf.child[lane])) return;
         lanes ^= lane_bit(lane);
         squares[lane] = std::numeric_limits<T>::infinity();
       });
-    const bool are_boxes = scope_.shapes.are_their_boxes();
-    if (are_boxes && hwy::PopCount(lanes) > count_)
-      lanes &= within(squares, NearestFirst<T>::bound_for(last_of_least(squares)));
-
-    for (; lanes != 0; lanes &= lanes - 1) {
-      const std::size_t lane = lowest_bit(lanes);
-      const Item item = leaf.child[lane];
-      const T distance = are_boxes ? radius_to_reach(measure_.point, leaf.box(lane)) : this->exact_(item, leaf.box(lane));
-      SortKey<T> key = SortKey<T>::of({distance, item});
-      for (std::size_t i = 0, count = count_; i < count; ++i) SortKey<T>::order(best_[i], key);
+    if (hwy::PopCount(lanes) >= best_.size() && scope_.shapes.are_their_boxes()) {
+      bound_ = std::min(bound_, bound_for(last_of_least(squares)));
+      settle_at_ = max_noted;
+      lanes &= lanes_where<T>([&](std::size_t first) HWY_ATTR {
+        return hn::Le(hn::Load(Tag<T>(), &squares[first]), hn::Set(Tag<T>(), bound_));
+      });
     }
-    this->set_limit(best_[count_ - 1].rank());
+    note(leaf, squares, lanes);
+    if (noted_ >= settle_at_ || leaf_count_ == leaves_.size()) settle();
   }
 
-  /// The greatest of the `count_` least squares. No other item of the leaf can be among the nearest.
+private:
+  using Squares = std::array<T, node_width>;
+
+  /// A note is the leading bits of an item's square, and then its place: a number in `leaves_`, and a lane.
+  static constexpr std::size_t max_noted = 24, max_leaves = 16;
+  static constexpr std::int32_t place_bits = max_leaves * node_width - 1;
+
+  static HWY_INLINE std::int32_t leading_bits(T square) {
+    return static_cast<std::int32_t>(std::bit_cast<hwy::MakeSigned<T>>(square) >> (8 * sizeof(T) - 32));
+  }
+
+  HWY_INLINE void note(const Node<D, T>& leaf, const Squares& squares, Lanes lanes) {
+    alignas(64) std::array<std::int32_t, node_width> bits;
+    for (std::size_t lane = 0; lane < node_width; ++lane) bits[lane] = leading_bits(squares[lane]);
+    std::size_t noted = noted_;
+    for (std::size_t first = 0; first < node_width; first += int_lanes) {
+      const Choice choice(lanes >> first & (lane_bit(int_lanes) - 1));
+      const Ints places = positions(leaf_count_ * node_width + first);
+      choice.write(hn::Or(hn::And(load(&bits[first]), splat(~place_bits)), places), &notes_[noted]);
+      noted += choice.count();
+    }
+    noted_ = noted;
+    leaves_[leaf_count_] = &leaf;
+    leaf_count_ += lanes != 0;
+  }
+
+  HWY_NOINLINE void settle() {
+    // Each note goes after as many as are lower. No two are equal.
+    const std::size_t count = std::exchange(noted_, 0);
+    std::array<std::int32_t, max_noted + 2 * node_width> ranks, sorted;
+    for (std::size_t first = 0; first < count; first += int_lanes) {
+      const Ints own = load(&notes_[first]);
+      Ints lower = splat(0);
+      for (std::size_t i = 0; i < count; ++i)
+        lower = hn::Sub(lower, hn::VecFromMask(IntTag(), hn::Lt(splat(notes_[i]), own)));
+      store(lower, &ranks[first]);
+    }
+    for (std::size_t i = 0; i < count; ++i) sorted[ranks[i]] = notes_[i];
+
+    const bool are_boxes = scope_.shapes.are_their_boxes();
+    for (const std::int32_t note : std::span(sorted).first(count)) {
+      if ((note & ~place_bits) > leading_bits(bound_)) break;
+      const Node<D, T>& leaf = *leaves_[(note & place_bits) / node_width];
+      const std::size_t lane = note % node_width;
+      const Item item = leaf.child[lane];
+      keep({are_boxes ? radius_to_reach(measure_.point, leaf.box(lane)) : this->exact_(item, leaf.box(lane)), item});
+    }
+    leaf_count_ = 0;
+    settle_at_ = found_ == best_.size() ? max_noted : std::min(best_.size() - found_, max_noted);
+  }
+
+  HWY_INLINE void keep(Rank<T> rank) {
+    if (!(rank <= limit_)) return;
+    found_ += found_ < best_.size();
+    std::size_t place = found_ - 1;
+    for (; place > 0 && rank <= best_[place - 1]; --place) best_[place] = best_[place - 1];
+    best_[place] = rank;
+    if (found_ < best_.size()) return;
+    const T rough_bound = bound_;
+    this->set_limit(best_.back());
+    bound_ = std::min(bound_, rough_bound);
+  }
+
+  /// The greatest of the least squares, of which there are as many as are wanted.
   [[nodiscard]] HWY_INLINE T last_of_least(const Squares& squares) const {
     const Tag<T> tag;
+    if (best_.size() == 1) {
+      auto least = hn::Load(tag, squares.data());
+      for (std::size_t first = hn::MaxLanes(tag); first < node_width; first += hn::MaxLanes(tag))
+        least = hn::Min(least, hn::Load(tag, &squares[first]));
+      return hn::GetLane(hn::MinOfLanes(tag, least));
+    }
     const hn::RebindToSigned<Tag<T>> int_tag;
     auto greatest = hn::Zero(tag);
     for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(tag)) {
       const auto own = hn::Load(tag, &squares[first]);
-      auto places_left = hn::Set(int_tag, static_cast<hwy::MakeSigned<T>>(count_));
-      for (const T other : squares)
-        places_left = hn::Add(places_left, hn::BitCast(int_tag, hn::VecFromMask(tag, hn::Lt(hn::Set(tag, other), own))));
+      const auto is_lower = [&](std::size_t other) HWY_ATTR {  // as -1
+        return hn::BitCast(int_tag, hn::VecFromMask(tag, hn::Lt(hn::Set(tag, squares[other]), own)));
+      };
+      auto places_left = hn::Set(int_tag, static_cast<hwy::MakeSigned<T>>(best_.size()));
+      for (std::size_t i = 0; i < node_width; i += 4)
+        places_left = hn::Add(places_left, hn::Add(hn::Add(is_lower(i), is_lower(i + 1)), hn::Add(is_lower(i + 2), is_lower(i + 3))));
       greatest = hn::Max(greatest, hn::IfThenElseZero(hn::RebindMask(tag, hn::Gt(places_left, hn::Zero(int_tag))), own));
     }
     return hn::GetLane(hn::MaxOfLanes(tag, greatest));
   }
 
-  const std::size_t count_;
-  std::array<SortKey<T>, max_few_neighbors> best_;
+  const std::span<Rank<T>> best_;
+  std::size_t found_ = 0, noted_ = 0, leaf_count_ = 0;
+  std::size_t settle_at_;  // as soon as that gives a first bound, and from then on when the notes are full
+  std::array<const Node<D, T>*, max_leaves> leaves_;
+  std::array<std::int32_t, max_noted + 2 * node_width> notes_;
 };
 
 template <std::size_t D, class T>
@@ -286,7 +315,7 @@ std::size_t find_nearest_few(Scope<D, T>& scope, const std::array<T, D>& point, 
   const auto exact = [&](Item item, const Box<D, T>& search_box) {
     return scope.shapes.with_shape(item, search_box, [&](const auto& shape) { return radius_to_reach(point, shape); });
   };
-  return NearestFewQuery<D, T>(scope, point, exact, max_distance, out.size()).run(out.data());
+  return NearestFewQuery<D, T>(scope, point, exact, max_distance, out).run();
 }
 
 ABUT_KERNELS_END

@@ -68,7 +68,7 @@ public:
   SphereRegion(const Sphere<D, T>& sphere, const Scope<D, T>& scope)
       : sphere_(sphere),
         rule_{scope.touching},
-        outer_(NearestFirst<T>::bound_for(sphere.radius * sphere.radius)),
+        outer_(bound_for(sphere.radius * sphere.radius)),
         inner_(std::min(sphere.radius * sphere.radius, std::numeric_limits<T>::max()) * (1 - walk_slack<T>) -
                std::numeric_limits<T>::min()) {}
 

@@ -22,23 +22,27 @@ namespace abut::detail {
 template <std::size_t D, class T>
 using ItemHit = typename Tree<D, T>::Hit;
 
+/// Returns the t of the hit on an item, which it writes to `hit`, or NaN for a miss.
+template <std::size_t D, class T, class Mover>
+T cast_at(Item item, const Box<D, T>& search_box, const Scope<D, T>& scope, const Mover& mover,
+          const std::array<T, D>& delta, ItemHit<D, T>& hit) {
+  constexpr T miss = std::numeric_limits<T>::quiet_NaN();
+  const std::optional<TimeOfImpact<D>> impact = scope.shapes.with_shape(
+      item, search_box, [&](const auto& target) { return cast(mover, delta, target, scope.touching); });
+  if (!impact) return miss;
+  hit = {item, static_cast<T>(impact->t), {}, static_cast<T>(impact->depth)};
+  for (std::size_t d = 0; d < D; ++d) hit.normal[d] = static_cast<T>(impact->normal[d]);
+  if (!scope.skip_leaving || hit.t > 0) return hit.t;
+  double into = 0;
+  for (std::size_t d = 0; d < D; ++d) into -= double{hit.normal[d]} * double{delta[d]};
+  return into > 0 ? hit.t : miss;
+}
+
 /// Calls `on_hit(hit)`, roughly in order of t. It returns the greatest rank that is still of interest.
 template <std::size_t D, class T, class Mover>
 void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, auto on_hit) {
   ItemHit<D, T> hit;
-  const auto measure = [&](Item item, const Box<D, T>& search_box) {
-    constexpr T miss = std::numeric_limits<T>::quiet_NaN();
-    const std::optional<TimeOfImpact<D>> impact = scope.shapes.with_shape(
-        item, search_box, [&](const auto& target) { return cast(mover, delta, target, scope.touching); });
-    if (!impact) return miss;
-    hit = {item, static_cast<T>(impact->t), {}, static_cast<T>(impact->depth)};
-    double into = 0;
-    for (std::size_t d = 0; d < D; ++d) {
-      hit.normal[d] = static_cast<T>(impact->normal[d]);
-      into -= double{hit.normal[d]} * double{delta[d]};
-    }
-    return scope.skip_leaving && hit.t == 0 && !(into > 0) ? miss : hit.t;
-  };
+  const auto measure = [&](Item item, const Box<D, T>& search_box) { return cast_at(item, search_box, scope, mover, delta, hit); };
   const auto take = [&](Rank<T> /*rank*/) -> Rank<T> { return on_hit(hit); };
   walk_along<D, T>(scope, enclosure(mover), delta, {{1, no_item}, measure, take});
 }
@@ -56,10 +60,17 @@ std::optional<ItemHit<D, T>> first_hit(Scope<D, T>& scope, const Mover& mover, c
 template <std::size_t D, class T>
 bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>& delta) {
   bool any = false;
-  cast_through(scope, mover, delta, [&](const ItemHit<D, T>& /*hit*/) {
+  const auto measure = [&](Item item, const Box<D, T>& search_box) {
+    const auto overlaps = [&](const auto& target) { return OverlapRule{scope.touching}(mover, target); };
+    if (!scope.skip_leaving && scope.shapes.with_shape(item, search_box, overlaps)) return T{0};  // with no way out
+    ItemHit<D, T> hit;
+    return cast_at(item, search_box, scope, mover, delta, hit);
+  };
+  const auto take = [&](Rank<T> /*rank*/) {
     any = true;
     return Rank<T>{-1, no_item};
-  });
+  };
+  walk_along<D, T>(scope, mover, delta, {{1, no_item}, measure, take});
   return any;
 }
 

@@ -127,51 +127,81 @@ private:
 template <class T>
 inline constexpr T walk_slack = std::numeric_limits<T>::epsilon() * 64;
 
+/// The bound that lets in every measure up to `limit`, or none if that is negative.
+template <class T>
+T bound_for(T limit) {
+  if (limit < 0) return -1;
+  return std::min(limit * (1 + walk_slack<T>) + std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+}
+
+/// How far a vector of a node's boxes are, from 0 up, and which of them are within a bound.
+template <class T>
+struct Measured {
+  hn::Vec<Tag<T>> value;
+  hn::Mask<Tag<T>> is_within;
+};
+
 /// Children in the order of a measure, such as their distance, for as long as that is within a bound that the
-/// query lowers as it goes. Each child's lane rides in the bits of its measure that matter least, so the least
-/// of the measures names the child. That alters them by less than `walk_slack`.
+/// query lowers as it goes.
+///
+/// A walk mostly waits for the choice of the next child, and to find the least of sixteen numbers takes as long
+/// as to measure them. So it is avoided where it can be: the children at 0 come first, and seldom is more than
+/// one of the others still within the bound by then.
 template <class T>
 class NearestFirst {
 public:
-  /// `measure(first)` gives a vector of them, from 0 up. Infinity rules a child out. The bound is finite.
+  /// `measure(first)` gives the Measured that starts at that lane. The bound is finite.
   HWY_INLINE NearestFirst(auto measure, const T& bound) : bound_(bound) {
     const Tag<T> tag;
-    const hn::RebindToUnsigned<Tag<T>> bits_tag;
-    // It drops the sign of a zero too, on which instruction sets differ.
-    const auto kept_bits = hn::Set(bits_tag, ~Bits{0} >> 1 & ~Bits{node_width - 1});
     for (std::size_t i = 0; i < vectors; ++i) {
-      const auto value = measure(i * width);
-      const auto key = hn::Or(hn::And(hn::BitCast(bits_tag, value), kept_bits),
-                              hn::Iota(bits_tag, static_cast<Bits>(i * width)));
-      keys_[i] = hn::IfThenElse(hn::Le(value, hn::Set(tag, bound)), hn::BitCast(tag, key), infinity());
+      const Measured<T> measured = measure(i * width);
+      values_[i] = measured.value;
+      rest_ |= mask_bits(tag, measured.is_within) << i * width;
+      at_zero_ |= mask_bits(tag, hn::Eq(measured.value, hn::Zero(tag))) << i * width;
     }
+    at_zero_ &= rest_;
+    rest_ ^= at_zero_;
   }
 
   HWY_INLINE bool next(std::size_t& lane) {
-    const Tag<T> tag;
-    auto least = keys_[0];
-    for (std::size_t i = 1; i < vectors; ++i) least = hn::Min(least, keys_[i]);
-    least = hn::MinOfLanes(tag, least);
-    const T key = hn::GetLane(least);
-    if (!(key <= bound_)) return false;
-    lane = static_cast<std::size_t>(std::bit_cast<Bits>(key) % node_width);
-    for (auto& own : keys_) own = hn::IfThenElse(hn::Eq(own, least), infinity(), own);
+    if (at_zero_ != 0) {
+      lane = lowest_bit(at_zero_);
+      at_zero_ &= at_zero_ - 1;
+      return bound_ >= 0;
+    }
+    rest_ &= lanes_where<T>(
+        [&](std::size_t first) HWY_ATTR { return hn::Le(values_[first / width], hn::Set(Tag<T>(), bound_)); });
+    if (rest_ == 0) return false;
+    lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : least());
+    rest_ ^= lane_bit(lane);
     return true;
   }
 
-  /// The bound that lets in every measure up to `limit`, or none if that is negative.
-  static T bound_for(T limit) {
-    if (limit < 0) return -1;
-    return std::min(limit * (1 + walk_slack<T>) + std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
-  }
+  /// The children that are still to come.
+  [[nodiscard]] Lanes waiting() const { return at_zero_ | rest_; }
 
 private:
-  using Bits = hwy::MakeUnsigned<T>;
+  using Bits = hwy::MakeSigned<T>;
   static constexpr std::size_t width = hn::MaxLanes(Tag<T>()), vectors = node_width / width;
 
-  static HWY_INLINE hn::Vec<Tag<T>> infinity() { return hn::Set(Tag<T>(), std::numeric_limits<T>::infinity()); }
+  /// Those of the rest that have the least value.
+  [[nodiscard]] HWY_INLINE Lanes least() const {
+    const Tag<T> tag;
+    const hn::RebindToSigned<Tag<T>> bits_tag;
+    alignas(64) static constexpr std::array<Bits, node_width> bit_of_lane{
+        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
+    for (std::size_t i = 0; i < vectors; ++i) {
+      const auto in_rest =
+          hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(rest_)), hn::Load(bits_tag, &bit_of_lane[i * width]));
+      least = hn::IfThenElse(hn::RebindMask(tag, in_rest), hn::Min(least, values_[i]), least);
+    }
+    least = hn::MinOfLanes(tag, least);
+    return rest_ & lanes_where<T>([&](std::size_t first) HWY_ATTR { return hn::Eq(values_[first / width], least); });
+  }
 
-  hn::Vec<Tag<T>> keys_[vectors];
+  hn::Vec<Tag<T>> values_[vectors];
+  Lanes at_zero_ = 0, rest_ = 0;
   const T& bound_;
 };
 
