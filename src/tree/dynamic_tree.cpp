@@ -13,8 +13,8 @@
 namespace abut::detail {
 namespace {
 
-/// Edits leave the leaves less full than a build does. To outgrow their list is to copy it all in one frame.
-constexpr std::size_t spare_nodes_percent = 25;
+/// Room is made ahead for a subtree of this many items to be built again, so that a steady frame allocates nothing.
+constexpr std::size_t usual_rebuild = 512;
 /// A subtree is built again no sooner than it has had one edit for this many items, which pays for that.
 constexpr std::size_t items_per_edit = 4;
 /// Its cuts are then out of date if its children's gains and losses add up to this share of its items and a
@@ -46,11 +46,6 @@ bool stay_tight(const Box<D, T>& bounds, const Box<D, T>& from, const Box<D, T>&
 }  // namespace
 
 template <std::size_t D, class T>
-DynamicTree<D, T>::DynamicTree() noexcept {
-  this->spare_percent_ = spare_nodes_percent;
-}
-
-template <std::size_t D, class T>
 void DynamicTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, const Shapes& shapes,
                               const Workers& workers) {
   Base::build(count, list, shapes, workers);
@@ -58,8 +53,27 @@ void DynamicTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, 
   overflow_.clear();
   leaf_states_.reserve_exactly(leaves_.bytes() / sizeof(Node<D, T>));
   leaf_states_.overwrite(leaves_.size());
+  branch_states_.reserve_exactly(branches_.bytes() / sizeof(Branch<D, T>));
   branch_states_.overwrite(branches_.size())[top] = {{none, 0}};
   adopt({top, 0});
+  reserve_for_edits();
+}
+
+template <std::size_t D, class T>
+void DynamicTree<D, T>::release_scratch() {
+  Base::release_scratch();
+  reserve_for_edits();
+}
+
+template <std::size_t D, class T>
+void DynamicTree<D, T>::reserve_for_edits() {
+  const std::size_t count = std::min(size(), usual_rebuild);
+  if (count == 0) return;
+  items_.reserve(count);
+  overflow_.reserve(count / node_width + 1);
+  this->order_.reserve(count);
+  this->free_leaves_.reserve(count / node_width + 1);
+  this->free_branches_.reserve(node_width);
 }
 
 // Edits

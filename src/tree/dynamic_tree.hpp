@@ -25,9 +25,7 @@ class DynamicTree : private WideTree<D, T> {
 
 public:
   using Shapes = ItemShapes<D, T>;
-  using Base::release_scratch, Base::size, Base::summary, Base::view;
-
-  DynamicTree() noexcept;
+  using Base::size, Base::summary, Base::view;
 
   /// `leaf_of` has a place for every item, in which the tree notes its leaf. Trees with no item in common may
   /// share it. It must be given again if it moves.
@@ -46,6 +44,8 @@ public:
   /// For a settled tree.
   using Base::refit;
 
+  /// Gives back the memory that only a build of the whole tree needs.
+  void release_scratch();
   /// Empties it, and gives back all its memory.
   void release_memory() noexcept;
 
@@ -86,6 +86,7 @@ private:
     bool is_full = false;  ///< It has items that it found no room for.
   };
 
+  void reserve_for_edits();
   [[nodiscard]] std::size_t leaf_for(const Box<D, T>& box) const;
   void note_edit(std::size_t leaf) noexcept;
   Settled settle_below(std::uint32_t index, const Shapes& shapes);

@@ -310,9 +310,7 @@ void cut_run(KdRun run, Item* items, const Box<D, T>* boxes, CutWorkspace& works
     measure_keys(run, items, boxes);
     run.lopsided_cuts = max_lopsided_cuts;
   }
-  // Each halving pads its part. An odd number of lines keeps the columns from competing for the cache.
-  const std::size_t halvings = std::bit_width(run.count);
-  const std::size_t stride = ((padded(2 * run.count) / node_width + halvings + 2) | 1) * node_width;
+  const std::size_t stride = column_stride(run.count);
   std::int32_t* const columns = workspace.columns.reserve((1 + run.keys) * stride);
   workspace.splits.reserve(run.count / usual_leaf_size + 1);
   round_keys(run, items, boxes, columns, stride);
@@ -369,6 +367,12 @@ std::span<const KdSplit> KdOrder<D, T>::finish_in_tasks(std::span<Item> items, c
   }
   joined_.append(upper.subspan(taken));
   return joined_;
+}
+
+template <std::size_t D, class T>
+void KdOrder<D, T>::reserve(std::size_t count) {
+  own_.columns.reserve((1 + 2 * D) * column_stride(count));
+  own_.splits.reserve(count / usual_leaf_size + 1);
 }
 
 template <std::size_t D, class T>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -63,6 +64,13 @@ struct CutWorkspace {
   List<KdSplit> splits;
 };
 
+/// The length of each column, for a run of that many. It is twice the run, and each halving pads its part. An odd
+/// number of cache lines keeps the columns from competing for the cache.
+inline std::size_t column_stride(std::size_t count) {
+  const auto halvings = static_cast<std::size_t>(std::bit_width(count));
+  return ((2 * count / node_width + halvings + 3) | 1) * node_width;
+}
+
 /// It keeps its memory from one call to the next.
 template <std::size_t D, class T>
 class KdOrder {
@@ -71,6 +79,8 @@ public:
   /// cuts in preorder, valid until the next call. The result is the same for any workers.
   std::span<const KdSplit> sort(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers = {});
 
+  /// Makes room to sort that many on one thread.
+  void reserve(std::size_t count);
   [[nodiscard]] std::size_t bytes() const;
 
 private:

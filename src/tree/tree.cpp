@@ -19,7 +19,7 @@ namespace detail {
 template <std::size_t D, class T>
 struct TreeCore {
   Options options;
-  WideTree<D, T> tree;
+  WideTree<D, T> tree{false};  ///< with no room to spare
   List<Sphere<D, T>> spheres;  ///< Empty unless it is a tree of spheres. Boxes are in the leaves alone.
   Source<D, T> source;
   Scope<D, T> scope;           ///< Each query starts from a copy.

@@ -19,6 +19,9 @@ namespace {
 constexpr std::size_t branches_per_worker = 64;
 /// One branch counts as at most this loose, which also stands for one that was built with no size.
 constexpr double max_branch_looseness = 1000;
+/// Edits leave the leaves less full than a build does, and to outgrow their list is to copy it all in one frame.
+/// So there is a spare leaf for every few, and a small tree has room to double.
+constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 /// A branch is built with about this many children.
 constexpr std::size_t usual_branch_size = 8;
 
@@ -69,9 +72,12 @@ template <std::size_t D, class T>
 auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> Siblings {
   const std::span<const KdSplit> splits = order_.sort(items_, shapes.boxes, workers);
   if (leaves_.empty()) {  // the whole tree, whose size is now known
-    const std::size_t leaves = splits.size() + 1, room = leaves + leaves * spare_percent_ / 100;
-    if (room * sizeof(Node<D, T>) > leaves_.bytes()) leaves_.reserve_exactly(room);
-    branches_.reserve_exactly(room / usual_branch_size + 2);
+    const std::size_t leaves = splits.size() + 1;
+    const std::size_t spare = keeps_room_ ? std::max(leaves / leaves_per_spare, std::min(leaves, few_spare_leaves)) : 0;
+    if ((leaves + spare / 2) * sizeof(Node<D, T>) > leaves_.bytes()) {
+      leaves_.reserve_exactly(leaves + spare);
+      branches_.reserve_exactly((leaves + spare) / usual_branch_size + 3);
+    }
   }
   const KdSplit* next_split = splits.data();
   const Siblings siblings = assemble_part(items_, next_split);

@@ -21,6 +21,10 @@ class WideTree {
 public:
   using Shapes = ItemShapes<D, T>;
 
+  /// A tree that will be built again or edited keeps room for more nodes than it has.
+  WideTree() = default;
+  explicit WideTree(bool keeps_room) noexcept : keeps_room_(keeps_room) {}
+
   /// Builds it over all of these valid boxes, which may be infinite.
   void build(std::span<const Box<D, T>> boxes, const Workers& workers = {});
   /// The same for `count` items, which `list` writes. The tree depends on them alone, not on the workers. If
@@ -81,8 +85,7 @@ protected:
   List<Branch<D, T>> branches_;
   List<std::uint32_t> free_leaves_, free_branches_;  // a free leaf has no items, and a free branch no size
   List<Item> items_;
-  /// Room is made for this many nodes beyond every hundred that a build needs.
-  std::size_t spare_percent_ = 0;
+  KdOrder<D, T> order_;
 
 private:
   Siblings assemble_part(std::span<const Item> items, const KdSplit*& next_split);
@@ -97,7 +100,7 @@ private:
   }
   void validate_below(const Branch<D, T>& branch, const Shapes& shapes) const;
 
-  KdOrder<D, T> order_;
+  bool keeps_room_ = true;
 };
 
 }  // namespace abut::detail

@@ -141,7 +141,8 @@ TEST_F(Ageing, SomeSwellAndShrink) {
 
 TEST_F(Ageing, CrowdsSetOffAndComeToRest) {
   play(1000, [&](int frame) {
-    const std::size_t first = frame / 20 % 8 * population / 8;
+    if ((frame - 1) % 40 >= 20) return;  // long enough to count as resting
+    const std::size_t first = frame / 40 % 8 * population / 8;
     for (std::size_t i = first; i < first + population / 8; ++i) walk(i);
   });
 }

@@ -313,7 +313,7 @@ TEST(WorldThreads, AThreadedStepGivesTheSameLists) {
 }
 
 /// As a job system does, it runs other work while it waits, and that work queries the same world.
-TEST(WorldThreads, AQueryRebuildsOnTheExecutorWhichMayItselfQuery) {
+TEST(WorldThreads, ABatchRunsOnTheExecutorWhichMayItselfQuery) {
   struct Busy final : Executor {
     std::function<void()> other_work;
     ThreadExecutor threads{2};
@@ -328,7 +328,8 @@ TEST(WorldThreads, AQueryRebuildsOnTheExecutorWhichMayItselfQuery) {
   const std::vector<Id> expected = found_in(alone.world, square(20, 30));
   const auto query = [&] { EXPECT_EQ(found_in(shared.world, square(20, 30)), expected); };
   executor.other_work = query;
-  for (int i = 0; i < 8; ++i) query();
+  const std::vector boxes(1000, square(20, 30));
+  EXPECT_EQ(shared.world.query_many(boxes).size(), boxes.size() * expected.size());
   EXPECT_TRUE(executor.threads.runs() > 0 && !executor.other_work);
 }
 

@@ -176,8 +176,10 @@ void Index<D, T>::open_slowly(Scope<D, T>& scope, const Objects<D, T>& objects) 
 template <std::size_t D, class T>
 void Index<D, T>::prepare(const Objects<D, T>& objects, const Workers& workers) {
   tell_layers(objects);
-  for (std::size_t i = 0; i < layers_.size(); ++i)
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
     if (!layers_[i].members().empty()) catch_up(i, objects, workers);
+    layers_[i].narrow_categories();
+  }
 }
 
 /// A layer that has mostly changed is searched with the changed objects, so its tree need not catch up.
@@ -204,7 +206,7 @@ const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const Workers
 }
 
 template <std::size_t D, class T>
-void Index<D, T>::release_scratch() noexcept {
+void Index<D, T>::release_scratch() {
   for (Layer<D, T>& layer : layers_) layer.tree().release_scratch();
 }
 

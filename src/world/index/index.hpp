@@ -54,7 +54,7 @@ public:
   /// From now until the next change, `open` only reads.
   void prepare(const Objects<D, T>& objects, const Workers& workers);
   /// Gives back the memory that only building needs, or all that the trees have.
-  void release_scratch() noexcept;
+  void release_scratch();
   void release_memory() noexcept;
 
   // For any number of threads at once, while nothing changes the world.

@@ -68,11 +68,16 @@ void Layer<D, T>::note_moves(std::size_t word, std::uint64_t bits) noexcept {
   moved_.insert_word(word, bits & ~arrived_.word(word));
 }
 
+template <std::size_t D, class T>
+void Layer<D, T>::narrow_categories() noexcept {
+  if (members_.empty()) categories_ = 0;
+  if (is_built_ && arrived_.empty() && !members_.empty()) categories_ = tree_.summary().filter.category;
+}
+
 /// The count of scans runs on through quiet rounds, so a layer that comes to rest gets its tree back.
 template <std::size_t D, class T>
 void Layer<D, T>::finish_changes() noexcept {
-  if (members_.empty()) categories_ = 0;
-  if (is_built_ && arrived_.empty() && !members_.empty()) categories_ = tree_.summary().filter.category;
+  narrow_categories();
   if (std::exchange(recent_moves_, 0) * objects_per_move <= members_.size()) return;
   scans_ = 0;
   eager_rounds_ -= eager_rounds_ > 0;

@@ -24,6 +24,8 @@ public:
   void note_moves(std::size_t word, std::uint64_t bits) noexcept;
   /// Ends a round of the three calls above.
   void finish_changes() noexcept;
+  /// Forgets the categories of members that have left. Queries read them, so none may be under way.
+  void narrow_categories() noexcept;
   void clear() noexcept;
 
   /// Whether a query had better scan the members than have the tree catch up. It counts those that do.

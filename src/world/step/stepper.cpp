@@ -36,7 +36,9 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   // now than in the middle of play, and if it is the largest yet, no later step is likely to need as much
   // scratch memory.
   const bool is_loading = objects.size() > 2 * objects.before.occupied.size() + thresholds::min_level_size;
+  const bool is_largest_load = is_loading && objects.size() > 2 * peak_size_;
   if (is_loading) index.prepare(objects, workers);
+  if (is_largest_load) index.release_scratch();
 
   const WorldStats stats{0, finished ? choice.strategy : StepStrategy::everything, objects.changed.size(),
                          workspace_.tests};
@@ -46,10 +48,9 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
   // A step in which nothing changed leaves the list of near pairs as good as it was.
   if (stats.changed > 0 || choice.strategy != StepStrategy::around_changes)
     history_.record(choice, finished, near_pairs_.new_outliers());
-  if (is_loading && objects.size() > 2 * peak_size_) {
+  if (is_largest_load) {
     workspace_ = {};
     candidates_ = {};
-    index.release_scratch();
   }
   peak_size_ = std::max(peak_size_, objects.size());
   in_step_with_state_ = true;
