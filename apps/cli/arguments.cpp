@@ -20,7 +20,7 @@
 #include "io/limits.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/geometry.hpp"
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace abut::cli {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace abut::cli {

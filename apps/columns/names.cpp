@@ -34,6 +34,7 @@ constexpr auto known_units = std::to_array<Unit>({
     {"pt", "points", 0.0254 / 72},
     {"px", "pix pixel", 0},
     {"deg", "degree \xC2\xB0", 0},
+    {"rad", "radian", 0},
 });
 
 /// An axis's name alone, with a corner's number, and with a word before or after it: min_x, xMin.

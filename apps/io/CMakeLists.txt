@@ -6,9 +6,10 @@ find_package(Iconv REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 add_library(abut_io STATIC
-  encoding.cpp
   foreign.cpp
+  globe.cpp
   input.cpp
+  numbers.cpp
   platform.cpp
   read.cpp
   recorder.cpp
@@ -23,16 +24,13 @@ add_library(abut_io STATIC
   mesh/ply.cpp
   mesh/stl.cpp
 
-  table/column_names.cpp
-  table/geometry.cpp
   table/layout.cpp
-  table/numbers.cpp
   table/table.cpp
   table/units.cpp
 )
 target_include_directories(abut_io PUBLIC ${PROJECT_SOURCE_DIR}/apps)
 target_include_directories(abut_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(abut_io PUBLIC abut::abut
+target_link_libraries(abut_io PUBLIC abut::abut abut_columns
                       PRIVATE fmt::fmt FastFloat::fast_float Iconv::Iconv)
 abut_set_warnings(abut_io)
 abut_exact_arithmetic(abut_io)

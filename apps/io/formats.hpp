@@ -14,8 +14,8 @@ bool looks_like_coco(std::string_view json);
 bool looks_like_obj(std::string_view text);
 bool looks_like_ply(std::string_view text);
 bool looks_like_stl(std::string_view text);
-bool starts_like_binary_stl(std::string_view bytes);
 bool has_length_of_binary_stl(const Input& input);
+bool looks_like_binary_stl(const Input& input, bool is_said_to_be);
 bool has_usable_header(const Input& input, const ReadOptions& options);
 
 Dataset read_geojson(Input& input, const ReadOptions& options);

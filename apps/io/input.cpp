@@ -1,6 +1,9 @@
 #include "io/input.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -9,6 +12,39 @@
 #include "io/read.hpp"
 
 namespace abut::io {
+namespace {
+
+/// Null if iconv lacks the encoding. After a slash come iconv's own options, which may drop characters.
+std::shared_ptr<void> open_converter(const std::string& encoding) {
+  if (encoding.empty() || contains(encoding, "/")) return nullptr;
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return nullptr;
+  return {converter, iconv_close};
+}
+
+/// Whether a message quotes a byte that is not UTF-8, as `printable` writes it.
+bool shows_foreign_byte(std::string_view message) {
+  return std::ranges::any_of(std::string_view("89ABCDEF"),
+                             [&](char digit) { return contains(message, std::string("\\x") + digit); });
+}
+
+}  // namespace
+
+bool is_known_encoding(const std::string& name) { return open_converter(name) != nullptr; }
+
+std::string_view encoding_marked_in(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  constexpr auto marks = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {byte_order_mark, "UTF-8"},
+      {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+      {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+      {"\xFF\xFE", "UTF-16LE"},
+      {"\xFE\xFF", "UTF-16BE"},
+  });
+  for (const auto& [mark, encoding] : marks)
+    if (bytes.starts_with(mark)) return encoding;
+  return {};
+}
 
 Input::Input(std::string name, Source source, std::uint64_t file_bytes, std::size_t window)
     : name_(std::move(name)), source_(std::move(source)), window_(window), file_bytes_(file_bytes) {
@@ -41,23 +77,37 @@ bool Input::load_more() {
   return true;
 }
 
-void Input::treat_as_text() {
-  encoding_ = unicode_form(text());
-  // With no byte-order mark, only two Latin characters show UTF-16. They may be at the end of the first line.
-  if (const std::size_t end = text().find('\n');
-      encoding_.unit_bytes == 1 && end != std::string_view::npos && end >= 2)
-    encoding_ = unicode_form(text().substr(end - end % 2 - 2));
-  decode_from(begin_);
+void Input::treat_as_text(const std::string& encoding) {
+  const std::string_view marked = encoding_marked_in(text());
+  const std::string name = marked.empty() ? encoding : std::string(marked);
+  if (!name.empty() && name != "UTF-8") {
+    converter_ = open_converter(name);
+    if (!converter_) fail_at(0, fmt::format("this system cannot read the encoding {}", in_quotes(name)));
+    if (is_one_of(name.substr(0, 3), {"utf"})) unit_bytes_ = contains(name, "16") ? 2 : contains(name, "32") ? 4 : 1;
+    decode_from(begin_);
+  }
   if (text().starts_with(byte_order_mark)) skip(byte_order_mark.size(), 0);
 }
 
 void Input::decode_from(std::size_t start) {
-  if (encoding_.unit_bytes == 1) return;
-  std::string_view bytes = undecoded_.append(buffer_, start, end_ - start);
-  buffer_.resize(start);
-  decode(encoding_, bytes, buffer_);
-  undecoded_.erase(0, undecoded_.size() - bytes.size());
-  end_ = buffer_.size();
+  constexpr std::size_t longest_character = 4, most_growth = 12;  // the latter is TSCII's, for one byte
+  if (!converter_) return;
+  undecoded_.append(buffer_, start, end_ - start);
+  buffer_.resize(start + most_growth * (undecoded_.size() + 1));
+  char *from = undecoded_.data(), *to = buffer_.data() + start;
+  std::size_t left = undecoded_.size(), room = buffer_.size() - start;
+  auto* const converter = static_cast<iconv_t>(converter_.get());
+  // errno would tell a bad character from an unfinished one, but on Windows a DLL may have its own.
+  while (iconv(converter, &from, &left, &to, &room) == SIZE_MAX &&
+         left >= (reaches_end_ ? unit_bytes_ : longest_character)) {
+    from += unit_bytes_;
+    left -= unit_bytes_;
+    *to++ = undecodable;
+    --room;
+  }
+  if (reaches_end_) iconv(converter, nullptr, nullptr, &to, &room);  // a letter may be waiting for its accent
+  undecoded_.erase(0, undecoded_.size() - left);
+  end_ = buffer_.size() - room;
   if (reaches_end_ && !trim(undecoded_).empty()) fail_at(0, "the file is cut short, within a character");
 }
 
@@ -70,6 +120,12 @@ std::string Input::message(std::size_t line, std::string_view text) const {
   return line == 0 ? fmt::format("{}: {}", name_, text) : fmt::format("{}, line {}: {}", name_, line, text);
 }
 
-void Input::fail_at(std::size_t line, std::string_view cause) const { throw ReadError(message(line, cause)); }
+void Input::fail_at(std::size_t line, std::string_view cause) const {
+  const char* const advice =
+      !shows_foreign_byte(cause) ? ""
+      : converter_ ? "; the file has bytes that are not of its encoding (see --encoding)"
+                   : "; if the file is not in UTF-8, name its encoding, as in --encoding windows-1252";
+  throw ReadError(message(line, cause) + advice);
+}
 
 }  // namespace abut::io

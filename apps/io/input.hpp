@@ -1,15 +1,39 @@
+// A file as a stream of bytes or of UTF-8 text, and the limits on its size.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "io/limits.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
+
+/// Far above real use. They make a wrong or endless file fail quickly, before it fills the memory.
+namespace limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+inline constexpr std::size_t line_bytes = 64 * mebibyte;  ///< a row, a line of a mesh or a JSON string
+inline constexpr std::size_t columns = 100'000;           ///< and as many lines in a PLY header
+inline constexpr std::size_t lines_above_header = 1000;
+inline constexpr std::size_t nesting = 256;            ///< JSON arrays and objects
+inline constexpr std::size_t records = 1'000'000'000;  ///< and as many vertices
+inline constexpr std::size_t corners = 1'000'000;      ///< of one face
+
+}  // namespace limits
+
+/// No UTF-8 holds this byte. It stands for whatever could not be decoded, so that it is refused only if used.
+inline constexpr char undecodable = '\xFF';
+
+/// Whether the system's iconv can read it.
+bool is_known_encoding(const std::string& name);
+
+/// The encoding that a byte-order mark at the start of `bytes` names; empty if there is none.
+std::string_view encoding_marked_in(std::string_view bytes);
 
 /// A window that slides over a file, and the number of the line that it starts in.
 class Input {
@@ -23,8 +47,9 @@ public:
   /// `bytes` must outlive the Input.
   static Input over(std::string_view bytes, std::string name, std::size_t window = limits::mebibyte);
 
-  /// From here on, shows UTF-16 and UTF-32 as UTF-8, and no byte-order mark.
-  void treat_as_text();
+  /// From here on, shows the file in UTF-8, with no byte-order mark. It is in the encoding of its mark, or else
+  /// in `encoding`, or else in UTF-8.
+  void treat_as_text(const std::string& encoding);
 
   /// What has been loaded and not yet skipped. It is valid until `load_more`.
   [[nodiscard]] std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
@@ -32,6 +57,16 @@ public:
 
   /// Makes `text` longer. False at the end of the file.
   bool load_more();
+
+  /// Loads until `text` has that many bytes. False if the file ends first.
+  bool load(std::size_t bytes) {
+    while (text().size() < bytes)
+      if (!load_more()) return false;
+    return true;
+  }
+
+  /// Replaces as many bytes of `text`, from `offset` on.
+  void overwrite(std::size_t offset, std::string_view bytes) { bytes.copy(&buffer_[begin_ + offset], bytes.size()); }
 
   void skip(std::size_t bytes, std::size_t lines) {
     begin_ += bytes;
@@ -67,7 +102,8 @@ private:
   std::size_t begin_ = 0, end_ = 0, line_ = 1;
   bool reaches_end_ = false;
 
-  Encoding encoding_{"UTF-8", 1};
+  std::shared_ptr<void> converter_;  // iconv's; null for UTF-8
+  std::size_t unit_bytes_ = 1;  // of the least character
   std::string undecoded_;  // the start of a character that the last load cut in two
 };
 

@@ -11,6 +11,7 @@
 
 #include "io/foreign.hpp"
 #include "io/formats.hpp"
+#include "io/globe.hpp"
 #include "io/platform.hpp"
 #include "io/text.hpp"
 
@@ -27,14 +28,6 @@ bool is_binary(std::string_view bytes) {
   const auto is_control = [](char c) { return c > 0 && c < '\t'; };
   return std::ranges::count_if(start, is_control) > most_stray_controls ||
          std::ranges::count(take_line(start), '\0') > 0;
-}
-
-/// Binary STL has no signature. Its length gives it away, unless it is damaged or comes through a pipe.
-bool is_binary_stl(const Input& input, const ReadOptions& options) {
-  if (has_length_of_binary_stl(input)) return true;
-  const bool is_said_to_be = options.format == Format::stl || is_one_of(extension_of(input.name()), {"stl"});
-  if (!is_said_to_be && input.file_bytes() != 0) return false;
-  return unicode_form(input.text()).unit_bytes == 1 && starts_like_binary_stl(input.text());
 }
 
 /// The content decides. The extension only chooses whose error an unrecognisable file gets.
@@ -56,17 +49,18 @@ Format detect_format(const Input& input, const ReadOptions& options) {
 
 /// Whatever does read as a table is one. Otherwise the name of its format is more use than the table's error.
 Dataset read_table_or_advise(Input& input, const ReadOptions& options) {
-  const bool has_wkt = holds_wkt(input.text());
-  std::string advice;
-  if (const Foreign* const foreign = foreign_text(input.text()))
-    advice = advice_on(*foreign, input.name());
-  else if (has_wkt && !has_usable_header(input, options))
-    advice = advice_on_wkt(input.text(), input.name());
+  const bool has_wkt = holds_wkt(input.text()), has_outlines = has_wkt && holds_wkt_outline(input.text());
+  std::string advice = advice_on_text(input.text(), input.name());
+  if (advice.empty() && has_wkt && !has_usable_header(input, options)) advice = advice_on_wkt(input.text(), input.name());
+  const std::string advice_on_outlines = has_outlines ? advice_on_wkt(input.text(), input.name()) : "";
   try {
     Dataset dataset = read_table(input, options);
-    if (has_wkt && options.columns.empty())
+    if (has_wkt && dataset.columns != Dataset::Columns::used) {
+      if (has_outlines && !options.radius && dataset.has_only_points())
+        input.fail_at(0, advice_on_outlines + "; or choose its points with --columns, as in --columns lon,lat");
       dataset.notes.push_back(
           input.message(0, "a column of WKT is ignored, and the shapes are read from other columns"));
+    }
     return dataset;
   } catch (const ReadError&) {
     if (advice.empty() || options.format == Format::table) throw;
@@ -78,15 +72,20 @@ Dataset read_in_its_format(Input& input, const ReadOptions& options) {
   const auto may_be = [&](Format format) {
     return options.format == Format::detect || options.format == format;
   };
+  if (!has_length_of_binary_stl(input))
+    if (const std::string advice = advice_on_binary(input.text(), input.name()); !advice.empty())
+      input.fail_at(0, advice);
+  // The header of a PLY file is ASCII, whatever --encoding says of other files, and binary data may follow.
   const bool is_ply = looks_like_ply(input.text());
-  if (const Foreign* const foreign = foreign_binary(input.text());
-      foreign && !has_length_of_binary_stl(input))
-    input.fail_at(0, advice_on(*foreign, input.name()));
-  if (may_be(Format::stl) && !is_ply && is_binary_stl(input, options)) return read_binary_stl(input, options);
+  const bool is_said_to_be_stl = options.format == Format::stl || is_one_of(extension_of(input.name()), {"stl"});
+  if (may_be(Format::stl) && !is_ply && looks_like_binary_stl(input, is_said_to_be_stl && options.encoding.empty()))
+    return read_binary_stl(input, options);
 
-  input.treat_as_text();
+  input.treat_as_text(is_ply ? "" : options.encoding);
   if (may_be(Format::ply) && looks_like_ply(input.text())) return read_ply(input, options);
-  if (is_binary(input.text())) input.fail_at(0, "this is a binary file, but not a whole STL or PLY");
+  if (is_binary(input.text()))
+    input.fail_at(0, "this is a binary file, but not a whole STL or PLY; if it is text with no byte-order mark, "
+                     "name its encoding, as in --encoding utf-16le");
   if (input.reaches_end() && trim(input.text()).empty()) input.fail_at(0, "the file is empty");
 
   switch (options.format == Format::detect ? detect_format(input, options) : options.format) {
@@ -107,20 +106,18 @@ Dataset read_in_its_format(Input& input, const ReadOptions& options) {
 
 template <std::size_t D>
 void give_radius(const Input& input, double radius, Dataset& dataset) {
-  const auto* const boxes = std::get_if<std::vector<Box<D, double>>>(&dataset.shapes);
-  if (!boxes || std::ranges::any_of(*boxes, [](const auto& box) { return box.min != box.max; })) return;
+  const auto& boxes = std::get<std::vector<Box<D, double>>>(dataset.shapes);
   std::vector<Sphere<D, double>> spheres;
-  spheres.reserve(boxes->size());
-  for (const Box<D, double>& box : *boxes)
+  spheres.reserve(boxes.size());
+  for (const Box<D, double>& box : boxes)
     if (!valid(spheres.emplace_back(Sphere<D, double>{box.min, radius})))
       input.fail_at(
           0, fmt::format("with --radius, the point {} is beyond 1e150, the limit for a circle or a sphere",
                          in_quotes(dataset.name(spheres.size() - 1))));
   dataset.shapes = std::move(spheres);
   dataset.took_radius = true;
-  if (dataset.crs == longitude_and_latitude)
-    dataset.notes.push_back(
-        input.message(0, "--radius is in the unit of the coordinates, which may be degrees"));
+  if (dataset.in_degrees && dataset.size() != 0 && radius != 0 && dataset.unit.empty())
+    input.fail_at(0, needs_a_unit("--radius"));
 }
 
 [[noreturn]] void fail_with_errno(const std::string& name, const char* action) {
@@ -144,7 +141,7 @@ std::uint64_t size_if_known(const std::string& path) {
 
 Dataset read_any(Input& input, const ReadOptions& options) {
   Dataset dataset = read_in_its_format(input, options);
-  if (options.radius && !dataset.is_mesh)
+  if (options.radius && !dataset.is_mesh && dataset.has_only_points())
     (dataset.dimensions() == 2 ? give_radius<2> : give_radius<3>)(input, *options.radius, dataset);
   return dataset;
 }

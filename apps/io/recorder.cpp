@@ -6,9 +6,18 @@
 
 #include <fmt/format.h>
 
+#include "columns/columns.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
+
+Recorder::Recorder(const Input& input, const ReadOptions& options)
+    : input_(input), keep_ids_(options.keep_ids), id_required_(options.id_required && !options.id.empty()),
+      label_names_{options.id} {
+  label_names_.insert(label_names_.end(), options.group_by.begin(), options.group_by.end());
+  dataset_.groups.resize(options.group_by.size());
+  if (const columns::Unit* const unit = columns::unit_called(options.unit)) dataset_.unit = unit->name;
+}
 
 void Recorder::add_without_geometry(std::string_view what) {
   tally(what, input_.line(), std::string(what) + " pairs with nothing");
@@ -53,11 +62,11 @@ void Recorder::add_id(std::string_view id) {
   ++id_count_;
 }
 
-void Recorder::add_text(TextColumn& column, std::string_view text) {
-  if (is_utf8(text)) return column.push_back(text);
-  tally("encoding", input_.line(),
-        "a name is not UTF-8, and is read as Windows-1252; if names look wrong, save the file as UTF-8");
-  column.push_back(to_utf8(text));
+void Recorder::add_text(TextColumn& column, std::string_view text) const {
+  constexpr std::size_t longest_shown = 1000;  // since the bad byte may come late
+  if (!is_utf8(text))
+    input_.fail("a name or a label is not valid text: " + '"' + printable(text, longest_shown) + '"');
+  column.push_back(text);
 }
 
 }  // namespace abut::io

@@ -14,8 +14,14 @@ namespace abut::io {
 /// Builds a Dataset record by record, so that every format numbers and names its records alike.
 class Recorder {
 public:
-  Recorder(const Input& input, const ReadOptions& options)
-      : input_(input), keep_ids_(options.keep_ids), keep_groups_(!options.group_by.empty()) {}
+  Recorder(const Input& input, const ReadOptions& options);
+
+  /// The columns or properties whose values a record carries: first --id, which may be empty, and then those
+  /// of --group-by.
+  [[nodiscard]] const std::vector<std::string>& label_names() const { return label_names_; }
+
+  /// Whether it is an error for the file to lack one of them.
+  [[nodiscard]] bool requires_label(std::size_t k) const { return k != 0 || id_required_; }
 
   /// The first call decides the file's kind of shape.
   template <class Shape>
@@ -24,19 +30,23 @@ public:
     return list ? *list : dataset_.shapes.emplace<std::vector<Shape>>();
   }
 
-  template <class Shape>
-  void add(const Shape& shape, std::string_view id, std::string_view group) {
+  /// `labels[k]` is the record's value for `label_names()[k]`.
+  template <class Shape, class Labels>
+  void add(const Shape& shape, const Labels& labels) {
     if (records_ != shape_count_) add_number();
     count_record();
     shapes<Shape>().push_back(shape);
-    if (keep_ids_ && !id.empty()) add_id(id);
-    if (keep_groups_) add_text(dataset_.groups, group);
+    if (keep_ids_ && !labels[0].empty()) add_id(labels[0]);
+    for (std::size_t k = 1; k < label_names_.size(); ++k) add_text(dataset_.groups[k - 1], labels[k]);
     ++shape_count_;
   }
 
+  /// Throws unless `text` is UTF-8.
+  void add_text(TextColumn& column, std::string_view text) const;
+
   void add_without_geometry(std::string_view what = "a record without geometry");
 
-  /// Tells the user of something assumed.
+  /// Tells the user of something left out or converted.
   void note(std::size_t line, std::string_view text) { dataset_.notes.push_back(input_.message(line, text)); }
 
   /// Tells of something that may recur. The first `text` on each `topic` is kept, and followed by the count.
@@ -60,10 +70,10 @@ private:
   [[noreturn]] void refuse_more() const;
   void add_number();
   void add_id(std::string_view id);
-  void add_text(TextColumn& column, std::string_view text);
-
+  
   const Input& input_;
-  bool keep_ids_, keep_groups_;
+  bool keep_ids_, id_required_;
+  std::vector<std::string> label_names_;
   Dataset dataset_;
   std::size_t records_ = 0, shape_count_ = 0, id_count_ = 0;
   std::vector<Tally> tallies_;

@@ -1,8 +1,20 @@
 #include "io/text.hpp"
 
 #include <fmt/format.h>
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
 
 namespace abut::io {
+namespace {
+
+/// The length of the well-formed UTF-8 character that starts `text`, or 0.
+std::size_t character_length(std::string_view text) {
+  rapidjson::MemoryStream bytes(text.data(), text.size());
+  unsigned code = 0;
+  return rapidjson::UTF8<>::Decode(bytes, &code) ? bytes.Tell() : 0;
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
@@ -33,12 +45,10 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-std::string_view take_word(std::string_view& text) {
-  const auto blank = [](char c) { return is_blank(c); };
-  const auto first = std::find_if_not(text.begin(), text.end(), blank);
-  const auto last = std::find_if(first, text.end(), blank);
-  text = {last, text.end()};
-  return {first, last};
+bool is_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return byte(c) < 0x80; })) return true;
+  while (const std::size_t length = character_length(text)) text.remove_prefix(length);
+  return text.empty();
 }
 
 std::string printable(std::string_view text, std::size_t most_bytes) {

@@ -1,6 +1,8 @@
 #include "io/json/events.hpp"
 
 #include <cstddef>
+#include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -48,6 +50,7 @@ public:
     const char next = input_.text().front();
     input_.skip(1, next == '\r' || (next == '\n' && previous_ != '\r'));
     ++token_bytes_;
+    if (next == '"' || next == '\\' || to_lower(next) == 'e' || is_escaped_) watch(next);
     return previous_ = next;
   }
   static std::size_t Tell() { return 0; }
@@ -59,8 +62,16 @@ public:
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   bool Null() { return scalar({Kind::null, ""}); }
   bool Bool(bool value) { return scalar({Kind::boolean, value ? "true" : "false"}); }
-  bool RawNumber(const char* text, Size size, bool /*copy*/) { return scalar({Kind::number, {text, size}}); }
-  bool String(const char* text, Size size, bool /*copy*/) { return scalar({Kind::string, {text, size}}); }
+  bool RawNumber(const char* text, Size size, bool /*copy*/) {
+    if (hidden_exponent_.empty()) return scalar({Kind::number, {text, size}});
+    const std::string number = std::string(text, size - hidden_exponent_.size()) + hidden_exponent_;
+    hidden_exponent_.clear();
+    return scalar({Kind::number, number});
+  }
+  bool String(const char* text, Size size, bool /*copy*/) {
+    if (!has_lone_surrogate_) return scalar({Kind::string, {text, size}});
+    return scalar({Kind::string, std::string(text, size) + undecodable});
+  }
   bool StartObject() { return open(true); }
   bool StartArray() { return open(false); }
   bool EndObject(Size /*members*/) { return close(); }
@@ -72,6 +83,47 @@ public:
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
+  // JSON's grammar allows half of a surrogate pair, and a number beyond any double. RapidJSON stops at both,
+  // though they matter only in a value that is used. So they are hidden from it, just before it gets to them.
+
+  void watch(char taken) {
+    if (std::exchange(is_escaped_, false)) return;
+    if (taken == '"') in_string_ = !in_string_;
+    if (taken == '\\') {
+      is_escaped_ = true;
+      hide_lone_surrogate();
+    } else if (taken != '"' && !in_string_ && is_digit(previous_)) {
+      hide_large_exponent();
+    }
+  }
+
+  void hide_lone_surrogate() {
+    constexpr std::size_t escape_bytes = 6;  // as in \ud83d, whose backslash has been taken
+    input_.load(2 * escape_bytes);
+    const auto is_half = [&](std::size_t at, std::string_view digits) {
+      const std::string_view text = input_.text().substr(std::min(at, input_.text().size()));
+      return text.size() >= escape_bytes && text[0] == 'u' && to_lower(text[1]) == 'd' &&
+             digits.find(to_lower(text[2])) != std::string_view::npos;
+    };
+    const bool is_high = is_half(0, "89ab"), is_low = is_half(0, "cdef");
+    const bool ends_pair = std::exchange(awaits_low_, is_high && is_half(escape_bytes, "cdef") &&
+                                                          input_.text()[escape_bytes - 1] == '\\');
+    if (!(is_high && !awaits_low_) && !(is_low && !ends_pair)) return;
+    input_.overwrite(0, "ufffd");
+    has_lone_surrogate_ = true;
+  }
+
+  void hide_large_exponent() {
+    constexpr std::size_t longest_exponent = 32, digits_of_any_double = 2;
+    input_.load(longest_exponent);
+    const std::size_t sign = input_.text().starts_with('+');
+    const std::string_view rest = input_.text().substr(sign, longest_exponent);
+    const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
+    if (digits.size() <= digits_of_any_double || digits.size() == rest.size()) return;
+    hidden_exponent_ = digits;
+    input_.overwrite(sign, std::string(digits.size(), '0'));
+  }
+
   bool has_character() { return !input_.text().empty() || load_character(); }
 
   bool load_character() {
@@ -96,7 +148,8 @@ private:
 
   bool end_token() {
     token_bytes_ = 0;
-    return true;
+ in_string_ = has_lone_surrogate_ = false;
+ return true;
   }
 
   bool scalar(const JsonScalar& value) {
@@ -121,6 +174,8 @@ private:
   JsonHandler& handler_;
   std::size_t depth_ = 0, token_bytes_ = 0;
   char previous_ = 0;
+  bool in_string_ = false, is_escaped_ = false, awaits_low_ = false, has_lone_surrogate_ = false;
+  std::string hidden_exponent_;
 };
 
 }  // namespace

@@ -9,12 +9,12 @@
 
 #include <fmt/format.h>
 
-#include "io/extent.hpp"
 #include "io/foreign.hpp"
 #include "io/formats.hpp"
+#include "io/globe.hpp"
 #include "io/json/events.hpp"
 #include "io/recorder.hpp"
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -63,24 +63,55 @@ struct Label {
   }
 };
 
+/// The name of the system that GeoJSON has by default.
+constexpr std::string_view wgs_84 = "WGS 84 longitude and latitude";
+
+/// What a "crs" says.
+struct System {
+  std::string name{wgs_84};
+  Degrees degrees = Degrees::if_they_fit;
+  bool is_in_metres = false;
+};
+
+/// Systems are named in many ways: EPSG:3857, urn:ogc:def:crs:EPSG::3857, .../EPSG/0/3857, or just 3857.
+System system_called(std::string_view name) {
+  const std::string_view code = name.substr(name.find_last_of(":/") + 1);
+  if (is_one_of(code, {"CRS84", "CRS84h", "4326", "4979"})) return {std::string(wgs_84), Degrees::yes};
+  const std::optional<double> number = parse_plain_number(code, '.');
+  if (!number || !(code == name || contains(name, "EPSG") || name.starts_with("epsg")))
+    return {in_quotes(name), code.starts_with("CRS") || contains(name, "longlat") ? Degrees::if_they_fit : Degrees::no};
+  // EPSG's low and high numbers are for projections. Those between are of both kinds.
+  const bool is_projected = *number < 4000 || *number >= 20000;
+  const bool is_web_mercator_or_utm = *number == 3857 || (*number > 32600 && *number <= 32760);
+  return {"EPSG:" + printable(code, 20), is_projected ? Degrees::no : Degrees::if_they_fit, is_web_mercator_or_utm};
+}
+
+/// Whether it is a triangle or a rectangle that runs anticlockwise in the plane, as the standard wants an outer
+/// ring to. Such a ring says which side is its inside, however long its edges.
+bool is_plain_ring(std::span<const double> x, std::span<const double> y) {
+  constexpr std::size_t positions_of_a_rectangle = 5;
+  if (x.size() > positions_of_a_rectangle) return false;
+  double area = 0;
+  for (std::size_t i = 1; i < x.size(); ++i) area += (x[i - 1] - x[i]) * (y[i - 1] + y[i]);
+  return area > 0;
+}
+
 /// An open feature, collection or geometry.
 struct Object {
   std::size_t line = 0;
   std::string type{};
-  Extent extent{};
   std::size_t coordinate_depth = 0;
   Role content = Role::ignored;  // which of features, geometry, geometries and coordinates it has
-  Label named_id{}, default_id{}, group{};
 };
 
 class GeoJsonReader final : public JsonHandler {
 public:
   GeoJsonReader(Input& input, const ReadOptions& options)
-      : input_(input),
-        options_(options),
-        recorder_(input, options),
-        id_{options.id},
-        group_{options.group_by} {}
+      : input_(input), options_(options), recorder_(input, options) {
+    for (const std::string& name : recorder_.label_names()) wanted_.push_back({name});
+    wanted_.push_back({"id"});
+    labels_.resize(wanted_.size());
+  }
 
   Dataset read() {
     if (options_.dimensions == 3) recorder_.shapes<Box<3, double>>();
@@ -91,9 +122,9 @@ public:
       if (std::ranges::count(open_, Role::features) == 0) throw;
       throw ReadError(fmt::format("{} (at feature {}, counting from 0)", error.what(), recorder_.records()));
     }
-    if (options_.id_required) require_seen(id_);
-    require_seen(group_);
-    note_what_is_global();
+    for (std::size_t k = 0; k < recorder_.label_names().size(); ++k)
+      if (recorder_.requires_label(k)) require_seen(wanted_[k]);
+    settle_system();
     return recorder_.finish();
   }
 
@@ -107,7 +138,8 @@ public:
   void open(bool is_object) override {
     Role role = role_of_next();
     if (role == Role::record && open_.empty() && !is_object) role = Role::features;
-    if (role == Role::property && (rank(id_) != 0 || rank(group_) != 0))
+    const auto is_named = [&](const Wanted& wanted) { return rank(wanted) != 0; };
+ if (role == Role::property && std::any_of(wanted_.begin(), wanted_.end() - 1, is_named))
       input_.fail(fmt::format("the property {} is not a string or a number", in_quotes(key_)));
     if (role == Role::property || role == Role::id || (role == Role::properties && !is_object))
       role = Role::ignored;
@@ -115,7 +147,8 @@ public:
     const bool wants_object = role == Role::record || role == Role::geometry || role == Role::properties;
     if (role == Role::type || (role != Role::ignored && role != Role::crs && is_object != wants_object))
       reject(role, is_object ? "an object" : "an array");
-    if (role == Role::record || role == Role::geometry) objects_.push_back({input_.line()});
+    if (role == Role::record) begin_record();
+ if (role == Role::record || role == Role::geometry) objects_.push_back({input_.line()});
     if (role == Role::coordinates) open_coordinates();
     open_.push_back(role);
   }
@@ -190,56 +223,89 @@ private:
 
   /// `bonus` puts a property ahead of the feature's own "id" member.
   void offer_label(std::string_view text, int bonus) {
-    Object& record = objects_.back();
     if (recorder_.records() == 0 && first_keys_.size() < 100) first_keys_.push_back(key_);
-    const auto offer = [&](Wanted& wanted, Label& label) {
-      if (rank(wanted) == 0) return;
-      wanted.seen = true;
-      label.offer(text, rank(wanted) + bonus);
-    };
-    offer(id_, record.named_id);
-    offer(default_id_, record.default_id);
-    offer(group_, record.group);
+    for (std::size_t k = 0; k < wanted_.size(); ++k) {
+      if (rank(wanted_[k]) == 0) continue;
+      wanted_[k].seen = true;
+      labels_[k].offer(text, rank(wanted_[k]) + bonus);
+    }
   }
 
   void require_seen(const Wanted& wanted) const {
-    if (wanted.name.empty() || wanted.seen || recorder_.records() == 0) return;
+    if (wanted.seen || recorder_.records() == 0) return;
     input_.fail_at(0, fmt::format("no feature has the property {}; the first has {}", in_quotes(wanted.name),
                                   first_keys_.empty() ? "none" : in_quotes(first_keys_)));
   }
 
-  /// Systems are named in many ways: EPSG:3857, urn:ogc:def:crs:EPSG::3857, .../EPSG/0/3857, or just 3857.
   void set_crs(std::string_view name) {
-    const std::string_view code = name.substr(name.find_last_of(":/") + 1);
-    const bool is_epsg = is_number(code) && (code == name || name.find("EPSG") != std::string_view::npos ||
-                                             name.starts_with("epsg"));
-    const std::string crs = is_one_of(code, {"CRS84", "CRS84h", "4326", "4979"})
-                                ? std::string(longitude_and_latitude)
-                            : is_epsg ? "EPSG:" + printable(code, 20)
-                                      : in_quotes(name);
-    std::string& known = recorder_.dataset().crs;
-    if (known.empty()) known = crs;
-    if (known != crs)
-      recorder_.tally(
-          "crs", input_.line(),
-          fmt::format("this is in {}, but what came before is in {}; nothing is reprojected", crs, known));
+    const System system = system_called(name);
+    if (std::exchange(has_crs_, true) && system.name != system_.name)
+      input_.fail(fmt::format("this is in {}, but what came before is in {}; bring them to one system, as with "
+                              "ogr2ogr -t_srs", system.name, system_.name));
+    system_ = system;
   }
 
-  /// A file that states no system may still be of a plane, which large coordinates show.
-  void note_what_is_global() {
-    const Box<2, double> all = whole_extent_.box<2>();
-    constexpr double slack = 1;  // rounding takes many a map a little beyond the poles
-    const bool fits_globe =
-        std::max(-all.min[0], all.max[0]) <= 180 + slack && std::max(-all.min[1], all.max[1]) <= 90 + slack;
-    if (!fits_globe || whole_extent_.empty()) return;
-    if (recorder_.dataset().crs.empty()) recorder_.dataset().crs = longitude_and_latitude;
-    if (recorder_.dataset().crs == longitude_and_latitude) recorder_.dataset().unit = "deg";
-    if (wide_features_ != 0)
-      recorder_.note(
-          first_wide_line_,
-          fmt::format("a feature's box spans the globe, or over half of it, and pairs with all in between; "
-                      "if it crosses the antimeridian, make a feature of each side ({} in all)",
-                      wide_features_));
+  /// Only now is it known whether x is a longitude: a "crs" may come last, and without one the numbers decide.
+  void settle_system() {
+    Dataset& dataset = recorder_.dataset();
+    settle_degrees(input_, system_.degrees, dataset);
+    if (has_crs_ || dataset.in_degrees) dataset.crs = system_.name;
+    if (!dataset.in_degrees) {
+      if (has_crs_ && !is_one_of(dataset.unit, {"", "m", system_.is_in_metres ? "m" : "ft"}))
+        input_.fail_at(0, fmt::format("the coordinates are in {}, which abut cannot turn into {}; leave out "
+                                      "--unit, and give lengths in the unit of that system",
+                                      system_.name, dataset.unit));
+      if (system_.is_in_metres) dataset.unit = "m";
+      return;
+    }
+    if (!options_.wraps) return;
+    if (!doubtful_edge_.empty()) throw ReadError(doubtful_edge_);
+    for (const auto& [shape, box] : wrapped_)
+      std::visit([&, shape = shape, box = box](auto& shapes) {
+        if constexpr (requires { shapes[0].min; }) {
+          std::ranges::copy(box.min, shapes[shape].min.begin());
+          std::ranges::copy(box.max, shapes[shape].max.begin());
+        }
+      }, dataset.shapes);
+  }
+
+  /// Makes a part of the positions since the last one: a line or a ring, or else so many points.
+  void end_part(bool is_joined, bool is_ring) {
+    if (is_joined && !xs_.empty()) {
+      const Edges edges = is_doubtful(is_ring) ? options_.edges.value_or(Edges::straight) : Edges::straight;
+      const LongitudeSpan span = parts_.emplace_back(span_of_line(xs_, edges));
+      // A ring that goes all the way round encloses the nearer pole.
+      if (is_ring && edges == Edges::shortest && span.east - span.west >= full_turn)
+        pole_ = std::copysign(pole, ys_[0]);
+    } else {
+      for (const double x : xs_) parts_.push_back({x, x});
+    }
+    xs_.clear();
+    ys_.clear();
+  }
+
+  /// Whether the line has an edge that the standard reads as the long way round, and many programs as the short.
+  bool is_doubtful(bool is_ring) {
+    constexpr double rounding = 1e-6;
+    for (std::size_t i = 1; i < xs_.size(); ++i) {
+      const double step = std::abs(xs_[i] - xs_[i - 1]);
+      const bool goes_all_round = step > full_turn - rounding && (is_ring || xs_.size() == 2);
+      if (step <= half_turn || goes_all_round) continue;
+      if (options_.edges) return true;
+      if (is_ring && is_plain_ring(xs_, ys_)) return false;
+      if (doubtful_edge_.empty())
+        doubtful_edge_ = input_.message(input_.line(), fmt::format("{} (at feature {}, counting from 0)",
+                                        needs_edges(xs_[i - 1], xs_[i]), recorder_.records()));
+      return true;
+    }
+    return false;
+  }
+
+  void begin_record() {
+    extent_ = {};
+    parts_.clear();
+    pole_ = 0;
+    std::ranges::fill(labels_, Label());
   }
 
   void open_coordinates() {
@@ -261,7 +327,11 @@ private:
   void close_coordinates() {
     --depth_;
     const std::size_t numbers = std::exchange(numbers_, 0);
-    if (numbers == 0) return;
+    if (numbers == 0) {
+      // At the top, only the type tells a line from many points, and it may come later.
+      if (depth_ != 0 && !xs_.empty()) end_part(true, xs_.size() > 3 && xs_.front() == xs_.back() && ys_.front() == ys_.back());
+      return;
+    }
     if (numbers == 1) input_.fail("a position needs two numbers, and this has one");
     if (std::isnan(position_[0]) && std::isnan(position_[1]) && depth_ == 0) return;  // an empty point
     const std::size_t used = options_.dimensions == 3 ? std::min<std::size_t>(numbers, 3) : 2;
@@ -271,29 +341,37 @@ private:
       input_.fail("the position has no altitude, which --dim 3 needs");
     if (numbers > 2 && options_.dimensions == 0 && position_[2] != 0 && !std::exchange(has_altitudes_, true))
       recorder_.note(input_.line(), "altitudes are ignored; --dim 3 uses them");
-    objects_.back().extent.add(position_);
+    extent_.add(position_);
+ xs_.push_back(position_[0]);
+ ys_.push_back(position_[1]);
   }
 
   void close_object(Role role) {
     const Object object = std::move(objects_.back());
     objects_.pop_back();
     check_type(object, role);
-    if (role == Role::geometry) return objects_.back().extent.add(object.extent);
-    if (object.content == Role::features) return;
+    end_part(same_ignoring_case(object.type, "LineString"), false);
+    if (role == Role::geometry || object.content == Role::features) return;
+    if (extent_.empty()) return recorder_.add_without_geometry();
 
-    if (object.extent.empty()) return recorder_.add_without_geometry();
-    whole_extent_.add(object.extent);
-    const Box<2, double> flat = object.extent.box<2>();
-    if (flat.max[0] - flat.min[0] > 180 && wide_features_++ == 0) first_wide_line_ = object.line;
+    const Box<2, double> flat = extent_.box<2>();
+    if (flat.max[0] - flat.min[0] > half_turn) {
+      const LongitudeSpan span = shortest_cover(parts_);
+      wrapped_.emplace_back(recorder_.dataset().size(),
+                            Box<2, double>{{span.west, pole_ < 0 ? std::min(pole_, flat.min[1]) : flat.min[1]},
+                                           {span.east, pole_ > 0 ? std::max(pole_, flat.max[1]) : flat.max[1]}});
+    }
 
-    const std::string& id = (object.named_id.text.empty() ? object.default_id : object.named_id).text;
-    if (object.named_id.text.empty() && !id.empty() && !id_.name.empty() && options_.id_required)
+    texts_.clear();
+    for (const Label& label : labels_) texts_.emplace_back(label.text);
+    if (texts_[0].empty() && !texts_.back().empty() && recorder_.requires_label(0))
       recorder_.tally("unnamed", object.line,
-                      fmt::format("a feature without {} is named by its id", in_quotes(id_.name)));
+                      fmt::format("a feature without {} is named by its id", in_quotes(options_.id)));
+    if (texts_[0].empty()) texts_[0] = texts_.back();
     if (options_.dimensions == 3)
-      recorder_.add(object.extent.box<3>(), id, object.group.text);
+      recorder_.add(extent_.box<3>(), texts_);
     else
-      recorder_.add(flat, id, object.group.text);
+      recorder_.add(flat, texts_);
   }
 
   void check_type(const Object& object, Role role) const {
@@ -308,7 +386,7 @@ private:
       if (object.content != Role::ignored) require(Role::geometry, "geometry");
       return;
     }
-    if (is("Topology")) input_.fail_at(0, advice_on(topojson, input_.name()));
+    if (is("Topology")) input_.fail_at(0, advice_on_topojson(input_.name()));
     if (is("GeometryCollection")) return require(Role::geometries, "geometries");
 
     const auto type = std::ranges::find_if(geometry_types, is, &GeometryType::name);
@@ -325,7 +403,7 @@ private:
   Input& input_;
   const ReadOptions& options_;
   Recorder recorder_;
-  Wanted id_, group_, default_id_{"id"};
+  std::vector<Wanted> wanted_;  // Recorder::label_names, and last "id"
   std::vector<std::string> first_keys_;  // to suggest when a wanted one is missing
 
   std::vector<Role> open_;  // of every open array and object
@@ -336,8 +414,20 @@ private:
   std::size_t depth_ = 0, numbers_ = 0;  // within "coordinates": open arrays, and numbers in the innermost
   Point position_{};
 
-  Extent whole_extent_;
-  std::size_t wide_features_ = 0, first_wide_line_ = 0;
+  // Of the open record.
+  std::vector<Label> labels_;  // as `wanted_`
+  std::vector<std::string_view> texts_;
+  Extent extent_;
+  std::vector<double> xs_, ys_;  // of the open line
+  std::vector<LongitudeSpan> parts_;
+  double pole_ = 0;  // the latitude of one that it encloses
+
+  // These count only if x turns out to be a longitude.
+  std::vector<std::pair<std::size_t, Box<2, double>>> wrapped_;  // a shape, and its box on the globe
+  std::string doubtful_edge_;
+
+  System system_;
+  bool has_crs_ = false;
   bool has_altitudes_ = false;
 };
 

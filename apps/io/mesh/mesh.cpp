@@ -6,8 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "io/extent.hpp"
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -35,8 +34,8 @@ Mesh::Mesh(const Input& input, const ReadOptions& options, bool is_flat)
   recorder_.dataset().is_mesh = true;
 }
 
-void Mesh::add_face(std::span<const Point> corners, std::string_view id, std::string_view group) {
-  if (begin_record(corners.size(), id, group)) set_next_box(corners);
+void Mesh::add_face(std::span<const Point> corners, const Labels& labels) {
+  if (begin_record(corners.size(), labels)) set_next_box(corners);
 }
 
 void Mesh::add_vertex(const Point& vertex) {
@@ -55,27 +54,30 @@ void Mesh::add_corner(std::size_t vertex) {
   indices_.push_back(static_cast<std::uint32_t>(vertex));
 }
 
-void Mesh::end_face(std::string_view id, std::string_view group) {
+void Mesh::end_face(const Labels& labels) {
   const std::size_t corners = indices_.size() - face_start_;
-  if (begin_record(corners, id, group)) {
+  if (begin_record(corners, labels)) {
     face_sizes_.push_back(static_cast<std::uint32_t>(corners));
     face_start_ += corners;
   }
   indices_.resize(face_start_);
 }
 
-void Mesh::add_point(const Point& point, std::string_view id, std::string_view group) {
+void Mesh::add_point(const Point& point, std::optional<double> radius, const Labels& labels) {
   recorder_.dataset().is_mesh = false;
   if (std::ranges::any_of(point, [](double x) { return std::isnan(x); }))
     return recorder_.add_without_geometry("a vertex with a NaN");
-  if (is_flat_)
-    recorder_.add(Box<2, double>{{point[0], point[1]}, {point[0], point[1]}}, id, group);
+  if (radius && is_flat_)
+    recorder_.add(Sphere<2, double>{{point[0], point[1]}, *radius}, labels);
+  else if (radius)
+    recorder_.add(Sphere<3, double>{point, *radius}, labels);
+  else if (is_flat_) recorder_.add(Box<2, double>{{point[0], point[1]}, {point[0], point[1]}}, labels);
   else
-    recorder_.add(Box<3, double>{point, point}, id, group);
+    recorder_.add(Box<3, double>{point, point}, labels);
 }
 
 Dataset Mesh::finish(std::size_t first_index) {
-  if (vertices_needed_ > vertices_.size())
+  if (awaits_vertices())
     input_.fail_at(line_of_most_need_, fmt::format("the face uses vertex {}, but the file has only {}",
                                                    vertices_needed_ - 1 + first_index, vertices_.size()));
   std::vector<Point> corners;
@@ -89,13 +91,13 @@ Dataset Mesh::finish(std::size_t first_index) {
   return recorder_.finish();
 }
 
-bool Mesh::begin_record(std::size_t corners, std::string_view id, std::string_view group) {
+bool Mesh::begin_record(std::size_t corners, const Labels& labels) {
   if (corners < 3)
     recorder_.add_without_geometry("a face with fewer than three vertices");
   else if (is_flat_)
-    recorder_.add(Box<2, double>{}, id, group);
+    recorder_.add(Box<2, double>{}, labels);
   else
-    recorder_.add(Box<3, double>{}, id, group);
+    recorder_.add(Box<3, double>{}, labels);
   return corners >= 3;
 }
 
@@ -109,6 +111,7 @@ void Mesh::set_next_box(std::span<const Point> corners) {
   if (!keep_corners_) return;
   Dataset& dataset = recorder_.dataset();
   dataset.corners.insert(dataset.corners.end(), corners.begin(), corners.end());
+  std::sort(dataset.corners.end() - std::ssize(corners), dataset.corners.end());
   dataset.corner_starts.push_back(dataset.corners.size());
 }
 

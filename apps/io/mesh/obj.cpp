@@ -9,9 +9,8 @@
 #include <fmt/format.h>
 
 #include "io/formats.hpp"
-#include "io/mesh/lines.hpp"
 #include "io/mesh/mesh.hpp"
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -49,15 +48,20 @@ bool continues(std::string_view line) {
 
 class ObjReader {
 public:
-  ObjReader(Input& input, const ReadOptions& options)
-      : input_(input),
-        lines_(input),
-        mesh_(input, options),
-        id_keyword_(keyword_of(options.id, options.id_required)),
-        group_keyword_(keyword_of(options.group_by, true)) {}
+  ObjReader(Input& input, const ReadOptions& options) : input_(input), lines_(input), mesh_(input, options) {
+    for (const std::string& name : mesh_.recorder().label_names())
+      keywords_.push_back(keyword_of(name, mesh_.recorder().requires_label(keywords_.size())));
+    labels_.resize(keywords_.size());
+  }
 
   Dataset read() {
-    while (const std::optional<std::string_view> statement = next_statement()) read_statement(*statement);
+    while (const std::optional<std::string_view> statement = next_statement()) {
+      if (lines_.is_unended()) check_last_statement(*statement);
+      read_statement(*statement);
+    }
+    if (mesh_.vertices() != 0 && mesh_.recorder().records() == 0 && !has_other_elements_)
+      input_.fail_at(0, "the file has vertices but no faces, so it may be cut short; if it is a cloud of "
+                        "points, save it as PLY or as a table");
     return mesh_.finish(/*first_index=*/1);
   }
 
@@ -65,9 +69,26 @@ private:
   [[nodiscard]] std::string_view keyword_of(const std::string& name, bool required) const {
     for (const Property& property : properties)
       if (same_ignoring_case(name, property.name)) return property.keyword;
-    if (name.empty() || !required) return {};
+    if (!required) return {};
     input_.fail_at(
         0, fmt::format("faces have no property {}; they have object, group and material", in_quotes(name)));
+  }
+
+  /// OBJ marks no end. But a last line with no line end shows a cut, unless it is a whole face or the like.
+  void check_last_statement(std::string_view rest) const {
+    const std::string_view keyword = take_word(rest);
+    bool is_cut = is_one_of(keyword, {"v", "vt", "vn"}) && !mesh_.awaits_vertices();
+    if (is_one_of(keyword, {"f"})) {
+      const auto slashes = [](std::string_view corner) { return std::ranges::count(corner, '/'); };
+      const std::string_view first = take_word(rest);
+      std::string_view last = first;
+      std::size_t corners = 1;
+      for (std::string_view word; !(word = take_word(rest)).empty(); ++corners) last = word;
+      is_cut = corners < 3 || slashes(last) < slashes(first) || (last.ends_with('/') && !first.ends_with('/'));
+    }
+    if (!is_cut) return;
+    if (is_one_of(keyword, {"v"})) take_point(rest, input_);  // whose error is more exact
+    input_.fail("the file is cut short within this line");
   }
 
   std::optional<std::string_view> next_statement() {
@@ -78,7 +99,9 @@ private:
     joined_ = statement;
     while (joined_.ends_with('\\')) {
       joined_.back() = ' ';
-      joined_ += without_comment(lines_.next().value_or(""));
+      const std::optional<std::string_view> next = lines_.next();
+      if (!next) input_.fail_at(0, "the file is cut short after a backslash");
+      joined_ += without_comment(*next);
       input_.check_length(joined_.size(), "the statement");
     }
     return joined_;
@@ -90,21 +113,22 @@ private:
       return mesh_.add_vertex(take_point(rest, input_));  // a weight or a colour may follow
     if (keyword == "f" || keyword == "F" || keyword == "fo") return read_face(rest);
     if (keyword.empty() || is_attribute(keyword) || keyword.starts_with("```")) return;
-    if (keyword == id_keyword_) id_ = trim(rest);
-    if (keyword == group_keyword_) group_ = trim(rest);
+    for (std::size_t k = 0; k < keywords_.size(); ++k)
+      if (keyword == keywords_[k]) labels_[k] = trim(rest);
     if (std::ranges::find(properties, keyword, &Property::keyword) != properties.end()) return;
 
     // A damaged vertex must not be skipped: every later index would be off by one.
     const auto is_word = [](char c) { return is_letter(c) || c == '_'; };
     if (!std::ranges::all_of(keyword, is_word) && keyword != "curv2")
       input_.fail(fmt::format("{} does not begin an OBJ statement", in_quotes(keyword)));
+    has_other_elements_ = true;
     mesh_.recorder().tally("ignored", input_.line(),
                            fmt::format("only faces are read, so {} is ignored", in_quotes(keyword)));
   }
 
   void read_face(std::string_view rest) {
     for (std::string_view word; !(word = take_word(rest)).empty();) mesh_.add_corner(vertex_of(word));
-    mesh_.end_face(id_, group_);
+    mesh_.end_face(labels_);
   }
 
   /// `corner` is v, v/vt, v/vt/vn or v//vn.
@@ -130,8 +154,10 @@ private:
   Input& input_;
   Lines lines_;
   Mesh mesh_;
-  std::string_view id_keyword_, group_keyword_;
-  std::string id_, group_, joined_;
+  std::vector<std::string_view> keywords_;  // that set each label
+  Labels labels_;
+  std::string joined_;
+  bool has_other_elements_ = false;
 };
 
 }  // namespace

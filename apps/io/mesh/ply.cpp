@@ -4,36 +4,43 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "columns/columns.hpp"
 #include "io/formats.hpp"
-#include "io/mesh/lines.hpp"
 #include "io/mesh/mesh.hpp"
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 
 namespace abut::io {
 namespace {
 
-/// A double holds every value of each of these exactly.
+/// A double holds every value of these exactly, but for those of 64 bits, so a label is kept as text.
 struct PlyType {
   std::string_view name, other_name;
   std::size_t bytes;
   double (*load)(const char*, std::endian);
+  std::string (*spell)(const char*, std::endian);
 };
 
 template <class Number>
 constexpr PlyType ply_type(std::string_view name, std::string_view other_name) {
   return {name, other_name, sizeof(Number),
-          [](const char* bytes, std::endian order) -> double { return number_at<Number>(bytes, order); }};
+          [](const char* bytes, std::endian order) { return static_cast<double>(number_at<Number>(bytes, order)); },
+          [](const char* bytes, std::endian order) {
+            using Wide = std::conditional_t<std::is_integral_v<Number>, Number, double>;
+            return fmt::format("{}", +Wide{number_at<Number>(bytes, order)});
+          }};
 }
 
 constexpr std::array ply_types = {
     ply_type<std::int8_t>("char", "int8"),    ply_type<std::uint8_t>("uchar", "uint8"),
     ply_type<std::int16_t>("short", "int16"), ply_type<std::uint16_t>("ushort", "uint16"),
     ply_type<std::int32_t>("int", "int32"),   ply_type<std::uint32_t>("uint", "uint32"),
-    ply_type<float>("float", "float32"),      ply_type<double>("double", "float64")};
+    ply_type<std::int64_t>("longlong", "int64"), ply_type<std::uint64_t>("ulonglong", "uint64"),
+ ply_type<float>("float", "float32"),      ply_type<double>("double", "float64")};
 
 struct PlyProperty {
   std::string name;
@@ -133,6 +140,7 @@ public:
     if (header_.byte_order) input_.stop_counting_lines();
     for (const PlyElement& element : header_.elements) {
       element_ = &element;
+      labelled_.clear();
       if (&element == vertices_)
         read_vertices();
       else if (element.holds_faces())
@@ -148,6 +156,7 @@ public:
 
 private:
   using Index = std::optional<std::size_t>;
+  using Size = std::pair<Index, double>;  // a property, and the radius for each 1 of it
 
   [[nodiscard]] const PlyElement* find_vertices() const {
     const auto is_vertex = [](const PlyElement& element) { return is_one_of(element.name, {"vertex"}); };
@@ -164,6 +173,7 @@ private:
   void read_vertices() {
     const std::array<Index, 3> axes = {element_->find("x"), element_->find("y"), element_->find("z")};
     if (!has_faces_) find_labels();
+    const auto [size, radius_per_size] = has_faces_ ? Size() : find_size();
     for (record_ = 0; record_ < element_->count; ++record_) {
       read_record(std::nullopt);
       Point point{};
@@ -173,11 +183,41 @@ private:
         if (std::isinf(point[d]) || (std::isnan(point[d]) && has_faces_))
           fail(fmt::format("{} is {}", "xyz"[d], point[d]));
       }
+      std::optional<double> radius;
+      if (size && std::ranges::none_of(point, [](double x) { return std::isnan(x); })) {
+        radius = values_[*size] * radius_per_size;
+        if (!valid(Sphere<3, double>{point, *radius}))
+          fail(fmt::format("the radius is {}, but a sphere needs one from 0, and no number beyond 1e150", *radius));
+      }
       if (has_faces_)
         mesh_.add_vertex(point);
       else
-        mesh_.add_point(point, label(id_), label(group_));
+        mesh_.add_point(point, radius, labels_);
     }
+  }
+
+  /// The property that makes spheres of a cloud's points. As in a table, --columns may choose it or leave it out.
+  Size find_size() {
+    const bool is_chosen = !options_.columns.empty() && !options_.prefer_header;
+    columns::Names roles, names;
+    for (const PlyProperty& property : element_->properties)
+      if (!is_chosen && !property.length_type) roles.push_back(names.emplace_back(property.name));
+    for (const std::string& choice : is_chosen ? options_.columns : columns::Names()) {
+      roles.push_back(choice.substr(0, choice.find('=')));
+      names.emplace_back(trim(std::string_view(choice).substr(choice.find('=') + 1)));
+    }
+    const std::vector<columns::Meaning> meanings = columns::meanings_of(roles);
+    using enum columns::Part;
+    for (const columns::Part part : {radius, diameter, vague_radius}) {
+      const auto found = std::ranges::find(meanings, part, &columns::Meaning::part);
+      if (found == meanings.end() || (part == vague_radius && options_.radius)) continue;
+      const std::string& name = names[found - meanings.begin()];
+      if (part == vague_radius)
+        input_.fail_at(0, fmt::format("the property {} may or may not give the size of each point; say --columns "
+                                      "x,y,z,r=NAME if it is the radius, or --columns x,y,z", in_quotes(name)));
+      return {find_property(name, true), part == diameter ? 0.5 : 1};
+    }
+    return {};
   }
 
   void read_faces() {
@@ -201,7 +241,7 @@ private:
         fail(fmt::format("the face uses vertex {}, but the file has {}, counted from 0", index, vertices));
       mesh_.add_corner(static_cast<std::size_t>(index));
     }
-    mesh_.end_face(label(id_), label(group_));
+    mesh_.end_face(labels_);
   }
 
   /// Any three vertices in a row are a triangle, but -1 begins a new strip, and so does a repeated vertex.
@@ -220,39 +260,48 @@ private:
         0, fmt::format("the element {} is ignored ({} in all)", in_quotes(element_->name), element_->count));
   }
 
+  [[nodiscard]] Index find_property(const std::string& name, bool required) const {
+    if (name.empty()) return std::nullopt;
+    if (element_->find(name) || !required) return element_->find(name);
+    std::vector<std::string> names;
+    for (const PlyProperty& property : element_->properties)
+      if (!property.length_type) names.push_back(property.name);
+    input_.fail_at(0, fmt::format("a {} has no property {}; it has {}", element_->name, in_quotes(name),
+                                  names.empty() ? "none" : in_quotes(names)));
+  }
+
   void find_labels() {
-    const auto find = [&](const std::string& name, bool required) -> Index {
-      if (name.empty()) return std::nullopt;
-      if (element_->find(name) || !required) return element_->find(name);
-      std::vector<std::string> names;
-      for (const PlyProperty& property : element_->properties)
-        if (!property.length_type) names.push_back(property.name);
-      input_.fail_at(0, fmt::format("a {} has no property {}; it has {}", element_->name, in_quotes(name),
-                                    names.empty() ? "none" : in_quotes(names)));
-    };
-    id_ = find(options_.id, options_.id_required);
-    if (!id_) id_ = find("id", false);
-    group_ = find(options_.group_by, true);
+    const Recorder& recorder = mesh_.recorder();
+    for (const std::string& name : recorder.label_names())
+      labelled_.push_back(find_property(name, recorder.requires_label(labelled_.size())));
+    if (!labelled_[0]) labelled_[0] = find_property("id", false);
+    labels_.assign(labelled_.size(), "");
   }
 
-  [[nodiscard]] std::string label(Index property) const {
-    return property ? fmt::format("{}", values_[*property]) : "";
-  }
-
-  /// Its single numbers go to `values_`, by property, and the one list that is wanted to `list_`.
+  /// Its single numbers go to `values_`, by property, and the one list that is wanted to `list_`. In text, a
+  /// record starts on a line of its own. It may go on over further lines, or leave numbers on its line unused;
+  /// to do both is the mark of a number that is missing.
   void read_record(Index wanted_list) {
-    if (!header_.byte_order) {
-      const std::optional<std::string_view> next = lines_.next_with_text();
-      if (!next) fail_at_end();
-      words_ = *next;
-    }
+    words_ = "";
+    record_lines_ = 0;
     values_.resize(element_->properties.size());
     for (std::size_t i = 0; i < values_.size(); ++i) {
       const PlyProperty& property = element_->properties[i];
       values_[i] = take_number(property.length_type ? *property.length_type : *property.type);
+      for (std::size_t k = 0; k < labelled_.size(); ++k)
+        if (labelled_[k] == i) labels_[k] = spell(*property.type, values_[i]);
       if (property.length_type) read_list(*property.type, values_[i], i == wanted_list);
     }
-    if (!words_.empty()) fail("the line has more numbers than the header states");
+    if (words_.empty()) return;
+    if (record_lines_ > 1) fail("the line above has fewer numbers than the header states");
+    mesh_.recorder().tally("extra", input_.line(), "numbers beyond those that the header states are ignored");
+  }
+
+  /// The number that was just taken.
+  [[nodiscard]] std::string spell(const PlyType& type, double value) const {
+    if (header_.byte_order) return type.spell(last_bytes_, *header_.byte_order);
+    constexpr double exact_below = 0x1p53;
+    return std::abs(value) < exact_below ? fmt::format("{}", value) : std::string(last_word_);
   }
 
   void read_list(const PlyType& type, double length, bool is_wanted) {
@@ -272,12 +321,16 @@ private:
   /// Text is read as a double whatever its stated type, which would only lose digits.
   double take_number(const PlyType& type) {
     if (header_.byte_order) {
-      const char* const bytes = take_bytes(input_, type.bytes);
-      if (!bytes) fail_at_end();
-      return type.load(bytes, *header_.byte_order);
+      last_bytes_ = take_bytes(input_, type.bytes);
+ if (!last_bytes_) fail_at_end();
+ return type.load(last_bytes_, *header_.byte_order);
     }
-    const std::string_view word = take_word(words_);
-    if (word.empty()) fail("the line has fewer numbers than the header states");
+    if (words_.empty()) {
+      words_ = lines_.next_with_text().value_or("");
+      if (words_.empty()) fail_at_end();
+      ++record_lines_;
+    }
+    const std::string_view word = last_word_ = take_word(words_);
     const std::optional<double> value = parse_plain_number(word, '.');
     if (!value)
       fail(in_quotes(word) +
@@ -304,8 +357,11 @@ private:
 
   const PlyElement* element_ = nullptr;  // the one being read
   std::size_t record_ = 0;
-  Index id_, group_;
-  std::string_view words_;
+  std::vector<Index> labelled_;  // the property of each label
+  Labels labels_;
+  std::string_view words_, last_word_;  // the rest of the line, and the last number in text
+  const char* last_bytes_ = nullptr;
+  std::size_t record_lines_ = 0;
   std::vector<double> values_, list_;
 };
 

@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include "io/formats.hpp"
-#include "io/mesh/lines.hpp"
 #include "io/mesh/mesh.hpp"
 
 namespace abut::io {
@@ -23,25 +22,39 @@ std::uint64_t facets_stated_in(std::string_view header) {
   return number_at<std::uint32_t>(header.data() + stl_comment_bytes, std::endian::little);
 }
 
-/// Whether a name given for --id or --group-by is that of a facet's one property.
-bool names_the_solid(const Input& input, const std::string& name, bool required) {
-  const bool is_solid = is_one_of(name, {"solid", "object"});
-  if (!is_solid && !name.empty() && required)
-    input.fail_at(0, fmt::format("facets have no property {}; they have only solid", in_quotes(name)));
-  return is_solid;
+/// Whether each label is a facet's one property, the name of its solid.
+std::vector<bool> labels_by_solid(const Input& input, const Recorder& recorder) {
+  std::vector<bool> by_solid;
+  for (const std::string& name : recorder.label_names()) {
+    by_solid.push_back(is_one_of(name, {"solid", "object"}));
+    if (!by_solid.back() && recorder.requires_label(by_solid.size() - 1))
+      input.fail_at(0, fmt::format("facets have no property {}; they have only solid", in_quotes(name)));
+  }
+  return by_solid;
+}
+
+/// Zeros, spaces or line ends, with which some programs fill a file up to a whole block.
+bool is_padding(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](char c) { return byte(c) <= ' '; });
+}
+
+/// Whether the next facet and all after it are padding.
+bool is_padding_to_the_end(Input& input) {
+  while (is_padding(input.text()))
+    if (input.text().size() > limits::line_bytes || !input.load_more()) return input.reaches_end();
+  return false;
 }
 
 class AsciiStlReader {
 public:
-  AsciiStlReader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
+  AsciiStlReader(Input& input, const ReadOptions& options) : input_(input), mesh_(input, options) {}
 
   Dataset read() {
     Lines lines(input_);
     while (std::optional<std::string_view> line = lines.next_with_text())
       while (!line->empty() && !line->starts_with('#')) read_statement(*line);
-    if (in_facet_ || (in_solid_ && mesh_.recorder().records() == 0))
-      input_.fail_at(0, "the file is cut short, and ends before a facet does");
-    if (in_solid_) mesh_.recorder().note(0, "there is no endsolid, so the file may be cut short");
+    if (in_facet_ || in_solid_)
+      input_.fail_at(0, fmt::format("the file is cut short, and ends before {}", in_facet_ ? "a facet does" : "its endsolid"));
     return mesh_.finish();
   }
 
@@ -61,14 +74,15 @@ private:
       skip_normal(rest);
     } else if (is_one_of(keyword, {"endfacet"})) {
       require(in_facet_, keyword, "outside a facet");
-      const std::string_view solid = solid_;
-      mesh_.add_face(corners_, is_id_ ? solid : "", is_group_ ? solid : "");
-      corners_.clear();
+      mesh_.add_face(corners_, labels_);
+corners_.clear();
       in_facet_ = false;
     } else if (is_one_of(keyword, {"solid", "endsolid"})) {
       require(!in_facet_, keyword, "before the last facet has ended");
       in_solid_ = is_one_of(keyword, {"solid"});
-      solid_ = trim(std::exchange(rest, ""));
+      for (std::size_t k = 0; k < labels_.size(); ++k)
+ if (by_solid_[k]) labels_[k] = trim(rest);
+ rest = "";
     } else if (is_one_of(keyword, {"color"})) {
       rest = "";
     } else if (!is_one_of(keyword, {"outer", "loop", "endloop"})) {
@@ -86,12 +100,10 @@ private:
   }
 
   Input& input_;
-  const ReadOptions& options_;
-  Mesh mesh_{input_, options_};
-  bool is_id_ = names_the_solid(input_, options_.id, options_.id_required);
-  bool is_group_ = names_the_solid(input_, options_.group_by, true);
+  Mesh mesh_;
+  std::vector<bool> by_solid_ = labels_by_solid(input_, mesh_.recorder());
+  Labels labels_ = Labels(by_solid_.size());
   bool in_solid_ = false, in_facet_ = false;
-  std::string solid_;
   std::vector<Point> corners_;
 };
 
@@ -110,11 +122,24 @@ bool looks_like_stl(std::string_view text) {
   return false;
 }
 
-// Text has no zero byte, and no control character where the count's highest byte would be.
-bool starts_like_binary_stl(std::string_view bytes) {
-  if (bytes.size() < stl_header_bytes) return false;
-  return static_cast<unsigned char>(bytes[stl_header_bytes - 1]) < '\t' ||
-         bytes.substr(0, stl_comment_bytes).ends_with('\0');
+/// Binary STL has no signature. Its length gives it away, unless it is damaged or comes through a pipe.
+bool looks_like_binary_stl(const Input& input, bool is_said_to_be) {
+  const std::string_view bytes = input.text();
+  if (has_length_of_binary_stl(input)) return true;
+  if (bytes.size() < stl_header_bytes || !encoding_marked_in(bytes).empty()) return false;
+  // Text has no zero byte, unless it is UTF-16 or UTF-32, and no control character where the count's highest
+  // byte would be.
+  if (byte(bytes[stl_header_bytes - 1]) >= '\t' && bytes[stl_comment_bytes - 1] != '\0') return false;
+  const auto zeros_from = [&](std::size_t at) {
+    std::size_t zeros = 0;
+    for (; at < stl_header_bytes; at += 2) zeros += bytes[at] == '\0' && bytes[at ^ 1] != '\0';
+    return zeros;
+  };
+  if (std::max(zeros_from(0), zeros_from(1)) > stl_header_bytes / 4) return false;
+  if (is_said_to_be || input.file_bytes() == 0) return true;
+  const std::uint64_t facets = facets_stated_in(bytes);
+  return stl_header_bytes + stl_facet_bytes * std::max<std::uint64_t>(facets, 1) <= input.file_bytes() &&
+         !is_padding(bytes.substr(stl_header_bytes)) && contains(bytes.substr(stl_header_bytes), {"", 1});
 }
 
 bool has_length_of_binary_stl(const Input& input) {
@@ -127,19 +152,19 @@ Dataset read_ascii_stl(Input& input, const ReadOptions& options) {
 }
 
 Dataset read_binary_stl(Input& input, const ReadOptions& options) {
-  names_the_solid(input, options.id, options.id_required);
-  names_the_solid(input, options.group_by, true);
   const std::uint64_t facets = facets_stated_in(input.text());
   if (facets > limits::records)
     input.fail_at(0, fmt::format("the file has more than the limit of {} records", limits::records));
   input.skip(stl_header_bytes, 0);
 
   Mesh mesh(input, options);
-  for (std::uint64_t facet = 0; facet < facets; ++facet) {
+  const Labels labels(labels_by_solid(input, mesh.recorder()).size());
+  // A program that writes as it goes leaves the count at 0, and the file's length then gives it.
+  for (std::uint64_t facet = 0; facets == 0 ? !is_padding_to_the_end(input) : facet < facets; ++facet) {
     const char* bytes = take_bytes(input, stl_facet_bytes);
     if (!bytes)
-      input.fail_at(0,
-                    fmt::format("this binary STL is cut short: it has {} of its {} facets", facet, facets));
+      input.fail_at(0, facets == 0 ? fmt::format("this binary STL is cut short within facet {}", facet)
+                    : fmt::format("this binary STL is cut short: it has {} of its {} facets", facet, facets));
     bytes += stl_normal_bytes;
     std::array<Point, 3> corners{};
     for (Point& corner : corners)
@@ -150,9 +175,9 @@ Dataset read_binary_stl(Input& input, const ReadOptions& options) {
           input.fail_at(0, fmt::format("in this binary STL, facet {} (counting from 0) has the coordinate {}",
                                        facet, coordinate));
       }
-    mesh.add_face(corners, "", "");
+    mesh.add_face(corners, labels);
   }
-  if (take_bytes(input, stl_facet_bytes))
+  if (!is_padding_to_the_end(input) && input.load(stl_facet_bytes))
     input.fail_at(0,
                   fmt::format("this binary STL goes on beyond the {} facets that its header states", facets));
   if (!input.text().empty())

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "io/limits.hpp"
+#include "io/input.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {

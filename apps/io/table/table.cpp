@@ -3,12 +3,14 @@
 #include <cmath>
 #include <functional>
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include "io/formats.hpp"
-#include "io/table/plain_rows.hpp"
+
 #include "io/table/row.hpp"
 #include "io/table/shape_maker.hpp"
+#include "io/table/summary_rows.hpp"
 
 namespace abut::io {
 namespace {
@@ -26,65 +28,144 @@ bool is_spreadsheet_error(std::string_view cell) {
          (cell.find_first_of("/!?#", 1) < cell.size() || cell == "#NV");
 }
 
+bool starts_like_comment(std::string_view line) {
+  while (line.starts_with(' ')) line.remove_prefix(1);
+  return line.starts_with('#') || line.starts_with("//") || line.starts_with('%');
+}
+
+/// The fast path: a row with no quotes and nothing odd in it is split and parsed in one pass.
+class PlainRows {
+public:
+  explicit PlainRows(const Layout& layout)
+      : layout_(layout), is_number_(layout.names.size()), texts_(layout.width) {
+    for (const std::size_t column : layout.geometry.columns) is_number_[column] = true;
+    for (const char c : {layout.delimiter, '\r', '\n', '"', '\t'}) ends_text_[byte(c)] = true;
+  }
+
+  /// Parses the row that starts `text`, its numbers going to `values`, and returns its length in bytes.
+  /// Returns 0 if the row is not plain or not all there. `decimal_mark` is 0 while it is unknown.
+  [[gnu::flatten]] std::size_t parse(std::string_view text, char decimal_mark, std::span<double> values) {
+    // No digit is ever taken for a decimal mark, so '0' lets only whole numbers through.
+    const char delimiter = layout_.delimiter;
+    const bool has_mark = decimal_mark != 0 && decimal_mark != delimiter;
+    const fast_float::parse_options options(fast_float::chars_format::general, has_mark ? decimal_mark : '0');
+    const char *at = text.data(), *const end = at + text.size();
+    if (starts_like_comment(text) || text.starts_with('|') || layout_.list != no_column) return 0;
+
+    for (std::size_t column = 0; column < texts_.size(); ++column) {
+      if (column != 0 && (at == end || *at != delimiter)) {
+        if (column < layout_.named_width) return 0;
+        break;
+      }
+      for (at += column != 0; at != end && *at == ' ';) ++at;
+      const char* const start = at;
+      at = is_number_[column] ? scan_number(at, end, options, values[column]) : scan_text(at, end);
+      if (!at) return 0;
+      texts_[column] = {start, at};
+    }
+    if (end - at < 2 || !is_line_end(*at)) return 0;
+    return static_cast<std::size_t>(at - text.data()) + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
+  }
+
+  /// A cell of the last row parsed; empty for no_column.
+  std::string_view operator[](std::size_t column) const {
+    return column == no_column ? "" : trim(texts_[column]);
+  }
+
+private:
+  // These two return where the cell ends, or null if it needs the careful path.
+  static const char* scan_number(const char* at, const char* end, fast_float::parse_options how, double& x) {
+    const auto [stop, error] = fast_float::from_chars_advanced(at, end, x, how);
+    return error == std::errc() && std::isfinite(x) ? stop : nullptr;
+  }
+
+  [[nodiscard]] const char* scan_text(const char* start, const char* end) const {
+    const char* at = start;
+    while (at != end && !ends_text_[byte(*at)]) ++at;
+    const bool may_sum_up = summary_label({start, at}) != SummaryLabel::none;
+    return may_sum_up || (at == start && layout_.delimiter == ' ') ? nullptr : at;
+  }
+
+  const Layout& layout_;
+  std::array<bool, 256> ends_text_{};
+  std::vector<char> is_number_;  // by column
+  std::vector<std::string_view> texts_;
+};
+
+/// A row's labels, as Recorder takes them.
+template <class Cells>
+struct RowLabels {
+  const Cells& cells;
+  const std::vector<std::size_t>& columns;
+
+  std::string_view operator[](std::size_t k) const { return cells[columns[k]]; }
+};
+
 class TableReader {
 public:
   TableReader(Input& input, const ReadOptions& options) : input_(input), options_(options) {}
 
   Dataset read() {
-    conversions_ = match_units(input_, options_, layout_, skip_units(), recorder_);
-    look_ahead_for_mark();
+    Units units(input_, options_, layout_, skip_rest_of_header(), recorder_);
+    look_ahead();
     const bool flat = layout_.geometry.dimensions == 2;
     if (layout_.geometry.radius == no_column)
-      flat ? read_rows<Box<2, double>>() : read_rows<Box<3, double>>();
+      flat ? read_rows<Box<2, double>>(units) : read_rows<Box<3, double>>(units);
     else
-      flat ? read_rows<Sphere<2, double>>() : read_rows<Sphere<3, double>>();
+      flat ? read_rows<Sphere<2, double>>(units) : read_rows<Sphere<3, double>>(units);
+    refuse_doubtful_rows();
+    units.settle(recorder_.dataset());
     return recorder_.finish();
   }
 
 private:
   template <class Shape>
-  void read_rows() {
+  void read_rows(Units& units) {
     // Growing the list by doubling would copy it, and at the peak need three times its memory.
-    constexpr std::uint64_t most_reserved =
-        1 << 24;  // a file that starts with blank lines must not claim all memory
+    // But a file that starts with blank lines must not claim it all.
+    constexpr std::uint64_t most_reserved = 1 << 24;
     const auto lines = static_cast<std::uint64_t>(std::ranges::count(input_.text(), '\n'));
     const std::uint64_t estimate =
         lines * (input_.file_bytes() + input_.file_bytes() / 20) / (input_.text().size() + 1);
     recorder_.shapes<Shape>().reserve(static_cast<std::size_t>(std::min(most_reserved, estimate)));
 
     PlainRows plain(layout_);
-    ShapeMaker maker(input_, layout_, values_);
-    const auto add = [&](const auto& cells) {
+    ShapeMaker maker(input_, layout_, values_, options_.wraps && units.degrees != Degrees::no, options_.edges);
+    const auto add = [&]<class Cells>(const Cells& cells) {
       totals_.add(columns_, values_);
-      for (const auto& [column, factor] : conversions_)
+      for (const auto& [column, factor] : units.conversions)
         values_[column] = decimal_product(values_[column], factor);
+      for (const std::size_t column : layout_.geometry.angles) refuse_rotation(column, cells[column]);
       Shape shape;
       maker.make(shape);
-      recorder_.add(shape, cells[layout_.id], cells[layout_.group]);
+      recorder_.add(shape, RowLabels<Cells>{cells, layout_.labels});
     };
     while (true) {
       while (const std::size_t bytes = plain.parse(input_.text(), mark_, values_)) {
         add(plain);
         input_.skip(bytes, 1);
       }
-      if (!split_next_row()) return;
+      if (!split_next_row()) break;
       if (parse_odd_row()) add(row_);
       input_.skip(row_.bytes, row_.lines);
     }
+    if (maker.has_crossed()) units.degrees = Degrees::yes;
   }
 
-  /// Passes over the units and rules under the header, and returns the units by column.
-  std::vector<const Unit*> skip_units() {
-    std::vector<const Unit*> units(layout_.names.size());
+  /// Passes over the units, rules and further names under the header, and returns the units by column.
+  columns::Names skip_rest_of_header() {
+    columns::Names units(layout_.names.size());
+    const auto is_unit_or_rule = [](std::string_view text) { return is_rule(text) || columns::unit_called(text); };
     for (; split_next_row(); input_.skip(row_.bytes, row_.lines)) {
       if (row_.width() == 0 || is_comment()) continue;
-      const auto is_unit_or_rule = [](std::string_view cell) { return is_rule(cell) || unit_called(cell); };
-      const bool is_record =
-          all_geometry(is_rule) && (!is_rule(row_[layout_.id]) || row_[columns_[0]].empty());
-      if (is_record || !all_geometry(is_unit_or_rule)) break;
-      for (const std::size_t column : columns_)
-        if (const Unit* const unit = unit_called(cell(column))) units[column] = unit;
-      tally("skipped as a row of units");
+      const bool is_record = all_geometry(is_rule) && (!is_rule(row_[id_]) || row_[columns_[0]].empty());
+      const bool has_names = repeats_header() || renames_columns();
+      if (is_record || !(has_names || all_geometry(is_unit_or_rule))) break;
+      for (const std::size_t column : columns_) {
+        const std::string text = has_names ? columns::stated_unit(cell(column)) : std::string(cell(column));
+        if (const columns::Unit* const unit = columns::unit_called(text)) units[column] = unit->name;
+      }
+      tally(has_names ? "skipped as a repeat of the header" : "skipped as a row of units");
     }
     return units;
   }
@@ -135,12 +216,16 @@ private:
   /// Deals with `row_`. True if it is a shape, whose numbers are then in `values_`.
   bool parse_odd_row() {
     if (row_.width() == 0 || is_comment()) return false;
-    const bool is_labelled = is_summary_label(row_[first_column_]) || is_summary_label(row_[layout_.id]);
-    if (const bool is_header = repeats_header(); is_header || is_total(is_labelled)) {
-      tally(is_header ? "skipped as a repeat of the header" : "skipped as a row of totals");
+    if (repeats_header()) {
+      tally("skipped as a repeat of the header");
+      return false;
+    }
+    if (is_summary()) {
+      tally("skipped as a row of totals");
       return false;
     }
     check_width();
+    if (starts_like_comment(input_.text()) && marked_rows_++ == 0) first_marked_line_ = input_.line();
     if (all_geometry(is_missing_value)) {
       recorder_.add_without_geometry();
       return false;
@@ -148,10 +233,6 @@ private:
     if (layout_.list != no_column && list_.width() != columns_.size())
       fail_in(layout_.list, in_quotes(row_[layout_.list]) + " is not a list of four numbers");
     for (const std::size_t column : columns_) values_[column] = parse_cell(column);
-    if (is_labelled)
-      tally("a row is labelled like a total, but is read as a shape: it does not sum the rows above");
-    if (row_[0].starts_with('#'))
-      tally("a row starts with #, but is read as a shape: it has all the numbers");
     return true;
   }
 
@@ -164,14 +245,44 @@ private:
     return std::ranges::all_of(columns_, [&](std::size_t column) { return holds(cell(column)); });
   }
 
-  /// An id may start with '#' too.
+  /// An id may start with '#' too, so a row that has its numbers is left for `refuse_doubtful_rows`.
   [[nodiscard]] bool is_comment() const {
     const std::string_view first = row_[0];
     if (first.starts_with("```")) return row_.width() == 1;
+    if (options_.comments) return *options_.comments && starts_like_comment(input_.text());
     if (!first.starts_with('#')) return false;
     if (columns_.front() == 0) return row_.width() == 1 || !is_spreadsheet_error(first);
     if (first == "#" && layout_.delimiter == ' ') return true;
     return row_.fields.size() < layout_.width && all_geometry(std::not_fn(is_number));
+  }
+
+  /// What only the whole table shows. If every row starts with '#', those are ids.
+  void refuse_doubtful_rows() const {
+    if (!options_.comments && marked_rows_ != 0 && marked_rows_ != recorder_.records())
+      input_.fail_at(first_marked_line_,
+                     "the row starts like a comment, but has the fields of a record; say --comments on if such "
+                     "rows are comments, or --comments off if they are records");
+    if (labelled_.may_sum_up(recorder_.records()))
+      input_.fail_at(labelled_.line,
+                     fmt::format("the table ends in rows labelled like {}, which may sum it up; say "
+                                 "--summary-rows skip if they do, or --summary-rows keep if they are records",
+                                 in_quotes(labelled_.label)));
+  }
+
+  void refuse_rotation(std::size_t column, std::string_view angle) const {
+    if (std::ranges::none_of(angle, [](char c) { return c >= '1' && c <= '9'; })) return;
+    fail_in(column, fmt::format("is {}, but abut's boxes are never rotated; give the corners of the box around "
+                                "each, or say --columns {} if the angle does not turn the box",
+                                printable(angle, 60), layout_.used_names()));
+  }
+
+  /// Whether the row names the geometry again in other words, as X does under POSITION_X.
+  [[nodiscard]] bool renames_columns() const {
+    return layout_.has_header && std::ranges::all_of(columns_, [&](std::size_t column) {
+      const columns::Meaning below = columns::meaning_of(cell(column));
+      const columns::Meaning above = columns::meaning_of(layout_.roles[column]);
+      return below.part != columns::Part::nothing && below.part == above.part && below.axis == above.axis;
+    });
   }
 
   [[nodiscard]] bool repeats_header() const {
@@ -181,16 +292,31 @@ private:
            });
   }
 
-  /// A label in the place of a number counts too, since that row is no shape.
-  bool is_total(bool is_labelled) {
-    const bool displaces_number = !all_geometry(std::not_fn(is_summary_label));
-    if (!is_labelled && !displaces_number) return false;
+  /// Whether the row surely sums up others. One that only may is left for `refuse_doubtful_rows`.
+  bool is_summary() {
+    const auto label = std::ranges::max_element(row_.fields, {}, summary_label);
+    if (summary_label(*label) == SummaryLabel::none) return false;
+    if (options_.skip_summaries) return *options_.skip_summaries;
+
+    const SummaryLabel heading = std::max(summary_label(row_[first_column_]), summary_label(row_[id_]));
+    // A label in the place of a number counts too, since that row is no shape.
+    const bool displaces_number =
+        !all_geometry([](std::string_view text) { return summary_label(text) != SummaryLabel::total; });
     std::vector<Totals::Cell> cells;
-    for (const std::size_t column : columns_)
-      if (const std::optional<double> value = parse_number(cell(column), mark()))
-        cells.push_back({column, *value, last_digit_of(cell(column), mark())});
-    return (!cells.empty() || displaces_number) &&
-           totals_.take_as_total(cells, cells.size() == columns_.size() ? 2 : 1);
+    for (std::size_t place = 0; place < columns_.size(); ++place)
+      if (const std::optional<double> value = parse_number(cell(columns_[place]), mark()))
+        cells.push_back({place, *value, last_digit_of(cell(columns_[place]), mark())});
+    const bool adds_up = (!cells.empty() || displaces_number) &&
+                         totals_.agree_with(cells, cells.size() == columns_.size() ? 2 : 1);
+    const bool is_total = adds_up && (heading == SummaryLabel::total || displaces_number);
+
+    if (is_total || !cells.empty())
+      labelled_.add(recorder_.records(), *label, !is_total && (adds_up || heading >= SummaryLabel::statistic));
+    if (is_total)
+      totals_.end_section();
+    else if (!cells.empty())
+      labelled_.count_as_record(input_.line());
+    return is_total;
   }
 
   void tally(std::string_view text) { recorder_.tally(text, input_.line(), text); }
@@ -198,34 +324,45 @@ private:
   /// A field too many or too few shifts the rest, which may then still look like numbers.
   void check_width() {
     const std::size_t fields = row_.fields.size();
-    std::size_t wanted = layout_.width;
-    if (row_.width() <= wanted) {
-      while (layout_.names[wanted - 1].empty()) --wanted;  // a header may end in bare delimiters
-      if (fields >= wanted) return;
-    }
-    const bool is_short = fields < wanted,
-               lacks_group = layout_.group != no_column && fields <= layout_.group;
-    if (is_short && fields > std::min(columns_.back(), layout_.list) && !lacks_group &&
-        layout_.delimiter != ' ')
-      return tally("a row is shorter than the header, and its last columns are taken to be empty");
+    const bool is_long = row_.width() > layout_.width;
+    if (!is_long && fields >= layout_.named_width) return;
+    const bool has_geometry = !is_long && fields > std::min(columns_.back(), layout_.list);
+    const auto is_there = [&](std::size_t column) { return column < fields; };
+    const bool has_groups = std::all_of(layout_.labels.begin() + 1, layout_.labels.end(), is_there);
+    if (has_geometry && (options_.pad_short_rows || (ends_in_text_ && has_groups && layout_.delimiter != ' ')))
+      return tally("a row is shorter than the header, and its last columns are empty");
 
     const char* const advice =
-        !layout_.has_header
+        has_geometry ? ", so its values may have shifted; if only its last fields are missing, say --pad-short-rows"
+        : !is_long ? ""
+        : !layout_.has_header
             ? "; name every column, with _ for one to ignore"
             : "; quote any value that holds the delimiter, or list every column with --columns";
     input_.fail(fmt::format("the row has {}, but {} names {}{}",
-                            counted(is_short ? fields : row_.width(), "field", "fields"),
-                            layout_.has_header ? "the header" : "--columns", wanted, is_short ? "" : advice));
+                            counted(is_long ? row_.width() : fields, "field", "fields"),
+                            layout_.has_header ? "the header" : "--columns",
+                            is_long ? layout_.width : layout_.named_width, advice));
   }
 
-  /// An early "1,234" may be settled by a later "0,5".
-  void look_ahead_for_mark() {
-    for (std::string_view rest = input_.text(); mark_ == 0 && !rest.empty(); rest.remove_prefix(row_.bytes)) {
-      if (row_.split(rest, input_.reaches_end(), layout_.delimiter) != Row::Status::complete) return;
+  /// Learns from the first window what a row cannot show by itself. An early "1,234" may be settled by a later
+  /// "0,5". And if only text follows the geometry, no number can have shifted into it in a short row.
+  void look_ahead() {
+    constexpr std::size_t rows_sampled = 100;
+    std::size_t rows = 0, whole_rows = 0;
+    bool ends_in_number = false;
+    for (std::string_view rest = input_.text(); (mark_ == 0 || rows < rows_sampled) && !rest.empty();
+         rest.remove_prefix(row_.bytes), ++rows) {
+      if (row_.split(rest, input_.reaches_end(), layout_.delimiter) != Row::Status::complete) break;
+      if (starts_like_comment(rest) && options_.comments.value_or(columns_.front() == 0 || row_.fields.size() < layout_.width))
+        continue;
       for (const std::size_t column : columns_)
-        if (mark_ == 0 && row_[column].find_first_of(".,") != npos && !is_comment())
-          mark_ = mark_shown_by(row_[column]);
+        if (mark_ == 0 && row_[column].find_first_of(".,") != npos) mark_ = mark_shown_by(row_[column]);
+      if (rows >= rows_sampled || row_.fields.size() < layout_.named_width) continue;
+      ++whole_rows;
+      for (std::size_t column = columns_.back() + 1; column < layout_.named_width; ++column)
+        ends_in_number |= is_number(row_[column]);
     }
+    ends_in_text_ = whole_rows != 0 && !ends_in_number;
   }
 
   double parse_cell(std::size_t column) {
@@ -270,11 +407,14 @@ private:
   const Layout layout_ = find_layout(input_, options_, recorder_);
   const std::vector<std::size_t>& columns_ = layout_.geometry.columns;
   const std::size_t first_column_ = layout_.delimiter == '|' && layout_.names[0].empty();  // 1 in Markdown
+  const std::size_t id_ = layout_.labels[0];
   char mark_ = options_.decimal_mark;  // 0 while no number has shown it
   Row row_{options_.quotes.value_or(true)}, list_{false};
   std::vector<double> values_ = std::vector<double>(layout_.names.size());  // of the last shape, by column
-  Conversions conversions_;
-  Totals totals_{values_.size()};
+  bool ends_in_text_ = false;
+  Totals totals_;
+  LabelledRows labelled_;
+  std::size_t marked_rows_ = 0, first_marked_line_ = 0;  // of the records that start like comments
 };
 
 }  // namespace

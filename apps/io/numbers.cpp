@@ -1,4 +1,4 @@
-#include "io/table/numbers.hpp"
+#include "io/numbers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -21,9 +21,8 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 bool take_thousands_separator(std::string_view& text, char decimal_mark) {
-  // The last is the no-break space of Windows-1252.
   const auto separators = {
-      decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019", "\xA0"};
+      decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
   return std::ranges::any_of(separators, [&](const char* separator) { return take_prefix(text, separator); });
 }
 
