@@ -4,9 +4,9 @@ find_package(Threads REQUIRED)
 
 # Everything but the parsing of arguments, so that tests can reach it.
 add_library(abut_commands STATIC
-  adjacent.cpp
   extra_columns.cpp
   generate.cpp
+  globe_search.cpp
   groups.cpp
   output.cpp
   pair_writer.cpp
@@ -17,6 +17,7 @@ add_library(abut_commands STATIC
   scene_choice.cpp
   search.cpp
   sorted_search.cpp
+  space.cpp
 
   compare/compare.cpp
   compare/measure.cpp

@@ -17,10 +17,11 @@
 #include <abut/version.h>
 
 #include "cli/help_text.hpp"
-#include "io/limits.hpp"
-#include "io/table/column_names.hpp"
-#include "io/table/geometry.hpp"
+#include "cli/period.hpp"
+#include "columns/columns.hpp"
+#include "io/input.hpp"
 #include "io/numbers.hpp"
+#include "io/table/row.hpp"
 #include "io/text.hpp"
 
 namespace abut::cli {
@@ -29,11 +30,12 @@ namespace {
 template <class Value>
 using Choices = std::vector<std::pair<std::string, Value>>;
 
+/// As in CSV, an entry that holds a comma goes in double quotes.
 std::vector<std::string> split_at_commas(const std::string& value) {
-  std::vector<std::string> entries;
-  std::istringstream list(value + ',');
-  for (std::string entry; std::getline(list, entry, ',');) entries.emplace_back(io::trim(entry));
-  return entries;
+  io::Row row(true);
+  if (row.split(value, true, ',') != io::Row::Status::complete || row.bytes != value.size())
+    throw UsageError(io::in_quotes(value) + " is not a list with commas between its entries");
+  return {row.fields.begin(), row.fields.end()};
 }
 
 /// Declares a command's options. It reads their values itself: CLI11 would take 010 for eight, round a
@@ -80,15 +82,26 @@ public:
   CLI::Option* unit(const char* name, std::string& target, const char* help) {
     return add(name, "U", help, "a unit, such as m, cm, ft, px or deg", [&target](const std::string& value) {
       target = value;
-      return io::unit_called(value) != nullptr;
+      return columns::unit_called(value) != nullptr;
     });
   }
 
+  CLI::Option* encoding(const char* name, std::string& target, const char* help) {
+    return add(name, "NAME", help, "an encoding that iconv knows, such as windows-1252",
+               [&target](const std::string& value) {
+                 target = value;
+                 return io::is_known_encoding(value);
+               });
+  }
+
   CLI::Option* list(const char* name, std::vector<std::string>& target, const char* help) {
-    return add(name, "NAMES", help, "", [&target](const std::string& value) {
+    const auto store = [&target](const std::string& value) {
       target = split_at_commas(value);
-      return true;
-    });
+      return std::ranges::count(target, "") == 0;
+    };
+    return add(name, "NAMES", help, "names with commas between", store)
+        ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+        ->delimiter(',');
   }
 
   template <class Value>
@@ -103,13 +116,19 @@ public:
     });
   }
 
-  CLI::Option* columns(const char* name, std::vector<std::string>& target, const char* help) {
+  CLI::Option* column_list(const char* name, std::vector<std::string>& target, const char* help) {
     return add(name, "NAMES", help, "", [&target, name](const std::string& value) {
       target = split_at_commas(value);
       std::vector<std::string> roles = target;
       for (std::string& role : roles) role.erase(std::min(role.find('='), role.size()));
-      if (std::ranges::any_of(roles, io::names_a_list)) return true;
-      if (const std::string fault = io::match_geometry(roles).fault; !fault.empty())
+      for (std::string& role : roles) {
+        const columns::Meaning meaning = columns::meaning_of(role);
+        if (meaning.part == columns::Part::list) return true;
+        // The reader judges these, since only the file shows whether the list is in the order of its columns.
+        if (meaning.part == columns::Part::named_size) role = std::string("size_") + "xyz"[meaning.axis];
+      }
+      if (const std::string fault = columns::match_geometry(roles, 0, columns::Expect::centers).fault;
+          !fault.empty())
         throw UsageError(fmt::format("in {}, {}", name, fault));
       return true;
     });
@@ -117,13 +136,16 @@ public:
 
   CLI::Option* period(const char* name, std::vector<double>& target, const char* help) {
     const char* const wanted =
-        "1, 2 or 3 lengths, or the 4 or 9 numbers of a cell's vectors, with commas between";
+        "1, 2 or 3 lengths, a cell's 3 lengths and 3 angles, or the 4 or 9 numbers of its vectors, with "
+        "commas between";
     return add(name, "X,Y", help, wanted, [&target](const std::string& value) {
       for (const std::string& entry : split_at_commas(value)) {
         const std::optional<double> number = io::parse_plain_number(entry, '.');
         if (!number || !std::isfinite(*number)) return false;
         target.push_back(*number);
       }
+      if (target.size() == 6) target = vectors_of_lengths_and_angles(target);
+      if (target.empty()) return false;
       return target.size() <= 3 ? std::ranges::min(target) >= 0 : target.size() == 4 || target.size() == 9;
     });
   }
@@ -156,7 +178,7 @@ void add_tuning_flags(Flags& flags, Options& options, const char* threads_help) 
 
 void add_format_flags(Flags& flags, io::ReadOptions& options) {
   using enum io::Format;
-  flags.columns(
+  flags.column_list(
       "--columns", options.columns,
       "Name every column in order (_ to ignore one), or pick\nfrom the header with NAME or ROLE=NAME");
   flags.choice("--format", "F", options.format,
@@ -184,12 +206,21 @@ void add_format_flags(Flags& flags, io::ReadOptions& options) {
   flags.choice("--quotes", "Q", options.quotes, {{"on", true}, {"off", false}},
                "off if quotation marks are just text; on if they\nenclose fields, even over lines that look "
                "like rows");
+  flags.encoding("--encoding", options.encoding, "Of text without a byte-order mark (default: UTF-8)");
+  flags.choice("--comments", "C", options.comments, {{"on", true}, {"off", false}},
+               "on or off: whether rows that start with # are comments");
+  flags.choice("--summary-rows", "S", options.skip_summaries, {{"skip", true}, {"keep", false}},
+               "skip or keep rows with labels such as Total and Mean");
+  flags.flag("--pad-short-rows", options.pad_short_rows, "A short row lacks only its last fields");
   flags.choice("--bbox", "FORM", options.bbox,
                {{"xywh", io::BoxForm::corner_and_size},
                 {"xyxy", io::BoxForm::corners},
                 {"cxcywh", io::BoxForm::center_and_size}},
                "xywh, xyxy or cxcywh: what a list of four numbers means");
-  flags.unit("--unit", options.unit, "The unit of columns that name none; others are converted to it");
+  flags.unit("--unit", options.unit,
+             "The unit of lengths that name none; others are converted\nto it. On the globe: deg, or a "
+             "length such as m");
+  flags.flag("--flat", options.flat, "Take longitude and latitude for plain x and y");
   flags.radius("--radius", options.radius,
                "Make a circle or sphere of each point; those up to 2R apart pair");
 }
@@ -224,7 +255,10 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
 
   Flags what(pairs, "What counts as a pair");
   add_overlap_flags(what, command.search);
-  what.text("--group-by", "NAME", command.read.group_by, "Pair only records that are equal in this column");
+  what.list("--group-by", command.read.group_by, "Pair only records that are equal in all these columns");
+  what.choice("--labels", "KIND", command.labels_are_numbers, {{"numbers", true}, {"text", false}},
+              "numbers or text: whether 0.5 and 0.50 are one group");
+  what.flag("--across-images", command.across_images, "Let COCO's annotations of different images pair");
   what.flag("--skip-adjacent", command.skip_adjacent, "Leave out faces of a mesh that share a vertex");
   what.period("--period", command.period,
               "Space wraps around at these lengths (0: not on that axis);\neach pair is then followed by b's "
@@ -241,7 +275,10 @@ CLI::App* add_pairs(CLI::App& app, PairsCommand& command) {
 
   Flags input(pairs, "Input");
   add_format_flags(input, command.read);
-  input.columns("--columns2", command.columns2, "--columns for FILE2 alone");
+  input.choice("--edges", "WAY", command.read.edges,
+               {{"shortest", io::Edges::shortest}, {"straight", io::Edges::straight}},
+               "shortest or straight: whether a line from longitude 170\nto -170 crosses 180 degrees");
+  input.column_list("--columns2", command.columns2, "--columns for FILE2 alone");
   add_dimensions_flag(input, command.read.dimensions, "2 ignores z; 3 uses GeoJSON's altitudes");
 
   Choices<Method> methods;

@@ -29,6 +29,9 @@ struct PairsCommand {
   Options search{.threads = 0};
   std::vector<double> period;  ///< empty in open space
   bool skip_adjacent = false;
+  bool across_images = false;
+  std::optional<bool>
+      labels_are_numbers;         ///< whether 0.5 and 0.50 are one label; if not set, that is an error
   std::vector<std::string> with;  ///< further columns
   bool count = false;
   bool raw_ids = false;

@@ -9,6 +9,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/period.hpp"
+#include "cli/space.hpp"
 #include "io/dataset.hpp"
 
 namespace abut::cli {
@@ -18,8 +19,9 @@ public:
   /// Throws UsageError if --with names something that it cannot give.
   static void check(const PairsCommand& command);
 
-  /// With one file, `second` is `first`. All three must outlive this.
-  ExtraColumns(const PairsCommand& command, const io::Dataset& first, const io::Dataset& second);
+  /// With one file, `second` is `first`. The datasets must outlive this.
+  ExtraColumns(const PairsCommand& command, const Space& space, const io::Dataset& first,
+               const io::Dataset& second);
 
   /// A comma and a name for each column; empty if there are none.
   [[nodiscard]] const std::string& header() const { return header_; }
@@ -31,15 +33,21 @@ public:
   char* write(const ImagePair<3>& pair, char* to) const;
 
 private:
-  enum class Column { distance, iou, group };
+  enum class Kind { distance, iou, label };
+  struct Column {
+    Kind kind;
+    io::TextColumn labels{};  // as fields of CSV
+  };
 
-  [[nodiscard]] double measure(Column column, const ImagePair<3>& pair) const;
+  void add_labels(const std::string& title, const io::TextColumn& labels, bool guard_formulas);
 
+  [[nodiscard]] double measure(Kind kind, const ImagePair<3>& pair) const;
+
+  Space space_;
   const io::Dataset &first_, &second_;
   std::size_t shifts_ = 0;
   CellVectors cell_{};
   std::vector<Column> columns_;
-  io::TextColumn groups_;  // as fields of CSV
   std::string header_;
   std::size_t longest_ = 0;
 };

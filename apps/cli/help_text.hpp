@@ -26,9 +26,10 @@ by --id, else by a column called id, else by its number from 0.
 Examples:
   abut pairs boxes.csv --sorted -o pairs.csv
   abut pairs mesh.stl --skip-adjacent --count
-  abut pairs labels.csv --group-by filename
-  abut pairs coco.json --group-by image_id --with iou,group
+  abut pairs labels.csv --group-by filename,class
+  abut pairs coco.json --with iou
   abut pairs points.csv --radius 0.5 --with distance
+  abut pairs places.geojson --radius 250 --unit m
   abut pairs grains.csv --period 20,20,0
   abut pairs zones.geojson shops.csv --id name --id2 address
   abut pairs no_header.txt --columns id,xmin,ymin,xmax,ymax

@@ -11,6 +11,8 @@
 #include <abut/shapes.hpp>
 
 #include "io/dataset.hpp"
+#include "io/globe.hpp"
+#include "io/numbers.hpp"
 
 namespace abut::cli {
 
@@ -26,6 +28,21 @@ Box<D, double> moved(Box<D, double> box, const io::Point& offset) {
 template <std::size_t D>
 Sphere<D, double> moved(Sphere<D, double> sphere, const io::Point& offset) {
   for (std::size_t d = 0; d < D; ++d) sphere.center[d] += offset[d];
+  return sphere;
+}
+
+/// Moved east by whole turns, in decimal, so that the longitudes 350.1 and -9.9 are the same.
+template <std::size_t D>
+Box<D, double> turned(Box<D, double> box, double turns) {
+  if (turns == 0) return box;
+  box.min[0] = io::decimal_sum(box.min[0], turns * io::full_turn);
+  box.max[0] = std::max(box.min[0], io::decimal_sum(box.max[0], turns * io::full_turn));
+  return box;
+}
+
+template <std::size_t D>
+Sphere<D, double> turned(Sphere<D, double> sphere, double turns) {
+  if (turns != 0) sphere.center[0] = io::decimal_sum(sphere.center[0], turns * io::full_turn);
   return sphere;
 }
 

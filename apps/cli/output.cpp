@@ -9,8 +9,10 @@
 
 #include <fmt/format.h>
 
+#include "cli/commands.hpp"
 #include "cli/platform.hpp"
 #include "io/platform.hpp"
+#include "io/text.hpp"
 
 namespace abut::cli {
 namespace {
@@ -33,9 +35,26 @@ std::optional<fs::path> file_to_replace(fs::path path) {
   return std::nullopt;
 }
 
+/// The next program would take the file for what its name says.
+void refuse_name_of_another_format(const std::string& path) {
+  const std::size_t dot = path.rfind('.');
+  if (dot == std::string::npos) return;
+  const std::string_view extension = std::string_view(path).substr(dot + 1);
+  if (io::is_one_of(extension,
+                    {"tsv",  "tab",     "json", "jsonl", "ndjson",  "geojson", "xml",  "yaml", "yml",
+                     "html", "parquet", "pq",   "arrow", "feather", "orc",     "avro", "xls",  "xlsx",
+                     "ods",  "npy",     "npz",  "pkl",   "pickle",  "h5",      "hdf5", "mat",  "rds",
+                     "db",   "sqlite",  "gpkg", "shp",   "kml",     "obj",     "stl",  "ply",  "png",
+                     "svg",  "pdf",     "gz",   "bz2",   "xz",      "zst",     "zip",  "7z"}))
+    throw UsageError(fmt::format(
+        "abut writes CSV, and cannot write .{} files; name the output as in -o pairs.csv, and convert that",
+        extension));
+}
+
 }  // namespace
 
 Output::Output(const std::string& path) : name_(path) {
+  refuse_name_of_another_format(path);
   if (path.empty() || path == "-" || path == "/dev/stdout") {
     name_ = "standard output";
     file_ = stdout;

@@ -61,8 +61,10 @@ PairWriter::PairWriter(Output& output, const Names& first, const Names& second, 
       first_(first),
       second_(second),
       extras_(extras),
-      buffer_(bytes_per_write + first.longest() + second.longest() + 2 + extras.longest() + Names::overrun) {
-  output_.write("a,b" + extras.header() + '\n');
+      buffer_(extras.header().size() + bytes_per_write + first.longest() + second.longest() + 2 +
+              extras.longest() + Names::overrun) {
+  // The header waits in the buffer, so that a search that is refused prints nothing.
+  used_ = ("a,b" + extras.header() + '\n').copy(buffer_.data(), buffer_.size());
 }
 
 template <class AnyPair, class Extras>

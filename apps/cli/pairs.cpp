@@ -3,10 +3,10 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include "cli/adjacent.hpp"
 #include "cli/commands.hpp"
 #include "cli/extra_columns.hpp"
 #include "cli/output.hpp"
@@ -14,7 +14,8 @@
 #include "cli/period.hpp"
 #include "cli/progress.hpp"
 #include "cli/search.hpp"
-#include "io/table/column_names.hpp"
+#include "cli/space.hpp"
+#include "io/globe.hpp"
 
 namespace abut::cli {
 namespace {
@@ -31,6 +32,7 @@ io::ReadOptions options_for_first(const PairsCommand& command) {
   options.keep_ids = !command.count;
   options.keep_corners = command.skip_adjacent;
   options.prefer_header = command.file2 && command.columns2.empty();  // --columns may be meant for the other
+  options.wraps = command.period.empty() || command.period[0] == io::full_turn;
   return options;
 }
 
@@ -42,30 +44,6 @@ io::ReadOptions options_for_second(const PairsCommand& command) {
   return options;
 }
 
-void require_same_space(const PairsCommand& command, const io::Dataset& first, const io::Dataset& second,
-                        Progress& progress) {
-  if (first.size() == 0 || second.size() == 0) return;
-  if (first.dimensions() != second.dimensions())
-    throw std::runtime_error(fmt::format("{} is {}D but {} is {}D; --dim 2 compares them by x and y alone",
-                                         command.file, first.dimensions(), *command.file2,
-                                         second.dimensions()));
-  const auto differ = [](const std::string& a, const std::string& b) {
-    return !a.empty() && !b.empty() && a != b;
-  };
-  if (differ(first.unit, second.unit)) {
-    const std::string clash =
-        fmt::format("{} is in {} but {} is in {}", command.file, first.unit, *command.file2, second.unit);
-    if (io::unit_called(first.unit)->metres != 0 && io::unit_called(second.unit)->metres != 0)
-      throw std::runtime_error(fmt::format("{0}; --unit {1} brings both to {1}", clash, first.unit));
-    progress.note(clash + ", and neither can be turned into the other");
-  }
-  // Two systems may differ by less than a metre, so this is no error.
-  if (differ(first.crs, second.crs))
-    progress.note(
-        fmt::format("{} is in {} but {} is in {}, and nothing is reprojected; to do that, use ogr2ogr -t_srs",
-                    command.file, first.crs, *command.file2, second.crs));
-}
-
 /// With one file, `second` is `first`.
 void require_flags_to_apply(const PairsCommand& command, const io::Dataset& first,
                             const io::Dataset& second) {
@@ -75,53 +53,101 @@ void require_flags_to_apply(const PairsCommand& command, const io::Dataset& firs
                                          first.is_mesh ? *command.file2 : command.file));
 }
 
-std::unique_ptr<Search> search_for(const PairsCommand& command, const io::Dataset& first,
-                                   const io::Dataset* second) {
-  std::unique_ptr<Search> search = make_search(first, second, command.search);
-  if (!command.skip_adjacent) return search;
-  return without_adjacent(std::move(search), first, second ? *second : first);
+/// Whether two faces have a corner at the same place. Vertex numbers would not do: STL has none, and other
+/// formats repeat a vertex along a crease or a seam.
+bool share_a_vertex(const io::Dataset& first, const io::Dataset& second, Pair faces) {
+  std::span<const io::Point> few = first.corners_of(faces.a), many = second.corners_of(faces.b);
+  if (few.size() > many.size()) std::swap(few, many);
+  // The cap of a cylinder meets every side, and has as many corners.
+  constexpr std::size_t most_corners_to_scan = 16;
+  if (many.size() <= most_corners_to_scan) return std::ranges::find_first_of(few, many) != few.end();
+  return std::ranges::any_of(
+      few, [&](const io::Point& corner) { return std::ranges::binary_search(many, corner); });
 }
 
-void write_pairs(const PairsCommand& command, Search& search, const io::Dataset& first,
-                 const io::Dataset* second, Output& output, Progress& progress) {
-  const Names first_names(first, !command.raw_ids);
-  const Names second_names = second ? Names(*second, !command.raw_ids) : Names({}, false);
-  if (output.is_terminal()) progress.stop();
-  const ExtraColumns extras(command, first, second ? *second : first);
-  PairWriter writer(output, first_names, second ? second_names : first_names, extras);
-
-  std::uint64_t written = 0;
-  const auto write = [&](std::span<const Pair> pairs) {
-    writer.write(pairs);
-    progress.set_count(written += pairs.size());
-  };
-  if (command.search.sorted) {
-    // With several pairs to a shape in each portion, searching again costs less than writing them.
-    const std::size_t shapes = first.size() + (second ? second->size() : 0);
-    stream_sorted(search, std::max(std::size_t{1} << 21, 8 * shapes), write);
-  } else {
-    search.stream(0, search.size(), write);
+/// The command, with its files read and found to agree.
+class PairsJob {
+public:
+  PairsJob(const PairsCommand& command, Output& output, Progress& progress)
+      : command_(command),
+        output_(output),
+        progress_(progress),
+        first_(read_with_progress(command.file, options_for_first(command), progress)) {
+    if (command.file2) second_ = read_with_progress(*command.file2, options_for_second(command), progress);
+    require_flags_to_apply(command, first_, other());
+    space_ = settle_space(command, first_, second_ ? *second_ : first_);
+    labels_ = label_shapes(command, first_, second());
   }
-  writer.flush();
-}
 
-void write_periodic_pairs(const PairsCommand& command, const io::Dataset& first, const io::Dataset* second,
-                          Output& output, Progress& progress) {
-  std::vector<ImagePair<3>> pairs = find_in_period(first, second, command.period, command.search);
-  if (command.skip_adjacent)
-    std::erase_if(pairs, [&](const ImagePair<3>& pair) {
-      return pair.shift == decltype(pair.shift){} &&
-             share_a_vertex(first, second ? *second : first, {pair.a, pair.b});
-    });
-  progress.stop();
-  if (command.count) return output.write(fmt::format("{}\n", pairs.size()));
-  const Names first_names(first, !command.raw_ids);
-  const Names second_names = second ? Names(*second, !command.raw_ids) : Names({}, false);
-  const ExtraColumns extras(command, first, second ? *second : first);
-  PairWriter writer(output, first_names, second ? second_names : first_names, extras);
-  writer.write(pairs);
-  writer.flush();
-}
+  void print_count() {
+    std::uint64_t count = 0;
+    if (command_.period.empty())
+      count = open_search()->count();
+    else
+      stream_periodic([&](std::span<const ImagePair<3>> pairs) { count += pairs.size(); });
+    progress_.stop();
+    output_.write(fmt::format("{}\n", count));
+  }
+
+  void print_pairs() {
+    const Names first_names(first_, !command_.raw_ids);
+    const Names second_names = second_ ? Names(*second_, !command_.raw_ids) : Names({}, false);
+    const ExtraColumns extras(command_, space_, first_, other());
+    if (output_.is_terminal()) progress_.stop();
+    PairWriter writer(output_, first_names, second_ ? second_names : first_names, extras);
+
+    std::uint64_t written = 0;
+    const auto write = [&](auto pairs) {
+      writer.write(pairs);
+      progress_.set_count(written += pairs.size());
+    };
+    if (!command_.period.empty()) {
+      stream_periodic(write);
+    } else if (const std::unique_ptr<Search> search = open_search(); command_.search.sorted) {
+      // With several pairs to a shape in each portion, searching again costs less than writing them.
+      const std::size_t shapes = first_.size() + (second_ ? second_->size() : 0);
+      stream_sorted(*search, std::max(std::size_t{1} << 21, 8 * shapes), write);
+    } else {
+      search->stream(0, search->size(), write);
+    }
+    writer.flush();
+  }
+
+private:
+  [[nodiscard]] const io::Dataset* second() const { return second_ ? &*second_ : nullptr; }
+
+  /// The file that each pair's `b` is from.
+  [[nodiscard]] const io::Dataset& other() const { return second_ ? *second_ : first_; }
+
+  /// The search without --period.
+  [[nodiscard]] std::unique_ptr<Search> open_search() {
+    std::unique_ptr<Search> search = search_in(space_, first_, second(), std::move(labels_), command_.search);
+    if (!command_.skip_adjacent) return search;
+    return filtered(std::move(search),
+                    [this](Pair faces) { return !share_a_vertex(first_, other(), faces); });
+  }
+
+  void stream_periodic(const ImagePairSink& sink) const {
+    std::vector<ImagePair<3>> kept;
+    const auto without_adjacent = [&](std::span<const ImagePair<3>> pairs) {
+      kept.clear();
+      for (const ImagePair<3>& pair : pairs)
+        if (pair.shift != decltype(pair.shift){} || !share_a_vertex(first_, other(), {pair.a, pair.b}))
+          kept.push_back(pair);
+      sink(kept);
+    };
+    stream_in_period(first_, second(), labels_, command_.period, command_.search,
+                     command_.skip_adjacent ? without_adjacent : sink);
+  }
+
+  const PairsCommand& command_;
+  Output& output_;
+  Progress& progress_;
+  io::Dataset first_;
+  std::optional<io::Dataset> second_;
+  Space space_;
+  Labels labels_;
+};
 
 }  // namespace
 
@@ -129,24 +155,9 @@ void run(const PairsCommand& command) {
   check_usage(command);
   Output output(command.output);  // first, so that a bad path fails before the long work
   Progress progress;
-
-  const io::Dataset first = read_with_progress(command.file, options_for_first(command), progress);
-  std::optional<io::Dataset> other;
-  if (command.file2) other = read_with_progress(*command.file2, options_for_second(command), progress);
-  const io::Dataset* const second = other ? &*other : nullptr;
-  if (second) require_same_space(command, first, *second, progress);
-  require_flags_to_apply(command, first, second ? *second : first);
-
+  PairsJob job(command, output, progress);
   progress.begin("Searching", "pairs");
-  if (!command.period.empty()) {
-    write_periodic_pairs(command, first, second, output, progress);
-  } else if (command.count) {
-    const std::uint64_t count = search_for(command, first, second)->count();
-    progress.stop();
-    output.write(fmt::format("{}\n", count));
-  } else {
-    write_pairs(command, *search_for(command, first, second), first, second, output, progress);
-  }
+  command.count ? job.print_count() : job.print_pairs();
   output.commit();
 }
 

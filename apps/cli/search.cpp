@@ -6,8 +6,6 @@
 
 #include <abut/pair_finder.hpp>
 
-#include "cli/groups.hpp"
-
 namespace abut::cli {
 namespace {
 
@@ -62,12 +60,42 @@ private:
   std::vector<Pair> batch_;
 };
 
+class FilteredSearch final : public Search {
+public:
+  FilteredSearch(std::unique_ptr<Search> search, std::function<bool(Pair)> keep)
+      : keep_(std::move(keep)), search_(std::move(search)) {}
+
+  [[nodiscard]] std::uint32_t size() const override { return search_->size(); }
+
+  std::uint64_t count() override {
+    std::uint64_t total = 0;
+    stream(0, size(), [&](std::span<const Pair> pairs) { total += pairs.size(); });
+    return total;
+  }
+
+  void stream(std::uint32_t begin, std::uint32_t end, const PairSink& sink) override {
+    search_->stream(begin, end, [&](std::span<const Pair> pairs) {
+      kept_.clear();
+      for (const Pair pair : pairs)
+        if (keep_(pair)) kept_.push_back(pair);
+      sink(kept_);
+    });
+  }
+
+private:
+  std::function<bool(Pair)> keep_;  // first, since it may own the shapes that are searched
+  std::unique_ptr<Search> search_;
+  std::vector<Pair> kept_;
+};
+
 }  // namespace
 
-std::unique_ptr<Search> make_search(const io::Dataset& first, const io::Dataset* second,
+std::unique_ptr<Search> filtered(std::unique_ptr<Search> search, std::function<bool(Pair)> keep) {
+  return std::make_unique<FilteredSearch>(std::move(search), std::move(keep));
+}
+
+std::unique_ptr<Search> make_search(const io::Shapes& first, const io::Shapes* second, Labels labels,
                                     const Options& options) {
-  const io::TextColumn no_labels;
-  Labels labels = number_labels(first.groups, second ? second->groups : no_labels);
   Options unsorted = options;
   unsorted.sorted = false;
 
@@ -78,7 +106,7 @@ std::unique_ptr<Search> make_search(const io::Dataset& first, const io::Dataset*
     else  // one of them is empty, so there are no pairs
       return std::make_unique<TypedSearch<A, A>>(a, std::span<const A>(), true, Labels(), unsorted);
   };
-  return std::visit(make, first.shapes, (second ? *second : first).shapes);
+  return std::visit(make, first, second ? *second : first);
 }
 
 }  // namespace abut::cli

@@ -10,6 +10,7 @@
 #include <abut/options.hpp>
 #include <abut/pair.hpp>
 
+#include "cli/groups.hpp"
 #include "io/dataset.hpp"
 
 namespace abut::cli {
@@ -35,10 +36,13 @@ public:
   virtual void stream(std::uint32_t begin, std::uint32_t end, const PairSink& sink) = 0;
 };
 
-/// `second` may be null. The datasets must outlive the result, and those with shapes must have the same
-/// dimensions. Records pair only within their groups, if they have any. `options.sorted` is ignored.
-std::unique_ptr<Search> make_search(const io::Dataset& first, const io::Dataset* second,
+/// A search of flat space. `second` may be null. The shapes must outlive the result, and two lists that are
+/// not empty must have the same dimensions. `options.sorted` is ignored.
+std::unique_ptr<Search> make_search(const io::Shapes& first, const io::Shapes* second, Labels labels,
                                     const Options& options);
+
+/// Only those of its pairs for which `keep` is true.
+std::unique_ptr<Search> filtered(std::unique_ptr<Search> search, std::function<bool(Pair)> keep);
 
 /// Passes on every pair in ascending order, holding no more than `most_held` at a time, or one shape's pairs
 /// if those are more. It searches again for each such portion.

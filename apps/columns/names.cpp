@@ -16,6 +16,8 @@ using Words = std::span<const std::string>;
 /// Anything longer is prose.
 constexpr std::size_t longest_name = 100;
 constexpr std::size_t columns_of_a_box = 4;
+/// A tag says whose box it is, as "ground truth" does. More words may well say something else of it.
+constexpr std::size_t most_words_in_tag = 3;
 
 constexpr auto known_units = std::to_array<Unit>({
     {"km", "kilometre kilometer", 1e3},
@@ -197,8 +199,9 @@ void find_tagged_box(const std::vector<Names>& words, std::vector<Meaning>& mean
     for (std::size_t cut = 1; cut < words[column].size(); ++cut) {
       const std::string head = joined(Words(words[column]).first(cut));
       const std::string tail = joined(Words(words[column]).subspan(cut));
-      if (is_known(look_up(tail))) by_tag[head][column] = look_up(tail);
-      if (is_known(look_up(head))) by_tag[tail][column] = look_up(head);
+      if (cut <= most_words_in_tag && is_known(look_up(tail))) by_tag[head][column] = look_up(tail);
+      if (words[column].size() - cut <= most_words_in_tag && is_known(look_up(head)))
+        by_tag[tail][column] = look_up(head);
     }
   std::erase_if(by_tag, [](const auto& tag) { return tag.second.size() < columns_of_a_box; });
   if (by_tag.size() != 1) return;

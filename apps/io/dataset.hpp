@@ -77,12 +77,12 @@ struct Dataset {
   std::vector<TextColumn> groups;      ///< For each name in ReadOptions::group_by, each shape's value.
   std::vector<std::string> notes;      ///< What the reader left out or converted: show these to the user.
 
-  // Of COCO.
-  TextColumn images;  ///< Each shape's image; empty if the file names none.
+  TextColumn images;  ///< Each shape's image in COCO; empty if the file names none.
   std::map<std::string, std::string> image_files;  ///< The file of each image that is listed.
+  std::string image_column;  ///< Of a table: the column whose name suggests that it gives an image, if any.
 
   bool in_degrees = false;  ///< Whether x is a longitude and y a latitude. A box may then end beyond 180.
-  std::string crs;  ///< The coordinate reference system, if the file has one.
+  std::string crs;          ///< The coordinate reference system, if the file has one.
   std::string unit;  ///< Of the coordinates and sizes, if known. With `in_degrees`, of the radii alone.
 
   /// What became of ReadOptions::columns. It is overruled by a header that it would have read otherwise.

@@ -31,7 +31,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {"\0\0\x27\x0A"sv, "a Shapefile", by_ogr2ogr},
     {"SQLite format 3", "a GeoPackage or another SQLite database", by_ogr2ogr},
     {"PAR1\x15", "Parquet",
-      "convert it, as in: python3 -c \"import pandas; pandas.read_parquet('FILE').to_csv('out.csv')\""},
+     "convert it, as in: python3 -c \"import pandas; pandas.read_parquet('FILE').to_csv('out.csv')\""},
 });
 
 bool is_count(std::string_view line) {
@@ -141,19 +141,21 @@ std::string way_for_dump(std::string_view text) {
            period_of_dump(text, contains(names, " z ") ? 3 : 2);
   return "for its first frame, with the Python package ASE: python3 -c \"import ase.io; "
          "[print(*p) for p in ase.io.read('FILE', 0, 'lammps-dump-text').positions]\""
-         " | abut pairs - --columns x,y,z" + period_of_dump(text, 3) + " --radius R";
+         " | abut pairs - --columns x,y,z" +
+         period_of_dump(text, 3) + " --radius R";
 }
 
 /// The cell follows the atoms, perhaps beyond what has been loaded, and its diagonal comes first.
 constexpr std::string_view way_for_gro =
     "for its first frame: awk 'NR == 2 { n = $1 + 2 } NR > 2 && NR <= n { print substr($0, 21, 8), "
     "substr($0, 29, 8), substr($0, 37, 8) }' FILE | abut pairs - --columns x,y,z --period=$(awk -v OFS=, "
-    "'NR == 2 { n = $1 + 3 } NR == n { print $1, $4 + 0, $5 + 0, $6 + 0, $2, $7 + 0, $8 + 0, $9 + 0, $3 }' FILE)"
+    "'NR == 2 { n = $1 + 3 } NR == n { print $1, $4 + 0, $5 + 0, $6 + 0, $2, $7 + 0, $8 + 0, $9 + 0, $3 }' "
+    "FILE)"
     " --radius R";
 
 /// Whether a cell in the first rows is WKT of one of those types.
 bool holds_wkt_of(std::string_view text, std::initializer_list<std::string_view> types) {
-constexpr std::size_t bytes_looked_at = 1 << 16;
+  constexpr std::size_t bytes_looked_at = 1 << 16;
   text = text.substr(0, bytes_looked_at);
   for (std::size_t at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
     std::string_view cell = text.substr(0, at);
@@ -196,13 +198,17 @@ std::string advice_on_text(std::string_view text, std::string_view file_name) {
   const std::string_view first = take_line(text), second = take_line(text), third = take_line(text);
   if (is_count(second) && is_gro_atom(third)) return advice_on("a GROMACS GRO file", way_for_gro, file_name);
   if (!is_count(first) || is_xyz_atom(second) || !is_xyz_atom(third)) return "";
-  return advice_on("an XYZ file of atoms",
-                   "for its first frame: awk 'NR == 1 { n = $1 + 2 } NR > 2 && NR <= n { print $2, $3, $4 }' FILE"
-                   " | abut pairs - --columns x,y,z" + period_of_xyz(second) + " --radius R",
-                   file_name);
+  return advice_on(
+      "an XYZ file of atoms",
+      "for its first frame: awk 'NR == 1 { n = $1 + 2 } NR > 2 && NR <= n { print $2, $3, $4 }' FILE"
+      " | abut pairs - --columns x,y,z" +
+          period_of_xyz(second) + " --radius R",
+      file_name);
 }
 
-std::string advice_on_topojson(std::string_view file_name) { return advice_on("TopoJSON", by_ogr2ogr, file_name); }
+std::string advice_on_topojson(std::string_view file_name) {
+  return advice_on("TopoJSON", by_ogr2ogr, file_name);
+}
 
 bool holds_wkt_outline(std::string_view text) {
   return holds_wkt_of(text, {"linestring", "polygon", "multipoint", "multilinestring", "multipolygon"});

@@ -41,6 +41,11 @@ std::array<double, 2> magnitudes_of(const Dataset& dataset) {
 
 }  // namespace
 
+bool is_length(std::string_view unit) {
+  const columns::Unit* const known = columns::unit_called(unit);
+  return known && known->metres != 0;
+}
+
 bool fits_globe(const Dataset& dataset) {
   const auto [x, y] = magnitudes_of(dataset);
   return x <= full_turn + overshoot && y <= pole + overshoot;
@@ -59,22 +64,24 @@ void settle_degrees(const Input& input, Degrees stated, Dataset& dataset) {
   if (is_of_a_plane)
     input.fail_at(0, fmt::format("longitudes and latitudes cannot be turned into {}", dataset.unit));
   if (x > full_turn + overshoot)
-    input.fail_at(0, fmt::format("{} is too large for a longitude; if these are coordinates in a plane, call "
-                                 "a table's columns x and y, as in --columns x=lon,y=lat",
-                                 x));
+    input.fail_at(
+        0,
+        fmt::format("{} is too large for a longitude; if these are coordinates in a plane, say --flat", x));
   dataset.in_degrees = true;
 }
 
 std::string needs_a_unit(std::string_view what) {
   return fmt::format(
-      "the coordinates are longitudes and latitudes, so {} needs a unit; say --unit m, or another length, for "
-      "distances over the Earth, or --unit deg for plain degrees",
+      "the coordinates are longitudes and latitudes, so {} needs a unit; say --unit m, or another length, "
+      "for "
+      "distances over the Earth, --unit deg for plain degrees, or --flat if they are plain x and y",
       what);
 }
 
 std::string needs_edges(double from, double to) {
   return fmt::format(
-      "a line from longitude {} to {} could go either way round the Earth; say --edges shortest if it crosses "
+      "a line from longitude {} to {} could go either way round the Earth; say --edges shortest if it "
+      "crosses "
       "180 degrees, or --edges straight if it does not",
       from, to);
 }
@@ -86,8 +93,10 @@ LongitudeSpan span_of_line(std::span<const double> longitudes, Edges edges) {
   for (std::size_t i = 1; i < longitudes.size(); ++i) {
     const double at = longitudes[i], step = at - longitudes[i - 1];
     if (edges == Edges::shortest && std::abs(step) > half_turn) turns -= std::round(step / full_turn);
-    if (at + (turns - west_turns) * full_turn < span.west) std::tie(span.west, west_turns) = std::pair(at, turns);
-    if (at + (turns - east_turns) * full_turn > span.east) std::tie(span.east, east_turns) = std::pair(at, turns);
+    if (at + (turns - west_turns) * full_turn < span.west)
+      std::tie(span.west, west_turns) = std::pair(at, turns);
+    if (at + (turns - east_turns) * full_turn > span.east)
+      std::tie(span.east, east_turns) = std::pair(at, turns);
   }
   if (east_turns != west_turns) span.east = decimal_sum(span.east, (east_turns - west_turns) * full_turn);
   return span;

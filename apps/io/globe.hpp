@@ -13,6 +13,9 @@ namespace abut::io {
 /// In degrees. A full turn either way lets in both -180 to 180 and 0 to 360.
 inline constexpr double full_turn = 360, half_turn = 180, pole = 90;
 
+/// Whether it is a unit that can be turned into metres.
+bool is_length(std::string_view unit);
+
 /// Whether every x could be a longitude, and every y a latitude.
 bool fits_globe(const Dataset& dataset);
 

@@ -83,7 +83,8 @@ void Input::treat_as_text(const std::string& encoding) {
   if (!name.empty() && name != "UTF-8") {
     converter_ = open_converter(name);
     if (!converter_) fail_at(0, fmt::format("this system cannot read the encoding {}", in_quotes(name)));
-    if (is_one_of(name.substr(0, 3), {"utf"})) unit_bytes_ = contains(name, "16") ? 2 : contains(name, "32") ? 4 : 1;
+    if (is_one_of(name.substr(0, 3), {"utf"}))
+      unit_bytes_ = contains(name, "16") ? 2 : contains(name, "32") ? 4 : 1;
     decode_from(begin_);
   }
   if (text().starts_with(byte_order_mark)) skip(byte_order_mark.size(), 0);
@@ -123,7 +124,7 @@ std::string Input::message(std::size_t line, std::string_view text) const {
 void Input::fail_at(std::size_t line, std::string_view cause) const {
   const char* const advice =
       !shows_foreign_byte(cause) ? ""
-      : converter_ ? "; the file has bytes that are not of its encoding (see --encoding)"
+      : converter_               ? "; the file has bytes that are not of its encoding (see --encoding)"
                    : "; if the file is not in UTF-8, name its encoding, as in --encoding windows-1252";
   throw ReadError(message(line, cause) + advice);
 }

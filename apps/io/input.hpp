@@ -47,8 +47,8 @@ public:
   /// `bytes` must outlive the Input.
   static Input over(std::string_view bytes, std::string name, std::size_t window = limits::mebibyte);
 
-  /// From here on, shows the file in UTF-8, with no byte-order mark. It is in the encoding of its mark, or else
-  /// in `encoding`, or else in UTF-8.
+  /// From here on, shows the file in UTF-8, with no byte-order mark. It is in the encoding of its mark, or
+  /// else in `encoding`, or else in UTF-8.
   void treat_as_text(const std::string& encoding);
 
   /// What has been loaded and not yet skipped. It is valid until `load_more`.
@@ -66,7 +66,9 @@ public:
   }
 
   /// Replaces as many bytes of `text`, from `offset` on.
-  void overwrite(std::size_t offset, std::string_view bytes) { bytes.copy(&buffer_[begin_ + offset], bytes.size()); }
+  void overwrite(std::size_t offset, std::string_view bytes) {
+    bytes.copy(&buffer_[begin_ + offset], bytes.size());
+  }
 
   void skip(std::size_t bytes, std::size_t lines) {
     begin_ += bytes;
@@ -103,8 +105,8 @@ private:
   bool reaches_end_ = false;
 
   std::shared_ptr<void> converter_;  // iconv's; null for UTF-8
-  std::size_t unit_bytes_ = 1;  // of the least character
-  std::string undecoded_;  // the start of a character that the last load cut in two
+  std::size_t unit_bytes_ = 1;       // of the least character
+  std::string undecoded_;            // the start of a character that the last load cut in two
 };
 
 }  // namespace abut::io

@@ -21,8 +21,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 bool take_thousands_separator(std::string_view& text, char decimal_mark) {
-  const auto separators = {
-      decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
+  const auto separators = {decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
   return std::ranges::any_of(separators, [&](const char* separator) { return take_prefix(text, separator); });
 }
 

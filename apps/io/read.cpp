@@ -20,13 +20,13 @@ namespace {
 
 std::string_view extension_of(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
-/// Padding made of zero bytes is let through, as long as it comes after a first line.
+/// Zero bytes are let through as padding at the end, as long as a first line comes before them.
 bool is_binary(std::string_view bytes) {
   constexpr std::size_t bytes_looked_at = 4096;
   constexpr std::ptrdiff_t most_stray_controls = 8;
   std::string_view start = bytes.substr(0, bytes_looked_at);
-  const auto is_control = [](char c) { return c > 0 && c < '\t'; };
-  return std::ranges::count_if(start, is_control) > most_stray_controls ||
+  const auto is_control = [](char c) { return byte(c) < '\t'; };
+  return std::ranges::count_if(trim(start), is_control) > most_stray_controls ||
          std::ranges::count(take_line(start), '\0') > 0;
 }
 
@@ -51,13 +51,15 @@ Format detect_format(const Input& input, const ReadOptions& options) {
 Dataset read_table_or_advise(Input& input, const ReadOptions& options) {
   const bool has_wkt = holds_wkt(input.text()), has_outlines = has_wkt && holds_wkt_outline(input.text());
   std::string advice = advice_on_text(input.text(), input.name());
-  if (advice.empty() && has_wkt && !has_usable_header(input, options)) advice = advice_on_wkt(input.text(), input.name());
+  if (advice.empty() && has_wkt && !has_usable_header(input, options))
+    advice = advice_on_wkt(input.text(), input.name());
   const std::string advice_on_outlines = has_outlines ? advice_on_wkt(input.text(), input.name()) : "";
   try {
     Dataset dataset = read_table(input, options);
     if (has_wkt && dataset.columns != Dataset::Columns::used) {
       if (has_outlines && !options.radius && dataset.has_only_points())
-        input.fail_at(0, advice_on_outlines + "; or choose its points with --columns, as in --columns lon,lat");
+        input.fail_at(0,
+                      advice_on_outlines + "; or choose its points with --columns, as in --columns lon,lat");
       dataset.notes.push_back(
           input.message(0, "a column of WKT is ignored, and the shapes are read from other columns"));
     }
@@ -77,15 +79,18 @@ Dataset read_in_its_format(Input& input, const ReadOptions& options) {
       input.fail_at(0, advice);
   // The header of a PLY file is ASCII, whatever --encoding says of other files, and binary data may follow.
   const bool is_ply = looks_like_ply(input.text());
-  const bool is_said_to_be_stl = options.format == Format::stl || is_one_of(extension_of(input.name()), {"stl"});
-  if (may_be(Format::stl) && !is_ply && looks_like_binary_stl(input, is_said_to_be_stl && options.encoding.empty()))
+  const bool is_said_to_be_stl =
+      options.format == Format::stl || is_one_of(extension_of(input.name()), {"stl"});
+  if (may_be(Format::stl) && !is_ply &&
+      looks_like_binary_stl(input, is_said_to_be_stl && options.encoding.empty()))
     return read_binary_stl(input, options);
 
   input.treat_as_text(is_ply ? "" : options.encoding);
   if (may_be(Format::ply) && looks_like_ply(input.text())) return read_ply(input, options);
   if (is_binary(input.text()))
-    input.fail_at(0, "this is a binary file, but not a whole STL or PLY; if it is text with no byte-order mark, "
-                     "name its encoding, as in --encoding utf-16le");
+    input.fail_at(0,
+                  "this is a binary file, but not a whole STL or PLY; if it is text with no byte-order mark, "
+                  "name its encoding, as in --encoding utf-16le");
   if (input.reaches_end() && trim(input.text()).empty()) input.fail_at(0, "the file is empty");
 
   switch (options.format == Format::detect ? detect_format(input, options) : options.format) {
@@ -143,6 +148,10 @@ Dataset read_any(Input& input, const ReadOptions& options) {
   Dataset dataset = read_in_its_format(input, options);
   if (options.radius && !dataset.is_mesh && dataset.has_only_points())
     (dataset.dimensions() == 2 ? give_radius<2> : give_radius<3>)(input, *options.radius, dataset);
+  if (!options.wraps && dataset.in_degrees && dataset.has_spheres() && is_length(dataset.unit))
+    input.fail_at(0, fmt::format("a radius in {} runs over the Earth, which only abut pairs searches, and "
+                                 "not with --period; give it in degrees, with --unit deg",
+                                 dataset.unit));
   return dataset;
 }
 

@@ -32,7 +32,7 @@ enum class Edges { straight, shortest };
 /// Where an option is not set and the file could be read either way, the reader throws and names the flag.
 struct ReadOptions {
   Format format = Format::detect;
-  std::string encoding{};  ///< For iconv. A byte-order mark overrules it, and empty is UTF-8.
+  std::string encoding{};      ///< For iconv. A byte-order mark overrules it, and empty is UTF-8.
   std::size_t dimensions = 0;  ///< 2 ignores z, 3 insists on it, and 0 follows the file.
   std::string id{};            ///< The column or property that names records; if empty, one called "id".
   bool id_required = true;     ///< Whether it is an error for the file to lack `id`.
@@ -43,18 +43,21 @@ struct ReadOptions {
   std::optional<BoxForm> bbox{};   ///< For a table's column of lists, and for COCO.
 
   std::string unit{};  ///< Of the sizes and coordinates that state none, and to convert the others to.
-  bool wraps = true;  ///< If not, no box crosses 180 degrees of longitude.
+  bool flat = false;   ///< Whether longitude and latitude are just x and y, whatever the file says.
+  bool wraps =
+      true;  ///< If not, they are degrees on a flat map: no box crosses 180, and no radius is a length.
   std::optional<Edges> edges{};
 
   /// Every column of a table in order, or some of its header's as NAME or ROLE=NAME.
   std::vector<std::string> columns{};
-  bool prefer_header = false;  ///< Use `columns` only if the table's own header is not enough.
-  char delimiter = 0;          ///< ' ' is any run of spaces and tabs; 0 detects it.
-  char decimal_mark = 0;       ///< '.' or ','; 0 detects it.
-  std::optional<bool> quotes{};        ///< Whether they enclose fields.
-  std::optional<bool> comments{};      ///< Whether a row that starts with # is one, though it has all the numbers.
+  bool prefer_header = false;    ///< Use `columns` only if the table's own header is not enough.
+  char delimiter = 0;            ///< ' ' is any run of spaces and tabs; 0 detects it.
+  char decimal_mark = 0;         ///< '.' or ','; 0 detects it.
+  std::optional<bool> quotes{};  ///< Whether they enclose fields.
+  std::optional<bool>
+      comments{};  ///< Whether a row that starts with # is one, though it has all the numbers.
   std::optional<bool> skip_summaries{};  ///< Whether a row with a label such as "Mean" is no record.
-  bool pad_short_rows = false;  ///< Whether a short row lacks only its last fields.
+  bool pad_short_rows = false;           ///< Whether a short row lacks only its last fields.
 
   /// Called now and then with the bytes read so far.
   std::function<void(std::uint64_t)> on_progress{};

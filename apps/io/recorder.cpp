@@ -12,7 +12,9 @@
 namespace abut::io {
 
 Recorder::Recorder(const Input& input, const ReadOptions& options)
-    : input_(input), keep_ids_(options.keep_ids), id_required_(options.id_required && !options.id.empty()),
+    : input_(input),
+      keep_ids_(options.keep_ids),
+      id_required_(options.id_required && !options.id.empty()),
       label_names_{options.id} {
   label_names_.insert(label_names_.end(), options.group_by.begin(), options.group_by.end());
   dataset_.groups.resize(options.group_by.size());
@@ -65,7 +67,7 @@ void Recorder::add_id(std::string_view id) {
 void Recorder::add_text(TextColumn& column, std::string_view text) const {
   constexpr std::size_t longest_shown = 1000;  // since the bad byte may come late
   if (!is_utf8(text))
-    input_.fail("a name or a label is not valid text: " + '"' + printable(text, longest_shown) + '"');
+    input_.fail(fmt::format("the name or label \"{}\" is not valid text", printable(text, longest_shown)));
   column.push_back(text);
 }
 

@@ -70,7 +70,7 @@ private:
   [[noreturn]] void refuse_more() const;
   void add_number();
   void add_id(std::string_view id);
-  
+
   const Input& input_;
   bool keep_ids_, id_required_;
   std::vector<std::string> label_names_;

@@ -9,8 +9,8 @@
 
 #include <abut/version.h>
 
+#include "columns/columns.hpp"
 #include "io/platform.hpp"
-#include "io/table/column_names.hpp"
 #include "lab/model/lab.hpp"
 
 namespace abut::lab {
@@ -49,12 +49,18 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv, Arguments de
   io::ReadOptions& reading = arguments.read_options;
   add_choice(app, "--decimal", reading.decimal_mark, {{"point", '.'}, {"comma", ','}})->needs(file);
   add_choice(app, "--quotes", reading.quotes, {{"on", true}, {"off", false}})->needs(file);
+  add_choice(app, "--comments", reading.comments, {{"on", true}, {"off", false}})->needs(file);
+  add_choice(app, "--summary-rows", reading.skip_summaries, {{"skip", true}, {"keep", false}})->needs(file);
+  app.add_option("--encoding", reading.encoding, "As for `abut pairs`")->needs(file);
+  app.add_flag("--pad-short-rows", reading.pad_short_rows, "As for `abut pairs`")->needs(file);
+  app.add_flag("--flat", reading.flat, "As for `abut pairs`")->needs(file);
+  reading.wraps = false;  // the lab draws a flat map
   using enum io::BoxForm;
   add_choice(app, "--bbox", reading.bbox,
              {{"xywh", corner_and_size}, {"xyxy", corners}, {"cxcywh", center_and_size}})
       ->needs(file);
   app.add_option("--unit", reading.unit, "As for `abut pairs`")
-      ->check([](const std::string& unit) { return io::unit_called(unit) ? "" : "is not a unit"; })
+      ->check([](const std::string& unit) { return columns::unit_called(unit) ? "" : "is not a unit"; })
       ->needs(file);
   app.add_option("--radius", reading.radius, "As for `abut pairs`")
       ->check(CLI::Range(0.0, 1e150))

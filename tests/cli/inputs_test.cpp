@@ -3,6 +3,8 @@
 #include <numbers>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "cli/measures.hpp"
 #include "cli/shell.hpp"
 
@@ -15,16 +17,6 @@ protected:
   void SetUp() override {
     Shell::SetUp();
     copy_files_of(ABUT_INPUT_DIR);
-  }
-
-  /// The lines under the header.
-  [[nodiscard]] std::string pairs(const std::string& arguments) const {
-    const std::string csv = out("abut pairs --sorted " + arguments);
-    return csv.substr(csv.find('\n') + 1);
-  }
-
-  [[nodiscard]] std::string notes(const std::string& arguments) const {
-    return run("abut pairs " + arguments).err;
   }
 };
 
@@ -50,7 +42,7 @@ TEST_F(Inputs, WithTwoReadingsAskForAFlagThatWorks) {
       fails("abut pairs mixed_units.csv cm.csv", 1, "mixed_units.csv is in m but cm.csv is in cm; --unit m"));
   EXPECT_EQ(pairs("mixed_units.csv cm.csv --unit m"), "ash,nest\n");
   for (const std::string map : {"stops.txt", "crs_84.geojson"})
-    EXPECT_TRUE(has_text(notes(map + " cm.csv"), "is in deg but cm.csv is in cm"));
+    EXPECT_TRUE(refuses(map + " cm.csv", "but cm.csv is in cm"));
 }
 
 TEST_F(Inputs, ThatAreMeshesGiveTheirPairs) {
@@ -66,10 +58,11 @@ TEST_F(Inputs, ThatAreJsonGiveTheirPairs) {
   EXPECT_EQ(pairs("nan_property.geojson"), "a,b\n");
   EXPECT_EQ(pairs("coco.json"), "1,2\n");
   EXPECT_EQ(pairs("coco.json --group-by image_id"), "1,2\n");
-  EXPECT_TRUE(has_text(notes("crs_3857.geojson crs_84.geojson"),
-                       "crs_3857.geojson is in EPSG:3857 but crs_84.geojson is in WGS 84"));
+  EXPECT_TRUE(refuses("crs_3857.geojson crs_84.geojson",
+                      "crs_3857.geojson is in EPSG:3857 but crs_84.geojson is in WGS 84"));
   EXPECT_EQ(notes("nan_property.geojson crs_84.geojson"), "");
-  EXPECT_TRUE(has_text(notes("antimeridian_uncut.geojson"), "line 2: a feature's box spans the globe"));
+  EXPECT_TRUE(refuses("antimeridian_uncut.geojson", "line 2: a line from longitude 179 to -179"));
+  EXPECT_EQ(pairs("antimeridian_uncut.geojson --edges shortest"), "scene,near\n");
 }
 
 TEST_F(Inputs, OfOtherFormatsAreNamedWithAWayThatWorks) {
@@ -85,7 +78,7 @@ TEST_F(Inputs, OfOtherFormatsAreNamedWithAWayThatWorks) {
     advice = advice.substr(advice.find("awk "));
     advice.pop_back();
     if (advice.ends_with("--radius R")) advice.back() = '1';
-    return out(advice);
+    return out(advice + " --sorted");
   };
   write("frames.dump", read("grains.dump") + read("grains.dump"));
   EXPECT_EQ(follow_advice("frames.dump"), "a,b\n1,2\n");
@@ -93,8 +86,12 @@ TEST_F(Inputs, OfOtherFormatsAreNamedWithAWayThatWorks) {
   write("water.gro",
         "Water\n    3\n    1SOL     OW    1   0.126-101.624   1.679\n    1SOL    HW1    2   0.190-101.661   "
         "1.747\n"
-        "    1SOL    HW2    3   9.177-101.568   1.613\n   1.86   1.86   1.86\n");
-  EXPECT_EQ(follow_advice("water.gro"), "a,b\n0,1\n");
+        "    1SOL    HW2    3   9.177-101.568   1.613\n   8.00   8.00   8.00\n");
+  EXPECT_EQ(follow_advice("water.gro"), "a,b,shift_x,shift_y,shift_z\n0,1,0,0,0\n0,2,-1,0,0\n1,2,-1,0,0\n");
+  write("bulk.dump",
+        "ITEM: TIMESTEP\n0\nITEM: BOX BOUNDS pp pp pp\n0 10\n0 10\n0 10\nITEM: ATOMS id x y z radius\n1 0.2 "
+        "1 1 0.5\n2 9.8 1 1 0.5\n");
+  EXPECT_EQ(follow_advice("bulk.dump"), "a,b,shift_x,shift_y,shift_z\n1,2,-1,0,0\n");
 #endif
 }
 
@@ -136,6 +133,25 @@ TEST_F(Inputs, SkipFacesThatShareAVertex) {
   for (const std::string files : {"quad.stl", "quad.ply", "quad.stl quad.ply"})
     EXPECT_EQ(pairs(files + " --skip-adjacent"), "");
   EXPECT_TRUE(fails("abut pairs boxes.csv --skip-adjacent", 1, "is for the faces of a mesh"));
+}
+
+TEST_F(Inputs, SkipTheSidesThatMeetAPrismsCap) {
+  constexpr int sides = 40;
+  std::string prism, cap = "f";
+  for (int i = 0; i < sides; ++i) {
+    for (const int z : {0, 1}) prism += fmt::format("v {} {} {}\n", i, i * i, z);
+    if (i != 0) prism += "f -4 -3 -1 -2\n";
+    cap += fmt::format(" {}", 2 * (sides - i) - 1);
+  }
+  write("prism.obj", prism + cap + "\nv 20 700 0\nv 21 700 0\nv 20 701 0\nf -1 -2 -3\n");
+  EXPECT_EQ(pairs("prism.obj --skip-adjacent"), "39,40\n");
+}
+
+TEST_F(Inputs, WithDoubtfulRowsOrBytesTakeTheFlagsThatTheyAskFor) {
+  write("doubtful.csv", "id,x,y,score\n\xC0,0,0,1\n# b,0,0,1\nc,0,0\nMedian,0,0,1\n");
+  EXPECT_EQ(pairs("doubtful.csv --encoding windows-1251 --comments on --pad-short-rows --summary-rows skip"),
+            "А,c\n");
+  EXPECT_TRUE(fails("abut pairs doubtful.csv --encoding klingon", 2, "--encoding needs"));
 }
 
 TEST_F(Inputs, TakeTheLibrarysNamesOfMethods) {

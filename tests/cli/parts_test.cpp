@@ -11,6 +11,7 @@
 #include "cli/pair_writer.hpp"
 #include "cli/search.hpp"
 #include "cli/shell.hpp"
+#include "cli/space.hpp"
 #include "scenes/awkward.hpp"
 #include "scenes/random.hpp"
 #include "support/reference.hpp"
@@ -24,9 +25,10 @@ io::Dataset random_circles(std::size_t count, std::size_t groups, std::uint64_t 
   scenes::Random random(seed);
   io::Dataset dataset;
   Circles& circles = dataset.shapes.emplace<Circles>();
+  dataset.groups.resize(groups != 0);
   for (std::size_t i = 0; i < count; ++i) {
     circles.push_back({{random.unit(), random.unit()}, random.unit() / 5});
-    if (groups != 0) dataset.groups.push_back(std::to_string(random.below(groups)));
+    if (groups != 0) dataset.groups[0].push_back(std::to_string(random.below(groups)));
   }
   return dataset;
 }
@@ -36,8 +38,9 @@ std::vector<Pair> expected_pairs(const io::Dataset& first, const io::Dataset* se
   std::vector<Pair> pairs =
       second ? reference::pairs(circles, std::get<Circles>(second->shapes)) : reference::pairs(circles);
   if (!first.groups.empty())
-    std::erase_if(
-        pairs, [&](Pair pair) { return first.groups[pair.a] != (second ? *second : first).groups[pair.b]; });
+    std::erase_if(pairs, [&](Pair pair) {
+      return first.groups[0][pair.a] != (second ? *second : first).groups[0][pair.b];
+    });
   return pairs;
 }
 
@@ -46,7 +49,10 @@ TEST(Search, MatchesTheDoubleLoopInAnyGroupsAndPortions) {
     const io::Dataset first = random_circles(300, groups, 1), other = random_circles(150, groups, 2);
     for (const io::Dataset* const second : {&other, static_cast<const io::Dataset*>(nullptr)}) {
       const std::vector<Pair> expected = expected_pairs(first, second);
-      const std::unique_ptr<Search> search = make_search(first, second, {});
+      PairsCommand command;
+      command.read.group_by = {"group"};
+      const std::unique_ptr<Search> search =
+          search_in({}, first, second, label_shapes(command, first, second), {});
       EXPECT_EQ(search->count(), expected.size());
       for (const std::size_t most_held : {1, 40, 1000, 1'000'000}) {
         std::vector<Pair> found;

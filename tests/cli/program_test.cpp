@@ -103,6 +103,14 @@ TEST_F(Pairs, WrapAroundWithAPeriod) {
     EXPECT_TRUE(fails("abut pairs boxes.csv --period=" + value, 2, "--period needs 1, 2 or 3 lengths"));
 }
 
+TEST_F(Pairs, TakeACellByItsLengthsAndAngles) {
+  write("atoms.csv", "x,y,z,r\n0,0,0,0.1\n5,8.66,0,0.1\n0,0,10,0\n");
+  EXPECT_EQ(pairs("atoms.csv --period 10,10,10,90,90,60"), "0,1,0,-1,0\n0,2,0,0,-1\n1,2,0,1,-1\n");
+  EXPECT_EQ(pairs("atoms.csv --period 10,10,10,90,90,90"), pairs("atoms.csv --period 10"));
+  for (const std::string angles : {"90,90,0", "120,120,120", "10,10,90"})
+    EXPECT_TRUE(fails("abut pairs atoms.csv --period 1,1,1," + angles, 2, "--period needs"));
+}
+
 TEST_F(Pairs, SearchEachGroupOfAPeriodByItself) {
   write("frames.csv", "frame,x,y,r\n1,5,5,1\n2,1,0,1\n1,5,6,1\n2,9.5,0,1\n3,1,0,1\n");
   EXPECT_EQ(out("abut pairs frames.csv --period 10 --group-by frame --sorted"),
@@ -142,9 +150,13 @@ TEST_F(Pairs, OfPublicDataAreTheKnownOnes) {
   if (!folder) GTEST_SKIP() << "ABUT_DATA_DIR is not set";
   copy_files_of(folder);
   const auto count = [&](const std::string& arguments) { return out("abut pairs --count " + arguments); };
-  EXPECT_EQ(count("ne_110m_admin_0_countries.json"), "490\n");
-  EXPECT_EQ(count("ne_110m_admin_0_countries.json --no-touching"), "488\n");
-  EXPECT_EQ(count("ne_10m_airports.json ne_110m_admin_0_countries.json"), "1644\n");
+  const std::string countries = "ne_110m_admin_0_countries.json";
+  EXPECT_EQ(count(countries), "456\n");
+  EXPECT_EQ(count(countries + " --no-touching"), "454\n");
+  EXPECT_EQ(count("ne_10m_airports.json " + countries), "1454\n");
+  EXPECT_EQ(count(countries + " --flat"), "490\n");
+  EXPECT_EQ(count(countries + " --flat --no-touching"), "488\n");
+  EXPECT_EQ(count("ne_10m_airports.json --flat " + countries), "1644\n");
   EXPECT_EQ(count("spot_triangulated.obj"), "36747\n");
   EXPECT_EQ(count("- --no-touching <spot_triangulated.obj"), "12912\n");
   EXPECT_EQ(count("bccd_annotations.csv"), "1731842\n");
@@ -161,6 +173,12 @@ TEST_F(OutputFile, IsReplacedOnlyOnSuccess) {
 
   EXPECT_EQ(out("abut pairs boxes.csv --sorted -o boxes.csv"), "");
   EXPECT_EQ(read("boxes.csv"), expected_pairs);
+}
+
+TEST_F(OutputFile, MayNotBeNamedForAnotherFormat) {
+  for (const std::string name : {"out.parquet", "out.XLSX", "out.csv.gz", "out.json", "out.tsv"})
+    EXPECT_TRUE(fails("abut pairs boxes.csv -o " + name, 2, "abut writes CSV"));
+  EXPECT_EQ(files(), std::set<std::string>{"boxes.csv"});
 }
 
 TEST_F(OutputFile, MayBeTheNullDevice) {
@@ -218,18 +236,18 @@ TEST_F(Compare, StartsFromTheDoubleLoopAndMarksSimd) {
   EXPECT_EQ(simd, (std::vector<std::string>{"auto", "brute-force", "bvh"}));
 }
 
-TEST_F(Compare, KeepsTheCsvSpeedUpOverBruteForce) {
+TEST_F(Compare, GivesTheSpeedUpOverTheDoubleLoopInCsv) {
   std::istringstream csv(out("abut compare --scene game -n 100 --frames 1 --csv"));
   std::vector<std::vector<std::string>> rows;
   for (std::string row; std::getline(csv, row);) {
     std::istringstream fields(row);
     rows.emplace_back();
     for (std::string field; std::getline(fields, field, ',');) rows.back().push_back(field);
-    ASSERT_EQ(rows.back().size(), 14U) << row;
+    ASSERT_EQ(rows.back().size(), 13U) << row;
   }
-  EXPECT_EQ(rows.at(0)[8] + ' ' + rows[0][12], "speedup speedup_over_double_loop");
-  EXPECT_EQ(rows.at(2)[0] + ' ' + rows[2][8] + ' ' + rows[2][13], "brute-force 1 1");
-  EXPECT_EQ(rows.at(9)[0] + ' ' + rows[9][12] + ' ' + rows[9][13], "double-loop 1 0");
+  EXPECT_EQ(rows.at(0)[8] + ' ' + rows[0][12], "speedup simd");
+  EXPECT_EQ(rows.at(1)[0] + ' ' + rows[1][8] + ' ' + rows[1][12], "double-loop 1 0");
+  EXPECT_EQ(rows.at(3)[0] + ' ' + rows[3][12], "brute-force 1");
 }
 
 TEST_F(Compare, HoldsTheDoubleLoopToTheSameRule) {

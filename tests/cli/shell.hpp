@@ -107,6 +107,22 @@ protected:
     return result.out;
   }
 
+  /// The lines under the header that `abut pairs --sorted` prints.
+  [[nodiscard]] std::string pairs(const std::string& arguments) const {
+    const std::string csv = out("abut pairs --sorted " + arguments);
+    return csv.substr(csv.find('\n') + 1);
+  }
+
+  [[nodiscard]] std::string notes(const std::string& arguments) const {
+    return run("abut pairs " + arguments).err;
+  }
+
+  /// Whether `abut pairs` stops at the data, with that message.
+  [[nodiscard]] ::testing::AssertionResult refuses(const std::string& arguments,
+                                                   std::string_view message) const {
+    return fails("abut pairs " + arguments, 1, message);
+  }
+
   /// Whether it exits with that status and message, having printed no results.
   [[nodiscard]] ::testing::AssertionResult fails(const std::string& command, int status,
                                                  std::string_view message) const {

@@ -29,7 +29,9 @@ void check(const Dataset& dataset, const ReadOptions& options) {
       std::visit([&](const auto& shapes) { return std::ranges::all_of(shapes, is_valid); }, dataset.shapes));
   require(dataset.ids.empty() || dataset.ids.size() == dataset.size());
   require(dataset.numbers.empty() || dataset.numbers.size() == dataset.size());
-  require(dataset.groups.size() == (options.group_by.empty() ? 0 : dataset.size()));
+  require(dataset.groups.size() == options.group_by.size());
+  for (const TextColumn& labels : dataset.groups) require(labels.size() == dataset.size());
+  require(dataset.images.empty() || dataset.images.size() == dataset.size());
   if (options.keep_corners && dataset.is_mesh) require(dataset.corner_starts.size() == dataset.size() + 1);
   for (const std::string& note : dataset.notes) require(is_fit_to_print(note));
   for (std::size_t i = 0; i < dataset.size(); ++i) require(is_utf8(dataset.name(i)));
@@ -53,12 +55,14 @@ ReadOptions options_for(std::size_t length) {
   if (length % 3 != 0) options.format = Format::ABUT_FUZZED_FORMAT;
   if (length % 5 == 0) options.dimensions = 2 + length % 2;
   if (length % 7 == 0) options.columns = {"id", "x", "y", "r"};
-  if (length % 11 == 0) options.group_by = "group";
+  if (length % 11 == 0) options.group_by = {"group"};
   if (length % 13 == 0) options.id = "object";
-  if (length % 17 == 0) options.group_by = "file_name";
+  if (length % 17 == 0) options.group_by = {"file_name"};
   if (length % 19 == 0) options.radius = 1;
   if (length % 23 == 0) options.quotes = false;
   if (length % 29 == 0) options.unit = "cm";
+  if (length % 31 == 0) options.encoding = length % 2 == 0 ? "UTF-16LE" : "SHIFT_JIS";
+  if (length % 37 == 0) options.edges = Edges::shortest;
   if (length % 4 == 0) options.bbox = static_cast<BoxForm>(length / 4 % 3);
   options.keep_corners = length % 2 == 0;
   return options;
@@ -70,7 +74,8 @@ void fuzz(std::string_view bytes) {
   const std::optional<Dataset> in_pieces = try_reading(bytes, options, 64);
 
   // Encodings, formats and headers are recognised from the first window. All else must ignore its size.
-  const bool is_settled = options.format != Format::detect && options.format != Format::table &&
+  const bool is_settled = options.encoding.empty() && options.format != Format::detect &&
+                          options.format != Format::table &&
                           (options.format == Format::ply ? bytes.starts_with("ply\nformat")
                                                          : bytes.find('\0') == std::string_view::npos);
   if (is_settled && whole) require(in_pieces && in_pieces->shapes == whole->shapes);

@@ -29,7 +29,7 @@ TEST(Obj, GivesABoxForEachFace) {
   for (const char* const face : {"f 1 2 3", "f 1/9 2/9 3/9\n", "vn 0 0 1\nf 1//1 2//1 3/1/1 # top\r\n",
                                  "\tf -4  -3\t-2", "f 1 \\\n 2 \\\r\n3\n", "l 1 4\nf 1 2 3"})
     EXPECT_EQ(read_as<Boxes3>(mesh(face)), Boxes3{flat}) << face;
-  EXPECT_EQ(read_as<Boxes3>(mesh("f 1 2 3 4\nf -4 -3 -2\nv 9 9 9")), (Boxes3{all, flat}));
+  EXPECT_EQ(read_as<Boxes3>(mesh("f 1 2 3 4\nf -4 -3 -2\nv 9 9 9\n")), (Boxes3{all, flat}));
   EXPECT_EQ(read_as<Boxes3>("f 1 2 3\n" + mesh("")), Boxes3{flat});
   EXPECT_EQ(read_as<Boxes2>(mesh("f 1 2 4"), {.dimensions = 2}), (Boxes2{{{0, 0}, {1, 0}}}));
 }
@@ -38,7 +38,7 @@ TEST(Obj, NamesFacesByObjectGroupOrMaterial) {
   const std::string text = mesh("o left arm\nusemtl tin\nf 1 2 3\no head\nf 1 2 3");
   EXPECT_EQ(names_in(read(text)), (Strings{"0", "1"}));
   EXPECT_EQ(names_in(read(text, {.id = "object"})), (Strings{"left arm", "head"}));
-  EXPECT_EQ(read(text, {.group_by = "material"}).groups[1], "tin");
+  EXPECT_EQ(read(text, {.group_by = {"material"}}).groups[0][1], "tin");
   EXPECT_TRUE(fails(text, "no property \"name\"", {.id = "name"}));
 }
 
@@ -65,6 +65,11 @@ TEST(Obj, NamesTheLineAndCauseOfBadData) {
   EXPECT_TRUE(fails(mesh("v 1 2 nan"), "\"nan\" is not a finite number"));
   EXPECT_TRUE(fails("v 1,5 2 3", "\"1,5\" is not a finite number with a decimal point"));
   EXPECT_TRUE(fails(mesh("v1 2 3"), "\"v1\" does not begin an OBJ statement"));
+}
+
+TEST(Obj, IsRefusedIfCutShort) {
+  for (const char* const end : {"f 1 2 3\nf 1 2", "f 1/1 2/1 3", "f 1 2 3\nv 1 2 0.", "f 1 2 \\", ""})
+    EXPECT_TRUE(fails(mesh(end), "cut short")) << end;
 }
 
 TEST(GeoJson, BoundsEveryKindOfGeometry) {
@@ -116,7 +121,8 @@ TEST(GeoJson, NamesFeatures) {
   EXPECT_EQ(names_in(read(text)), (Strings{"1", "18446744073709551615", "inner"}));
   EXPECT_EQ(names_in(read(text, {.id = "name"})), (Strings{"é", "1.50", "inner"}));
   EXPECT_TRUE(fails(text, "no feature has the property \"title\"", {.id = "title"}));
-  EXPECT_TRUE(fails(text, "line 6: the property \"list\" is not a string or a number", {.group_by = "list"}));
+  EXPECT_TRUE(
+      fails(text, "line 6: the property \"list\" is not a string or a number", {.group_by = {"list"}}));
 }
 
 TEST(GeoJson, NamesTheLineAndCauseOfBadData) {
@@ -125,8 +131,8 @@ TEST(GeoJson, NamesTheLineAndCauseOfBadData) {
       fails(second_is(R"({"type":"Point","coordinates":[1]})"),
             "line 3: a position needs two numbers, and this has one (at feature 1, counting from 0)"));
   EXPECT_TRUE(fails(second_is(R"({"type":"Point","coordinates":[1,"2"]})"), "line 3: expected a coordinate"));
-  EXPECT_TRUE(
-      fails(second_is(R"({"type":"Point","coordinates":[1,1e999]})"), "line 3: bad JSON: number overflow"));
+  EXPECT_TRUE(fails(second_is(R"({"type":"Point","coordinates":[1,1e999]})"),
+                    "line 3: the coordinate \"1e999\" is not finite"));
   EXPECT_TRUE(fails(second_is(R"({"type":"Point","coordinates":[1,2,]})"), "line 3: bad JSON"));
   EXPECT_TRUE(fails(second_is(R"({"type":"Polygon","coordinates":[[1,2]]})"), "nested 3 deep"));
   EXPECT_TRUE(fails(second_is(R"({"type":"LineString","coordinates":[[1,2],3,4]})"), "nested unevenly"));
@@ -159,13 +165,28 @@ TEST(GeoJson, KnowsASystemByAnyOfItsNames) {
     EXPECT_EQ(system(name), "EPSG:3857");
   for (const char* const name :
        {R"({"name":"urn:ogc:def:crs:OGC:1.3:CRS84"})", R"({"name":"EPSG:4326"})", "null"})
-    EXPECT_EQ(system(name), longitude_and_latitude);
+    EXPECT_EQ(system(name), "WGS 84 longitude and latitude");
   EXPECT_EQ(read(R"({"type":"Point","coordinates":[1113195,6446276]})").crs, "");
 }
 
-TEST(GeoJson, NotesABoxThatSpansTheGlobe) {
-  EXPECT_TRUE(notes(R"({"type":"MultiPoint","coordinates":[[170,0],[-170,1]]})", "spans the globe"));
-  EXPECT_EQ(read(R"({"type":"MultiPoint","coordinates":[[170,0],[-170,500]]})").notes, Strings());
+TEST(GeoJson, IgnoresWhatNoDoubleOrCharacterHoldsUnlessItIsUsed) {
+  for (const std::string value : {R"("\ud83d")", R"("a\udc00\ud83d\\")", "1e999", "-1.5E+1000", "\"\xE9\""}) {
+    const std::string text = feature(point, R"("properties":{"note":)" + value + R"(,"id":"\ud83d\ude00"})");
+    EXPECT_EQ(names_in(read(text)), Strings{"\U0001F600"}) << value;
+    if (value.starts_with('"')) {
+      EXPECT_TRUE(fails(text, "is not valid text", {.id = "note"})) << value;
+    }
+  }
+  EXPECT_EQ(read(R"([{"image_id":1,"area":1e999,"note":"\ud83d","bbox":[1,2,3,4]}])").size(), 1U);
+}
+
+TEST(GeoJson, GivesTheShortestSpanOfLongitudeThatCoversTheParts) {
+  EXPECT_EQ(read_as<Boxes2>(R"({"type":"MultiPoint","coordinates":[[170,0],[-170,1]]})"),
+            (Boxes2{{{170, 0}, {190, 1}}}));
+  EXPECT_EQ(read_as<Boxes2>(R"({"type":"MultiPoint","coordinates":[[170,0],[-170,500]]})"),
+            (Boxes2{{{-170, 0}, {170, 500}}}));
+  EXPECT_EQ(read_as<Boxes2>(R"({"type":"LineString","coordinates":[[170,0],[0,0],[-170,1]]})"),
+            (Boxes2{{{-170, 0}, {170, 1}}}));
 }
 
 constexpr const char* labels = R"({"info":{"bbox":[0]},"annotations":[
@@ -178,7 +199,7 @@ TEST(Coco, GivesABoxForEachAnnotation) {
   EXPECT_EQ(read_as<Boxes2>(labels), (Boxes2{{{0.7, 2}, {0.8, 6}}, {{0, 0}, {1, 1}}}));
   EXPECT_EQ(names_in(read(labels)), (Strings{"10", "12"}));
   EXPECT_TRUE(notes(labels, "an annotation without a bbox pairs with nothing (1 in all)"));
-  EXPECT_TRUE(notes(labels, "--group-by image_id keeps them apart"));
+  EXPECT_EQ(read(labels).images[1], "2");
   const std::string result = R"({"image_id":1,"bbox":[1,2,3,4],"score":0.5})";
   const Strings lists = {'[' + result + ',' + result + ']', result + '\n' + result};
   for (const std::string& results : lists) EXPECT_EQ(read_as<Boxes2>(results), Boxes2(2, {{1, 2}, {4, 6}}));
@@ -186,12 +207,23 @@ TEST(Coco, GivesABoxForEachAnnotation) {
   EXPECT_EQ(read(R"({"images":[],"type":"FeatureCollection","features":[]})").size(), 0U);
 }
 
+TEST(Coco, GivesABoxForEachPanopticSegment) {
+  const Dataset dataset =
+      read(R"({"annotations":[{"segments_info":[{"id":11,"bbox":[0,0,9,9]},{"id":12,"bbox":[5,5,9,9]}],
+                                  "image_id":3,"file_name":"mask.png"}],"images":[{"id":3,"file_name":"a.jpg"}]})",
+           {.group_by = {"file_name"}});
+  EXPECT_EQ(std::get<Boxes2>(dataset.shapes), (Boxes2{{{0, 0}, {9, 9}}, {{5, 5}, {14, 14}}}));
+  EXPECT_EQ(names_in(dataset), (Strings{"11", "12"}));
+  EXPECT_EQ(dataset.images[1], "3");
+  EXPECT_EQ(dataset.groups[0][1], "a.jpg");
+}
+
 TEST(Coco, GroupsByAMemberOrByWhatItRefersTo) {
-  EXPECT_EQ(read(labels, {.group_by = "image_id"}).groups[1], "2");
-  EXPECT_EQ(read(labels, {.group_by = "file_name"}).groups[1], "b.jpg");
+  EXPECT_EQ(read(labels, {.group_by = {"image_id"}}).groups[0][1], "2");
+  EXPECT_EQ(read(labels, {.group_by = {"file_name"}}).groups[0][1], "b.jpg");
   EXPECT_EQ(names_in(read(labels, {.id = "category"})), (Strings{"cat", "cat"}));
   EXPECT_TRUE(fails(labels, "no annotation has the property \"frame\"; the first has \"image_id\"",
-                    {.group_by = "frame"}));
+                    {.group_by = {"frame"}}));
 }
 
 TEST(Coco, NamesThePlaceAndCauseOfBadData) {
@@ -222,7 +254,8 @@ TEST(Formats, ThatAreNotReadAreNamed) {
     EXPECT_TRUE(fails(bytes, "in: this is " + name)) << bytes;
   EXPECT_TRUE(fails("id,the place\na,\nb,POINT (1 1)\n", "CSV:in -oo GEOM_POSSIBLE_NAMES='the place'"));
   EXPECT_EQ(read("1\n\nAr 0 0 0\n", {.columns = {"_", "x", "y", "z"}}).size(), 1U);
-  EXPECT_TRUE(notes("wkt,lon,lat\n\"POLYGON ((0 0, 1 1))\",1,1\n", "a column of WKT is ignored"));
+  EXPECT_TRUE(fails("wkt,lon,lat\n\"POLYGON ((0 0, 1 1))\",1,1\n", "choose its points with --columns"));
+  EXPECT_TRUE(notes("wkt,lon,lat\nPOINT (1 1),1,1\n", "a column of WKT is ignored"));
   EXPECT_TRUE(fails("wkt,lon,lat\nPOINT (0 0),1,oops\n", "\"oops\" is not a number"));
 }
 

@@ -14,14 +14,41 @@ TEST(Totals, AreLabelledFirstAndAddUp) {
     EXPECT_EQ(names_in(read(rows + total)), (Strings{"a", "b", "c"})) << total;
   for (const char* const record :
        {"d,Total,7,71", "d,Average,2.33,23.7", "Average,,2.334,23.7", "Total,,7,72", "Total,,7,23.7"})
-    for (const char* const end : {"", "\n\n"})  // the careful path and the fast one
-      EXPECT_EQ(read(rows + record + end).size(), 4U) << record;
+    for (const char* const end : {"", "\n\n"}) {  // the careful path and the fast one
+      EXPECT_TRUE(fails(rows + record + end, "--summary-rows skip")) << record;
+      EXPECT_EQ(read(rows + record + end, {.skip_summaries = false}).size(), 4U);
+      EXPECT_EQ(read(rows + record + end, {.skip_summaries = true}).size(), 3U);
+    }
 }
 
-TEST(Totals, NeedTwoRowsAbove) {
-  EXPECT_EQ(read("id,x,y\na,1,2\nAverage,1,2\n\n").size(), 2U);
-  EXPECT_TRUE(notes("id,x,y\na,1,2\nTotal,1,2\n", "is read as a shape"));
-  EXPECT_EQ(read("id,lat,lon\na,48.100,11.500\nb,48.100,11.500\nAverage,48.101,11.501\n").size(), 3U);
+TEST(Totals, AreAskedAboutWhereTheNumbersConfirmNothing) {
+  const std::string imagej =
+      " ,Label,BX,BY,Width,Height\n1,,0,0,2,2\n2,,10,10,2,2\n3,Mean,5,5,2,2\n4,SD,7.071,7.071,0,0\n5,Min,0,0,"
+      "2,2\n6,Max,10,10,2,2\n";
+  EXPECT_EQ(read(imagej, {.skip_summaries = true}).size(), 2U);
+  for (const std::string& table :
+       Strings{imagej, imagej + "7,,50,50,2,2\n", "id,x,y\na,1,2\nTotal,1,2\n",
+               "id,x,y\nTotal,4,6\na,1,2\nb,3,4\n", "id,x,y\na,1,2\nb,3,4\nMean,2,3\nSD,1.4,1.4\n",
+               "id,x,y\na,1,2\nSubtotal,1,2\nb,3,4\n"})
+    EXPECT_TRUE(fails(table, "--summary-rows")) << table;
+  EXPECT_EQ(read("id,x,y\nAnn,1,2\nBob,3,5\nMax,7,1\n").size(), 3U);
+  EXPECT_EQ(read("id,state,x,y\na,Good,1,2\nb,Average,3,5\nc,SD,7,1\n", {.skip_summaries = false}).size(),
+            3U);
+}
+
+TEST(Rows, ThatMayBeCommentsOrShiftedAreAskedAbout) {
+  const char* const commented = "id,x,y,r\na,0,0,1\n# b,0,0,1\n";
+  EXPECT_TRUE(fails(commented, "line 3: the row starts like a comment"));
+  EXPECT_EQ(read(commented, {.comments = true}).size(), 1U);
+  EXPECT_EQ(read(commented, {.comments = false}).size(), 2U);
+  EXPECT_EQ(names_in(read("id,x,y\n#1,0,0\n#2,0,0\n")), (Strings{"#1", "#2"}));
+
+  const char* const shifted = "id,x,y,r,score\na,0,0,1,0.9\n5,0,1,9\n";
+  EXPECT_TRUE(
+      fails(shifted, "line 3: the row has 4 fields, but the header names 5, so its values may have shifted"));
+  EXPECT_EQ(read(shifted, {.pad_short_rows = true}).size(), 2U);
+  EXPECT_EQ(read("x,y,note\n0,0,tall\n1,1\n").size(), 2U);
+  EXPECT_EQ(read("x,y" + std::string(16'380, ',') + "\n0,0\n1,1\n").notes, Strings());
 }
 
 TEST(Totals, MayBeLabelledInTheIdColumnEvenIfNoIdIsKept) {
@@ -43,8 +70,7 @@ TEST(Notes, CountWhatIsSkipped) {
   EXPECT_TRUE(notes(table, "line 4: skipped as a row of units (1 in all)"));
   EXPECT_TRUE(notes(table, "line 6: skipped as a repeat of the header (2 in all)"));
   EXPECT_TRUE(notes(table, "line 8: a record without geometry pairs with nothing (1 in all)"));
-  EXPECT_TRUE(
-      notes("1,2\n3,4\n5,6\nx,y\n", "\"1,2\" is skipped as a heading (3 in all)"));  // as `sort` leaves it
+  EXPECT_TRUE(fails("1,2\n3,4\n5,6\nx,y\n", "line 1: this looks like a record"));  // as `sort` leaves it
 }
 
 TEST(Quotes, NeverJoinRowsUnasked) {
@@ -71,8 +97,48 @@ TEST(Columns, NeverTakeACentroidForACorner) {
 }
 
 TEST(Columns, NeverTakeAnotherShapeForABox) {
-  EXPECT_TRUE(fails("x1,y1,x2,y2,x3,y3,x4,y4\n0,0,5,1,4,6,-1,5", "compete"));
-  EXPECT_TRUE(notes("cx,cy,w,h,angle\n0,0,4,2,30", "without \"angle\""));
+  EXPECT_TRUE(fails("x1,y1,x2,y2,x3,y3,x4,y4\n0,0,5,1,4,6,-1,5", "corners of a polygon"));
+  EXPECT_TRUE(fails("cx,cy,w,h,angle\n0,4,1,1,0\n0,0,10,1,90", "line 3: angle is 90"));
+  EXPECT_EQ(read("cx,cy,w,h,angle\n0,4,1,1,0.0").size(), 1U);
+}
+
+TEST(Columns, NeverGuessTheAxisOfASize) {
+  const char* const with_length = "cx,cy,length,width,height\n0,0,10,1,7\n";
+  EXPECT_TRUE(fails(with_length, "--columns cx,cy,size_x=NAME,size_y=NAME"));
+  EXPECT_TRUE(fails(with_length, "size_x", {.columns = {"cx", "cy", "length", "width", "height"}}));
+  EXPECT_EQ(read_as<Boxes2>(with_length, {.columns = {"cx", "cy", "size_x=length", "size_y=width"}}),
+            (Boxes2{{{-5, -0.5}, {5, 0.5}}}));
+  const char* const z_up = "x,y,z,width,depth,height\n0,0,0,2,10,1\n";
+  EXPECT_TRUE(fails(z_up, "--columns x,y,z,size_x=NAME,size_y=NAME,size_z=NAME"));
+  EXPECT_TRUE(fails(z_up, "size_x", {.columns = {"x", "y", "z", "width", "depth", "height"}}));
+  EXPECT_EQ(
+      read_as<Boxes3>(z_up, {.columns = {"x", "y", "z", "size_x=width", "size_y=depth", "size_z=height"}}),
+      (Boxes3{{{0, 0, 0}, {2, 10, 1}}}));
+}
+
+TEST(Columns, OfOrdinaryExportsAreRead) {
+  EXPECT_EQ(read_as<Boxes2>("start_lat,start_lon,end_lat,end_lon\n40,-90,35,-100\n36,-99,38,-92\n"),
+            (Boxes2{{{-100, 35}, {-90, 40}}, {{-99, 36}, {-92, 38}}}));
+  EXPECT_EQ(read_as<Spheres>("x,y,z,u,v,w\n10,10,0,0.5,-1,0.25\n", {.radius = 2}),
+            (Spheres{{{10, 10, 0}, 2}}));
+
+  const Dataset spots = read(
+      "LABEL,ID,POSITION_X,POSITION_Y,FRAME,RADIUS\nLabel,Spot ID,X,Y,Frame,Radius\nLabel,Spot "
+      "ID,X,Y,Frame,R\n"
+      ",,(pixel),(pixel),,(pixel)\nID7,7,10,13,4,2.0\n",
+      {.id = "LABEL", .group_by = {"FRAME", "ID"}});
+  EXPECT_EQ(std::get<Circles>(spots.shapes), (Circles{{{10, 13}, 2}}));
+  EXPECT_EQ(spots.name(0), "ID7");
+  EXPECT_EQ(spots.groups[0][0], "4");
+  EXPECT_EQ(spots.groups[1][0], "7");
+
+  const std::string stem = "AreaShape_BoundingBox";
+  const std::string table =
+      stem + "Maximum_X," + stem + "Maximum_Y," + stem + "Minimum_X," + stem + "Minimum_Y\n3,4,1,2\n";
+  EXPECT_TRUE(fails(table, "--columns xmin=NAME,ymin=NAME,xmax=NAME,ymax=NAME"));
+  EXPECT_EQ(read_as<Boxes2>(table, {.columns = {"xmin=" + stem + "Minimum_X", "ymin=" + stem + "Minimum_Y",
+                                                "xmax=" + stem + "Maximum_X", "ymax=" + stem + "Maximum_Y"}}),
+            (Boxes2{{{1, 2}, {3, 4}}}));
 }
 
 TEST(Columns, FindThePlaceOfAThing) {
@@ -134,17 +200,18 @@ TEST(Units, AreAskedForWhereInDoubt) {
   EXPECT_EQ(read_as<Circles>("x,y,diameter_cm\n1,2,40", {.unit = "m"}), (Circles{{{1, 2}, 0.2}}));
   for (const char* const table : {"x (kpc),y (kpc),r (pc)\n1,2,3", "x_m,y_m,r [links]\n1,2,3"})
     EXPECT_TRUE(fails(table, "may be in another unit")) << table;
-  EXPECT_EQ(read("x_m,y_m,r (mean)\n1,2,3", {.columns = {"x_m", "y_m", "r (mean)"}}).size(), 1U);
+  EXPECT_EQ(read("x_m,y_m,r (mean)\n1,2,3", {.columns = {"x_m", "y_m", "r (m)=r (mean)"}}).size(), 1U);
   EXPECT_EQ(read("x (pc),y (pc),r (pc)\n1,2,3").notes, Strings());
-  EXPECT_TRUE(fails("lon,lat,radius_km\n1,2,3", "is in km, which cannot be turned into deg"));
+  EXPECT_EQ(read("lon,lat,radius_km\n1,2,3").unit, "km");
+  EXPECT_TRUE(
+      fails("lon,lat,radius_km\n1,2,3", "is in km, which cannot be turned into deg", {.unit = "deg"}));
   EXPECT_TRUE(fails("x_px,y_px,r_mm\n1,2,3", "cannot be turned into px"));
   EXPECT_EQ(read("lon,lat,z_m\n1,2,3").dimensions(), 3U);
 }
 
-TEST(Units, AreDegreesBesideLongitude) {
-  EXPECT_EQ(read_as<Circles>("lon,lat,r\n1,2,3"), (Circles{{{1, 2}, 3}}));
-  EXPECT_TRUE(notes("lon,lat,r\n1,2,3", "\"r\" is taken to be in degrees"));
-  EXPECT_TRUE(notes("lat,lon,width,height\n1,2,3,4", "\"height\" is taken to be in degrees"));
+TEST(Units, AreAskedForBesideLongitude) {
+  EXPECT_TRUE(fails("lon,lat,r\n1,2,3", "\"r\" needs a unit"));
+  EXPECT_TRUE(fails("lat,lon,width,height\n1,2,3,4", "--unit deg"));
   EXPECT_EQ(read("lon,lat,r\n1,2,3", {.unit = "deg"}).notes, Strings());
 }
 

@@ -47,7 +47,7 @@ TEST(Stl, GivesABoxForEachFacetOfText) {
       "solid left #1\n" + std::string(facet) + "endsolid\nsolid right\n" + facet + "endsolid";
   EXPECT_EQ(names_in(read(two, {.id = "solid"})), (Strings{"left #1", "right"}));
   EXPECT_EQ(read_as<Boxes2>(two, {.dimensions = 2})[1], (Box<2, double>{{0, 0}, {0.1, 2}}));
-  EXPECT_TRUE(fails(two, "they have only solid", {.group_by = "colour"}));
+  EXPECT_TRUE(fails(two, "they have only solid", {.group_by = {"colour"}}));
 }
 
 TEST(Stl, IsKnownAsBinaryWhateverItsComment) {
@@ -68,6 +68,13 @@ TEST(Stl, IsKnownAsBinaryWhateverItsComment) {
   EXPECT_EQ(std::get<Boxes3>(read_any(pipe, {}).shapes), Boxes3(9, box));
 }
 
+TEST(Stl, MayHaveNoCountOrBePadded) {
+  for (const std::string& bytes :
+       {binary_stl("part", 0, 3), binary_stl("part", 3, 3) + std::string(278, '\0'),
+        binary_stl("part", 0, 3) + std::string(278, '\0')})
+    EXPECT_EQ(read_as<Boxes3>(bytes), Boxes3(3, {{0, 0, -3}, {0.1F, 2, 0}}));
+}
+
 TEST(Stl, NamesTheCauseOfBadData) {
   const ReadOptions as_stl{.format = Format::stl};
   EXPECT_TRUE(fails(binary_stl("", 3, 2), "cut short: it has 2 of its 3 facets", as_stl));
@@ -78,7 +85,7 @@ TEST(Stl, NamesTheCauseOfBadData) {
                     "facet 0 (counting from 0) has the coordinate nan"));
 
   const std::string start = "solid\n" + std::string(facet);
-  EXPECT_TRUE(notes(start, "no endsolid, so the file may be cut short"));
+  EXPECT_TRUE(fails(start, "cut short, and ends before its endsolid"));
   EXPECT_TRUE(fails(start + "facet\nvertex 1 2 3\n", "cut short"));
   EXPECT_TRUE(fails(start + "facet\nvertx 1 2 3\n", "line 10: \"vertx\" is not a keyword"));
   EXPECT_TRUE(fails(start + "facet\nvertex 1,5 2 3\n", "with a decimal point"));
@@ -109,7 +116,7 @@ TEST(Ply, GivesABoxForEachFace) {
           "element vertex 3\nproperty uchar red\nproperty float z\nproperty float y\nproperty float x\n",
           "2 0.5 0.5 3 0 1 2 77\n5\n9 0 0 0\n9 0 0 0.1\n9 -3 2 0\n");
   EXPECT_EQ(read_as<Boxes3>(faces_first), Boxes3{facet_box});
-  EXPECT_EQ(read(faces_first, {.group_by = "label"}).groups[0], "77");
+  EXPECT_EQ(read(faces_first, {.group_by = {"label"}}).groups[0][0], "77");
   EXPECT_TRUE(notes(faces_first, "the element \"edge\" is ignored (1 in all)"));
   EXPECT_TRUE(fails(faces_first, "a face has no property \"x\"; it has \"label\"", {.id = "x"}));
   EXPECT_EQ(names_in(read(ply_with_faces(2, "2 0 1\n3 0 1 2"))), Strings{"1"});
@@ -147,11 +154,38 @@ TEST(Ply, GivesAPointForEachVertexIfThereAreNoFaces) {
             (Boxes2{{{1, 2}, {1, 2}}}));
 }
 
+TEST(Ply, MaySplitARecordOrAddToIt) {
+  EXPECT_EQ(read_as<Boxes3>(ply_with_faces(2, "3 0 1 2 9 1 1\n3\n0 1 2\n")), Boxes3(2, facet_box));
+  EXPECT_EQ(
+      read_as<Boxes3>(ply(std::string(three_vertices) +
+                              "property uchar red\nelement face 1\nproperty list uchar int vertex_indices\n",
+                          "0 0 0 \n90 \n0.1 0 0 \n90 \n0 2 -3 \n90 \n3 0 1 2\n")),
+      Boxes3{facet_box});
+}
+
+TEST(Ply, KeepsEveryDigitOfAWideLabel) {
+  const std::string bytes =
+      ply("element vertex 1\nproperty float x\nproperty float y\nproperty int64 id\n",
+          bytes_of({1.0F, 2.0F}) + bytes_of<std::int64_t>({9007199254740993}), "binary_little_endian");
+  EXPECT_EQ(names_in(read(bytes)), Strings{"9007199254740993"});
+}
+
+TEST(Ply, GivesSpheresForACloudWithRadii) {
+  const auto cloud = [](const std::string& size) {
+    return ply("element vertex 1\nproperty float x\nproperty float y\nproperty float z\nproperty float " +
+                   size + "\n",
+               "1 2 3 4\n");
+  };
+  EXPECT_EQ(read_as<Spheres>(cloud("radius")), (Spheres{{{1, 2, 3}, 4}}));
+  EXPECT_EQ(read_as<Spheres>(cloud("diameter")), (Spheres{{{1, 2, 3}, 2}}));
+  EXPECT_TRUE(fails(cloud("scalar_radius"), "--columns"));
+  EXPECT_TRUE(read(cloud("radius"), {.columns = {"x", "y", "z"}}).has_only_points());
+}
+
 TEST(Ply, NamesTheLineAndCauseOfBadData) {
   EXPECT_TRUE(fails(ply_with_faces(1, "3 0 1 3"), "line 14: the face uses vertex 3, but the file has 3"));
   EXPECT_TRUE(fails(ply_with_faces(1, "3 0 1 -1"), "uses vertex -1"));
-  EXPECT_TRUE(fails(ply_with_faces(1, "3 0 1"), "fewer numbers than the header states (at face 0"));
-  EXPECT_TRUE(fails(ply_with_faces(1, "3 0 1 2 2"), "more numbers"));
+  EXPECT_TRUE(fails(ply_with_faces(2, "3 0 1\n2 0 1"), "fewer numbers than the header states (at face 0"));
   EXPECT_TRUE(fails(ply_with_faces(1, "-3"), "-3 is not the length of a list"));
   EXPECT_TRUE(fails(ply_with_faces(2, "3 0 1 2"), "cut short"));
   EXPECT_TRUE(fails(ply_with_faces(1, "3 0 1 2\n3 0 1 2"), "line 15: the file goes on beyond"));

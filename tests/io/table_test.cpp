@@ -25,10 +25,9 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
       "id,x,y,r\nZoë,1.5,-2,3\nb,1200,5,0.25\n",
       "id,x,y,r\rZoë,1.5,-2,3\rb,1200,5,0.25",
       "\xEF\xBB\xBFID,X,Y,R\r\nZoë,1.5,-2,3\r\nb,1200,5,0.25\r\n\x1A",
-      "id,x,y,r\nZo\xEB,1.5,-2,3\nb,1200,5,0.25\n",
+      "id,x,y,r,H\xF6he\nZoë,1.5,-2,3,\xE9\nb,1200,5,0.25,\n",
       as_utf16(wide, false),
       as_utf16(wide, true),
-      as_utf16(wide.substr(1), false),
       "id;x;y;r\nZoë;1,5;-2;3\nb;1.200;5;0,25\n",
       "sep=;\nid;x;y;r\nZoë;1,5;\xE2\x88\x92"
       "2;+3\nb;1\xC2\xA0"
@@ -57,17 +56,23 @@ TEST(Table, ReadsEachFormOfUnicode) {
   for (const char32_t code : std::u32string_view(U"\uFEFFid,x,y\n\U0001F600,1,2\n"))
     for (const int shift : {24, 16, 8, 0}) utf32 += static_cast<char>(code >> shift);
   EXPECT_EQ(names_in(read(utf32)), Strings{"\U0001F600"});
-  std::u16string half_a_pair = u"id,x,y\na?,1,2";
-  half_a_pair[8] = 0xD83D;
-  EXPECT_EQ(names_in(read(as_utf16(half_a_pair, true))), Strings{"a\uFFFD"});
-  EXPECT_TRUE(fails(as_utf16(u"x,y\n1,2", false) + '3', "cut short, within a character"));
+  std::u16string half_a_pair = u"\uFEFFid,x,y\na?,1,2";
+  half_a_pair[9] = 0xD83D;
+  EXPECT_TRUE(fails(as_utf16(half_a_pair, true), "--encoding"));
+  EXPECT_EQ(read(as_utf16(half_a_pair, true), {.keep_ids = false}).size(), 1U);
+  EXPECT_TRUE(fails(as_utf16(u"\uFEFFx,y\n1,2", false) + '3', "cut short, within a character"));
+}
+
+TEST(Table, NeverGuessesAnEncoding) {
+  const char* const cyrillic = "id,x,y\n\xCC\xEE\xF1\xEA\xE2\xE0,0,0\n";
   EXPECT_TRUE(
-      notes("id,x,y\n\x80,1,2\n\xE9,1,2", "line 2: a name is not UTF-8, and is read as Windows-1252"));
-  EXPECT_EQ(read("id,x,y\n\x80\xE9,1,2").name(0), "€é");
-  // Windows-1252 leaves five bytes out, and names that differ in those must still differ.
-  EXPECT_EQ(names_in(read("id,x,y\n\x8D,1,2\n\x8F,1,2")), (Strings{"\xC2\x8D", "\xC2\x8F"}));
-  for (const bool big_endian : {false, true})
-    EXPECT_EQ(read(as_utf16(u"\u540D\u524D,x,y\nab,1,2\n", big_endian), {.id = "名前"}).name(0), "ab");
+      fails(cyrillic, "line 2: the name or label \"\\xCC\\xEE\\xF1\\xEA\\xE2\\xE0\" is not valid text"));
+  EXPECT_TRUE(fails(cyrillic, "--encoding"));
+  EXPECT_EQ(read(cyrillic, {.encoding = "windows-1251"}).name(0), "Москва");
+  EXPECT_TRUE(fails("x_mm,y_mm,r_\xB5m\n1,2,3\n", "--encoding"));
+  const std::string unmarked = as_utf16(u"\u540D\u524D,x,y\nab,1,2\n", false);
+  EXPECT_TRUE(fails(unmarked, "--encoding utf-16le"));
+  EXPECT_EQ(read(unmarked, {.encoding = "utf-16le", .id = "名前"}).name(0), "ab");
 }
 
 TEST(Table, KnowsTheUsualSpellingsOfABox) {
@@ -130,9 +135,8 @@ TEST(Table, RefusesColumnsThatCompeteOrAreMissing) {
 TEST(Table, SaysWhatItAssumed) {
   EXPECT_EQ(read("id,x,y,w,h,colour\na,1,2,3,4,red\n").notes, Strings());
   EXPECT_TRUE(notes("width,height,x1,y1,x2,y2\n9,9,1,2,3,4", "without \"width\", \"height\""));
-  EXPECT_TRUE(notes("left,top,w,h\n1,2,3,4", "run down from top"));
   EXPECT_TRUE(notes("x,y,breite\n1,2,3", "read as points, without \"breite\""));
-  EXPECT_TRUE(notes("x,y,r,score\n1,2,3", "line 2: a row is shorter"));
+  EXPECT_TRUE(notes("x,y,r,score\n1,2,3", "line 2: a row is shorter", {.pad_short_rows = true}));
   EXPECT_TRUE(notes("x,y\n1,2\n3,4\nTotal,6", "line 4: skipped as a row of totals"));
 }
 
@@ -199,14 +203,15 @@ TEST(Table, NamesTheLineAndCauseOfBadData) {
 
 TEST(Table, NumbersRecordsWithoutGeometryButNotEmptyRows) {
   EXPECT_EQ(names_in(read("n,x,y\na,1,1\nb,,\n\n,,\nc,NA,NA\nd,2,2\n")), (Strings{"0", "3"}));
-  EXPECT_EQ(names_in(read("id,x,y\n,1,1\nb,,\n#c,1,1\nTotal,7,7\n,2,2\n")),
+  EXPECT_EQ(names_in(read("id,x,y\n,1,1\nb,,\n#c,1,1\nTotal,7,7\n,2,2\n",
+                          {.comments = false, .skip_summaries = false})),
             (Strings{"0", "#c", "Total", "4"}));
   EXPECT_EQ(names_in(read("id,Name,x,y\n007,\" a\"\"b\",1,1", {.id = "name"})), Strings{" a\"b"});
   EXPECT_EQ(names_in(read("id,x,y\n007,1,1", {.id = "name", .id_required = false})), Strings{"007"});
 }
 
 TEST(Table, ReadsTheSameWhereverTheWindowEnds) {
-  std::u16string text = u"id,x,y\r\n";
+  std::u16string text = u"\uFEFFid,x,y\r\n";
   for (int i = 0; i < 10; ++i) text += u"plain,10.5,200\r\n\"\U0001F600\"\"\r\n\",1,2\r\n";
   const std::string bytes = as_utf16(text, false), with_fault = bytes + as_utf16(u"z,1,?", false);
   const Dataset whole = read(bytes);

@@ -26,19 +26,21 @@ Workload load(const CompareCommand& command, Progress& progress) {
   io::ReadOptions options = command.read;
   options.dimensions = command.scene.dimensions;
   options.keep_ids = false;
+  options.wraps = false;  // the methods are compared on one plain search
   io::Dataset dataset = read_with_progress(command.file, options, progress);
   if (options.radius) require_radius_taken(command.file, dataset);
+  if (dataset.in_degrees && command.search.margin != 0 && dataset.unit != "deg")
+    throw std::runtime_error(
+        "beside longitudes and latitudes, compare takes --margin only in degrees; say --unit deg");
   return file_workload(command.file == "-" ? "standard input" : command.file, std::move(dataset));
 }
 
-/// The double loop comes last, so that the library's methods keep their lines of the CSV.
 std::vector<Contender> contenders(Options options) {
-  std::vector<Contender> all;
+  std::vector<Contender> all = {{.options = options, .double_loop = true}};
   for (const Method method : all_methods) {
     options.method = method;
     all.push_back({options});
   }
-  all.push_back({.options = options, .double_loop = true});
   return all;
 }
 
@@ -73,13 +75,12 @@ void run(const CompareCommand& command) {
     throw std::runtime_error(*disagreement);
 
   const bool csv = command.csv || command.output.ends_with(".csv");
-  std::vector<std::string> remarks = explain_gaps(measurements, frames, command.time_limit, csv);
+  std::vector<std::string> remarks = explain_gaps(measurements, frames, command.time_limit);
   remarks.insert(remarks.end(), advice.begin(), advice.end());
   if (csv) {
     output.write(format_csv(workload, measurements));
     for (const std::string& remark : remarks) progress.note(remark);
   } else {
-    std::ranges::rotate(measurements, measurements.end() - 1);  // a reader starts from the double loop
     output.write(format_table(workload, measurements) + verdict(measurements) + '\n');
     for (const std::string& remark : remarks) output.write(remark + '\n');
   }

@@ -36,16 +36,14 @@ Summary summarize(const Measurement& measurement, std::size_t shapes) {
 }
 
 bool is_double_loop(const Measurement& measurement) { return measurement.contender.double_loop; }
-bool is_brute_force(const Measurement& measurement) { return measurement.contender.is(Method::brute_force); }
 
-/// What speed-ups are measured against: one row's time, or the forecast of it.
+/// What speed-ups are measured against: the double loop's time, or the forecast of it.
 struct Baseline {
   double milliseconds;
   bool is_forecast;
 
-  Baseline(std::span<const Measurement> measurements, bool (*is_base)(const Measurement&),
-           std::size_t shapes) {
-    const Measurement& base = *std::ranges::find_if(measurements, is_base);
+  Baseline(std::span<const Measurement> measurements, std::size_t shapes) {
+    const Measurement& base = *std::ranges::find_if(measurements, is_double_loop);
     is_forecast = base.skipped();
     milliseconds = is_forecast ? 1000 * base.forecast : summarize(base, shapes).milliseconds;
   }
@@ -97,7 +95,7 @@ std::string align(const std::vector<Cells>& rows) {
 }  // namespace
 
 std::string format_table(const Workload& workload, std::span<const Measurement> measurements) {
-  const Baseline baseline(measurements, is_double_loop, workload.size);
+  const Baseline baseline(measurements, workload.size);
   std::vector<Cells> rows = {{"method", "candidates", "share", "pairs", "time (ms)", "speed-up", ""}};
   std::size_t frames = 0;
   for (const Measurement& measurement : measurements) {
@@ -130,40 +128,35 @@ std::string format_table(const Workload& workload, std::span<const Measurement> 
 }
 
 std::string format_csv(const Workload& workload, std::span<const Measurement> measurements) {
-  const Baseline brute_force(measurements, is_brute_force, workload.size);
-  const Baseline double_loop(measurements, is_double_loop, workload.size);
+  const Baseline baseline(measurements, workload.size);
   std::string text =
-      "method,status,frames,tests,share,pairs,time_ms,first_time_ms,speedup,swaps,entries,cell_size,"
-      "speedup_over_double_loop,simd\n";
+      "method,status,frames,tests,share,pairs,time_ms,first_time_ms,speedup,swaps,entries,cell_size,simd\n";
   for (const Measurement& measurement : measurements) {
     if (measurement.skipped()) {
-      text += fmt::format("{},skipped,0,,,,,,,,,,,{:d}\n", measurement.contender.name(),
+      text += fmt::format("{},skipped,0,,,,,,,,,,{:d}\n", measurement.contender.name(),
                           measurement.contender.uses_simd());
       continue;
     }
     const Summary summary = summarize(measurement, workload.size);
     const Frame& first = measurement.frames.front();
-    text += fmt::format("{},ok,{},{},{:.6g},{},{:.6g},{:.6g},{:.6g},{},{},{:.6g},{:.6g},{:d}\n",
+    text += fmt::format("{},ok,{},{},{:.6g},{},{:.6g},{:.6g},{:.6g},{},{},{:.6g},{:d}\n",
                         measurement.contender.name(), measurement.frames.size(), summary.tests, summary.share,
                         first.pairs.count, summary.milliseconds, 1000 * first.seconds,
-                        brute_force.speed_up(summary), summary.swaps, summary.entries,
-                        measurement.frames.back().stats.cell_size, double_loop.speed_up(summary),
-                        measurement.contender.uses_simd());
+                        baseline.speed_up(summary), summary.swaps, summary.entries,
+                        measurement.frames.back().stats.cell_size, measurement.contender.uses_simd());
   }
   return text;
 }
 
 std::vector<std::string> explain_gaps(std::span<const Measurement> measurements, std::size_t frames,
-                                      double time_limit, bool csv) {
+                                      double time_limit) {
   std::vector<std::string> sentences;
   for (const Measurement& measurement : measurements) {
     if (measurement.skipped())
       sentences.push_back(fmt::format(
           "{} was skipped: a sample shows that it would take about {} s, and --time-limit is {}.{}",
           measurement.contender.name(), rounded(measurement.forecast), time_limit,
-          is_double_loop(measurement) || (csv && is_brute_force(measurement))
-              ? " Speed-ups rest on that estimate."
-              : ""));
+          is_double_loop(measurement) ? " Speed-ups rest on that estimate." : ""));
     else if (measurement.frames.size() < frames)
       sentences.push_back(fmt::format("{} ran {} of the {} frames, to keep within --time-limit {}.",
                                       measurement.contender.name(), measurement.frames.size(), frames,

@@ -16,6 +16,6 @@ std::string format_csv(const Workload& workload, std::span<const Measurement> me
 
 /// A sentence for each method that was skipped, or that ran fewer than `frames` frames.
 std::vector<std::string> explain_gaps(std::span<const Measurement> measurements, std::size_t frames,
-                                      double time_limit, bool csv);
+                                      double time_limit);
 
 }  // namespace abut::cli

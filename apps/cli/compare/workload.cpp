@@ -114,6 +114,8 @@ Workload file_workload(const std::string& name, io::Dataset dataset) {
                                                        : "spheres";
   std::string description =
       fmt::format("{}: {} {} in {}D", name, with_commas(size), kind, dataset.dimensions());
+  if (dataset.in_degrees) description += ", on a flat map that does not wrap";
+  if (!dataset.images.empty()) description += ", of all the images together";
   return {std::move(description), size, false,
           [shapes = std::move(dataset.shapes)](const Contender& contender, std::size_t sample_size) {
             return std::visit([&](const auto& list) { return still_run(list, contender, sample_size); },

@@ -11,8 +11,8 @@
 
 #include "io/formats.hpp"
 #include "io/json/events.hpp"
-#include "io/recorder.hpp"
 #include "io/numbers.hpp"
+#include "io/recorder.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -84,7 +84,7 @@ public:
     if (open_.back() == Place::ignored) return;
     key_ = name;
     if ((key_ == "bbox" || key_ == "segments_info") && open_.back() == Place::top)
- open_.back() = Place::annotation;  // one a line
+      open_.back() = Place::annotation;  // one a line
   }
 
   void open(bool is_object) override {
@@ -92,8 +92,10 @@ public:
     if (place == Place::lookup_list) list_ = key_;
     if (place == Place::annotations && std::exchange(has_annotations_, true) && !open_.empty())
       input_.fail(R"(a second list of "annotations" begins, but a COCO data set has only one)");
-    if (place == Place::box && !entry().box.empty()) input_.fail(R"(the annotation has more than one "bbox")");
-    if (place == Place::top || place == Place::annotation || place == Place::lookup_entry) outer_.members.clear();
+    if (place == Place::box && !entry().box.empty())
+      input_.fail(R"(the annotation has more than one "bbox")");
+    if (place == Place::top || place == Place::annotation || place == Place::lookup_entry)
+      outer_.members.clear();
     if (place == Place::segments) has_segments_ = true;
     if (place == Place::segment) segments_.emplace_back();
     in_segment_ |= place == Place::segment;
@@ -114,7 +116,8 @@ public:
   }
 
   void scalar(const JsonScalar& value) override {
-    if (open_.empty() || open_.back() == Place::annotations || open_.back() == Place::segments) input_.fail("expected an annotation, but found " + shown(value));
+    if (open_.empty() || open_.back() == Place::annotations || open_.back() == Place::segments)
+      input_.fail("expected an annotation, but found " + shown(value));
     if (open_.back() == Place::box) return add_number(value);
     if (open_.back() == Place::ignored || open_.back() == Place::lookup_list || value.is_missing()) return;
     if (key_ == "bbox" && has_a_box(open_.back())) reject_box(shown(value));
@@ -126,7 +129,17 @@ public:
   }
 
 private:
-  enum class Place { ignored, top, annotations, annotation, segments, segment, box, lookup_list, lookup_entry };
+  enum class Place {
+    ignored,
+    top,
+    annotations,
+    annotation,
+    segments,
+    segment,
+    box,
+    lookup_list,
+    lookup_entry
+  };
 
   static bool has_a_box(Place place) { return place == Place::annotation || place == Place::segment; }
   Entry& entry() { return in_segment_ ? segments_.back() : outer_; }
@@ -140,7 +153,8 @@ private:
     const Place parent = open_.back();
     if (parent == Place::box || (has_a_box(parent) && key_ == "bbox" && is_object))
       reject_box(is_object ? "an object" : "an array within it");
-    if ((parent == Place::annotations || parent == Place::segments) && !is_object) input_.fail("expected an annotation, but found an array");
+    if ((parent == Place::annotations || parent == Place::segments) && !is_object)
+      input_.fail("expected an annotation, but found an array");
     if (parent == Place::top && key_ == "annotations" && is_object)
       input_.fail(R"("annotations" must be an array)");
 
@@ -164,7 +178,7 @@ private:
     const std::optional<double> number = parse_plain_number(value.text, '.');
     if (!number || !std::isfinite(*number)) reject_box(shown(value));
     if (entry().box.size() == 4) reject_box("more, as in a rotated box");
- entry().box.push_back(*number);
+    entry().box.push_back(*number);
   }
 
   /// Its image may be named after its segments, so they wait until now.
@@ -211,7 +225,8 @@ private:
   [[nodiscard]] Box<2, double> make_box(const Entry& annotation) const {
     const std::vector<double>& numbers = annotation.box;
     // Detectron2 writes 1 for COCO's own form.
-    if (!options_.bbox && !is_one_of(annotation.member("bbox_mode"), {"", "1", "XYWH_ABS", "BoxMode.XYWH_ABS"}))
+    if (!options_.bbox &&
+        !is_one_of(annotation.member("bbox_mode"), {"", "1", "XYWH_ABS", "BoxMode.XYWH_ABS"}))
       input_.fail(
           fmt::format("with the bbox_mode {}, the bbox may be two corners; say --bbox xyxy or --bbox xywh",
                       in_quotes(annotation.member("bbox_mode"))));
@@ -261,7 +276,7 @@ private:
   bool has_segments_ = false, in_segment_ = false;
 
   std::vector<std::string> first_keys_;  // to suggest when a wanted one is missing
-  
+
   bool has_annotations_ = false, has_boxes_ = false, has_images_ = false;
 };
 

@@ -106,8 +106,8 @@ private:
              digits.find(to_lower(text[2])) != std::string_view::npos;
     };
     const bool is_high = is_half(0, "89ab"), is_low = is_half(0, "cdef");
-    const bool ends_pair = std::exchange(awaits_low_, is_high && is_half(escape_bytes, "cdef") &&
-                                                          input_.text()[escape_bytes - 1] == '\\');
+    const bool ends_pair = std::exchange(
+        awaits_low_, is_high && is_half(escape_bytes, "cdef") && input_.text()[escape_bytes - 1] == '\\');
     if (!(is_high && !awaits_low_) && !(is_low && !ends_pair)) return;
     input_.overwrite(0, "ufffd");
     has_lone_surrogate_ = true;
@@ -148,8 +148,8 @@ private:
 
   bool end_token() {
     token_bytes_ = 0;
- in_string_ = has_lone_surrogate_ = false;
- return true;
+    in_string_ = has_lone_surrogate_ = false;
+    return true;
   }
 
   bool scalar(const JsonScalar& value) {

@@ -13,8 +13,8 @@
 #include "io/formats.hpp"
 #include "io/globe.hpp"
 #include "io/json/events.hpp"
-#include "io/recorder.hpp"
 #include "io/numbers.hpp"
+#include "io/recorder.hpp"
 #include "io/text.hpp"
 
 namespace abut::io {
@@ -79,15 +79,17 @@ System system_called(std::string_view name) {
   if (is_one_of(code, {"CRS84", "CRS84h", "4326", "4979"})) return {std::string(wgs_84), Degrees::yes};
   const std::optional<double> number = parse_plain_number(code, '.');
   if (!number || !(code == name || contains(name, "EPSG") || name.starts_with("epsg")))
-    return {in_quotes(name), code.starts_with("CRS") || contains(name, "longlat") ? Degrees::if_they_fit : Degrees::no};
+    return {in_quotes(name),
+            code.starts_with("CRS") || contains(name, "longlat") ? Degrees::if_they_fit : Degrees::no};
   // EPSG's low and high numbers are for projections. Those between are of both kinds.
   const bool is_projected = *number < 4000 || *number >= 20000;
   const bool is_web_mercator_or_utm = *number == 3857 || (*number > 32600 && *number <= 32760);
-  return {"EPSG:" + printable(code, 20), is_projected ? Degrees::no : Degrees::if_they_fit, is_web_mercator_or_utm};
+  return {"EPSG:" + printable(code, 20), is_projected ? Degrees::no : Degrees::if_they_fit,
+          is_web_mercator_or_utm};
 }
 
-/// Whether it is a triangle or a rectangle that runs anticlockwise in the plane, as the standard wants an outer
-/// ring to. Such a ring says which side is its inside, however long its edges.
+/// Whether it is a triangle or a rectangle that runs anticlockwise in the plane, as the standard wants an
+/// outer ring to. Such a ring says which side is its inside, however long its edges.
 bool is_plain_ring(std::span<const double> x, std::span<const double> y) {
   constexpr std::size_t positions_of_a_rectangle = 5;
   if (x.size() > positions_of_a_rectangle) return false;
@@ -139,7 +141,7 @@ public:
     Role role = role_of_next();
     if (role == Role::record && open_.empty() && !is_object) role = Role::features;
     const auto is_named = [&](const Wanted& wanted) { return rank(wanted) != 0; };
- if (role == Role::property && std::any_of(wanted_.begin(), wanted_.end() - 1, is_named))
+    if (role == Role::property && std::any_of(wanted_.begin(), wanted_.end() - 1, is_named))
       input_.fail(fmt::format("the property {} is not a string or a number", in_quotes(key_)));
     if (role == Role::property || role == Role::id || (role == Role::properties && !is_object))
       role = Role::ignored;
@@ -148,7 +150,7 @@ public:
     if (role == Role::type || (role != Role::ignored && role != Role::crs && is_object != wants_object))
       reject(role, is_object ? "an object" : "an array");
     if (role == Role::record) begin_record();
- if (role == Role::record || role == Role::geometry) objects_.push_back({input_.line()});
+    if (role == Role::record || role == Role::geometry) objects_.push_back({input_.line()});
     if (role == Role::coordinates) open_coordinates();
     open_.push_back(role);
   }
@@ -240,18 +242,22 @@ private:
   void set_crs(std::string_view name) {
     const System system = system_called(name);
     if (std::exchange(has_crs_, true) && system.name != system_.name)
-      input_.fail(fmt::format("this is in {}, but what came before is in {}; bring them to one system, as with "
-                              "ogr2ogr -t_srs", system.name, system_.name));
+      input_.fail(
+          fmt::format("this is in {}, but what came before is in {}; bring them to one system, as with "
+                      "ogr2ogr -t_srs",
+                      system.name, system_.name));
     system_ = system;
   }
 
-  /// Only now is it known whether x is a longitude: a "crs" may come last, and without one the numbers decide.
+  /// Only now is it known whether x is a longitude: a "crs" may come last, and without one the numbers
+  /// decide.
   void settle_system() {
     Dataset& dataset = recorder_.dataset();
-    settle_degrees(input_, system_.degrees, dataset);
+    settle_degrees(input_, options_.flat ? Degrees::no : system_.degrees, dataset);
     if (has_crs_ || dataset.in_degrees) dataset.crs = system_.name;
     if (!dataset.in_degrees) {
-      if (has_crs_ && !is_one_of(dataset.unit, {"", "m", system_.is_in_metres ? "m" : "ft"}))
+      if (has_crs_ && !options_.flat &&
+          !is_one_of(dataset.unit, {"", "m", system_.is_in_metres ? "m" : "ft"}))
         input_.fail_at(0, fmt::format("the coordinates are in {}, which abut cannot turn into {}; leave out "
                                       "--unit, and give lengths in the unit of that system",
                                       system_.name, dataset.unit));
@@ -261,12 +267,14 @@ private:
     if (!options_.wraps) return;
     if (!doubtful_edge_.empty()) throw ReadError(doubtful_edge_);
     for (const auto& [shape, box] : wrapped_)
-      std::visit([&, shape = shape, box = box](auto& shapes) {
-        if constexpr (requires { shapes[0].min; }) {
-          std::ranges::copy(box.min, shapes[shape].min.begin());
-          std::ranges::copy(box.max, shapes[shape].max.begin());
-        }
-      }, dataset.shapes);
+      std::visit(
+          [&, shape = shape, box = box](auto& shapes) {
+            if constexpr (requires { shapes[0].min; }) {
+              std::ranges::copy(box.min, shapes[shape].min.begin());
+              std::ranges::copy(box.max, shapes[shape].max.begin());
+            }
+          },
+          dataset.shapes);
   }
 
   /// Makes a part of the positions since the last one: a line or a ring, or else so many points.
@@ -284,7 +292,8 @@ private:
     ys_.clear();
   }
 
-  /// Whether the line has an edge that the standard reads as the long way round, and many programs as the short.
+  /// Whether the line has an edge that the standard reads as the long way round, and many programs as the
+  /// short.
   bool is_doubtful(bool is_ring) {
     constexpr double rounding = 1e-6;
     for (std::size_t i = 1; i < xs_.size(); ++i) {
@@ -294,8 +303,9 @@ private:
       if (options_.edges) return true;
       if (is_ring && is_plain_ring(xs_, ys_)) return false;
       if (doubtful_edge_.empty())
-        doubtful_edge_ = input_.message(input_.line(), fmt::format("{} (at feature {}, counting from 0)",
-                                        needs_edges(xs_[i - 1], xs_[i]), recorder_.records()));
+        doubtful_edge_ =
+            input_.message(input_.line(), fmt::format("{} (at feature {}, counting from 0)",
+                                                      needs_edges(xs_[i - 1], xs_[i]), recorder_.records()));
       return true;
     }
     return false;
@@ -329,7 +339,8 @@ private:
     const std::size_t numbers = std::exchange(numbers_, 0);
     if (numbers == 0) {
       // At the top, only the type tells a line from many points, and it may come later.
-      if (depth_ != 0 && !xs_.empty()) end_part(true, xs_.size() > 3 && xs_.front() == xs_.back() && ys_.front() == ys_.back());
+      if (depth_ != 0 && !xs_.empty())
+        end_part(true, xs_.size() > 3 && xs_.front() == xs_.back() && ys_.front() == ys_.back());
       return;
     }
     if (numbers == 1) input_.fail("a position needs two numbers, and this has one");
@@ -342,8 +353,8 @@ private:
     if (numbers > 2 && options_.dimensions == 0 && position_[2] != 0 && !std::exchange(has_altitudes_, true))
       recorder_.note(input_.line(), "altitudes are ignored; --dim 3 uses them");
     extent_.add(position_);
- xs_.push_back(position_[0]);
- ys_.push_back(position_[1]);
+    xs_.push_back(position_[0]);
+    ys_.push_back(position_[1]);
   }
 
   void close_object(Role role) {
@@ -357,9 +368,10 @@ private:
     const Box<2, double> flat = extent_.box<2>();
     if (flat.max[0] - flat.min[0] > half_turn) {
       const LongitudeSpan span = shortest_cover(parts_);
-      wrapped_.emplace_back(recorder_.dataset().size(),
-                            Box<2, double>{{span.west, pole_ < 0 ? std::min(pole_, flat.min[1]) : flat.min[1]},
-                                           {span.east, pole_ > 0 ? std::max(pole_, flat.max[1]) : flat.max[1]}});
+      wrapped_.emplace_back(
+          recorder_.dataset().size(),
+          Box<2, double>{{span.west, pole_ < 0 ? std::min(pole_, flat.min[1]) : flat.min[1]},
+                         {span.east, pole_ > 0 ? std::max(pole_, flat.max[1]) : flat.max[1]}});
     }
 
     texts_.clear();
@@ -403,7 +415,7 @@ private:
   Input& input_;
   const ReadOptions& options_;
   Recorder recorder_;
-  std::vector<Wanted> wanted_;  // Recorder::label_names, and last "id"
+  std::vector<Wanted> wanted_;           // Recorder::label_names, and last "id"
   std::vector<std::string> first_keys_;  // to suggest when a wanted one is missing
 
   std::vector<Role> open_;  // of every open array and object

@@ -71,7 +71,8 @@ void Mesh::add_point(const Point& point, std::optional<double> radius, const Lab
     recorder_.add(Sphere<2, double>{{point[0], point[1]}, *radius}, labels);
   else if (radius)
     recorder_.add(Sphere<3, double>{point, *radius}, labels);
-  else if (is_flat_) recorder_.add(Box<2, double>{{point[0], point[1]}, {point[0], point[1]}}, labels);
+  else if (is_flat_)
+    recorder_.add(Box<2, double>{{point[0], point[1]}, {point[0], point[1]}}, labels);
   else
     recorder_.add(Box<3, double>{point, point}, labels);
 }

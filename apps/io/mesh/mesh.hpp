@@ -42,7 +42,7 @@ public:
     return line;
   }
 
-/// Whether the file ends within the last line that was returned.
+  /// Whether the file ends within the last line that was returned.
   [[nodiscard]] bool is_unended() const { return is_unended_; }
 
 private:

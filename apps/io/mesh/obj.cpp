@@ -60,8 +60,9 @@ public:
       read_statement(*statement);
     }
     if (mesh_.vertices() != 0 && mesh_.recorder().records() == 0 && !has_other_elements_)
-      input_.fail_at(0, "the file has vertices but no faces, so it may be cut short; if it is a cloud of "
-                        "points, save it as PLY or as a table");
+      input_.fail_at(0,
+                     "the file has vertices but no faces, so it may be cut short; if it is a cloud of "
+                     "points, save it as PLY or as a table");
     return mesh_.finish(/*first_index=*/1);
   }
 
@@ -84,7 +85,8 @@ private:
       std::string_view last = first;
       std::size_t corners = 1;
       for (std::string_view word; !(word = take_word(rest)).empty(); ++corners) last = word;
-      is_cut = corners < 3 || slashes(last) < slashes(first) || (last.ends_with('/') && !first.ends_with('/'));
+      is_cut =
+          corners < 3 || slashes(last) < slashes(first) || (last.ends_with('/') && !first.ends_with('/'));
     }
     if (!is_cut) return;
     if (is_one_of(keyword, {"v"})) take_point(rest, input_);  // whose error is more exact

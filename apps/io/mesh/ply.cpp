@@ -28,7 +28,9 @@ struct PlyType {
 template <class Number>
 constexpr PlyType ply_type(std::string_view name, std::string_view other_name) {
   return {name, other_name, sizeof(Number),
-          [](const char* bytes, std::endian order) { return static_cast<double>(number_at<Number>(bytes, order)); },
+          [](const char* bytes, std::endian order) {
+            return static_cast<double>(number_at<Number>(bytes, order));
+          },
           [](const char* bytes, std::endian order) {
             using Wide = std::conditional_t<std::is_integral_v<Number>, Number, double>;
             return fmt::format("{}", +Wide{number_at<Number>(bytes, order)});
@@ -36,11 +38,11 @@ constexpr PlyType ply_type(std::string_view name, std::string_view other_name) {
 }
 
 constexpr std::array ply_types = {
-    ply_type<std::int8_t>("char", "int8"),    ply_type<std::uint8_t>("uchar", "uint8"),
-    ply_type<std::int16_t>("short", "int16"), ply_type<std::uint16_t>("ushort", "uint16"),
-    ply_type<std::int32_t>("int", "int32"),   ply_type<std::uint32_t>("uint", "uint32"),
+    ply_type<std::int8_t>("char", "int8"),       ply_type<std::uint8_t>("uchar", "uint8"),
+    ply_type<std::int16_t>("short", "int16"),    ply_type<std::uint16_t>("ushort", "uint16"),
+    ply_type<std::int32_t>("int", "int32"),      ply_type<std::uint32_t>("uint", "uint32"),
     ply_type<std::int64_t>("longlong", "int64"), ply_type<std::uint64_t>("ulonglong", "uint64"),
- ply_type<float>("float", "float32"),      ply_type<double>("double", "float64")};
+    ply_type<float>("float", "float32"),         ply_type<double>("double", "float64")};
 
 struct PlyProperty {
   std::string name;
@@ -187,7 +189,8 @@ private:
       if (size && std::ranges::none_of(point, [](double x) { return std::isnan(x); })) {
         radius = values_[*size] * radius_per_size;
         if (!valid(Sphere<3, double>{point, *radius}))
-          fail(fmt::format("the radius is {}, but a sphere needs one from 0, and no number beyond 1e150", *radius));
+          fail(fmt::format("the radius is {}, but a sphere needs one from 0, and no number beyond 1e150",
+                           *radius));
       }
       if (has_faces_)
         mesh_.add_vertex(point);
@@ -196,7 +199,8 @@ private:
     }
   }
 
-  /// The property that makes spheres of a cloud's points. As in a table, --columns may choose it or leave it out.
+  /// The property that makes spheres of a cloud's points. As in a table, --columns may choose it or leave it
+  /// out.
   Size find_size() {
     const bool is_chosen = !options_.columns.empty() && !options_.prefer_header;
     columns::Names roles, names;
@@ -213,8 +217,10 @@ private:
       if (found == meanings.end() || (part == vague_radius && options_.radius)) continue;
       const std::string& name = names[found - meanings.begin()];
       if (part == vague_radius)
-        input_.fail_at(0, fmt::format("the property {} may or may not give the size of each point; say --columns "
-                                      "x,y,z,r=NAME if it is the radius, or --columns x,y,z", in_quotes(name)));
+        input_.fail_at(
+            0, fmt::format("the property {} may or may not give the size of each point; say --columns "
+                           "x,y,z,r=NAME if it is the radius, or --columns x,y,z",
+                           in_quotes(name)));
       return {find_property(name, true), part == diameter ? 0.5 : 1};
     }
     return {};
@@ -279,8 +285,8 @@ private:
   }
 
   /// Its single numbers go to `values_`, by property, and the one list that is wanted to `list_`. In text, a
-  /// record starts on a line of its own. It may go on over further lines, or leave numbers on its line unused;
-  /// to do both is the mark of a number that is missing.
+  /// record starts on a line of its own. It may go on over further lines, or leave numbers on its line
+  /// unused; to do both is the mark of a number that is missing.
   void read_record(Index wanted_list) {
     words_ = "";
     record_lines_ = 0;
@@ -322,8 +328,8 @@ private:
   double take_number(const PlyType& type) {
     if (header_.byte_order) {
       last_bytes_ = take_bytes(input_, type.bytes);
- if (!last_bytes_) fail_at_end();
- return type.load(last_bytes_, *header_.byte_order);
+      if (!last_bytes_) fail_at_end();
+      return type.load(last_bytes_, *header_.byte_order);
     }
     if (words_.empty()) {
       words_ = lines_.next_with_text().value_or("");

@@ -54,7 +54,8 @@ public:
     while (std::optional<std::string_view> line = lines.next_with_text())
       while (!line->empty() && !line->starts_with('#')) read_statement(*line);
     if (in_facet_ || in_solid_)
-      input_.fail_at(0, fmt::format("the file is cut short, and ends before {}", in_facet_ ? "a facet does" : "its endsolid"));
+      input_.fail_at(0, fmt::format("the file is cut short, and ends before {}",
+                                    in_facet_ ? "a facet does" : "its endsolid"));
     return mesh_.finish();
   }
 
@@ -75,14 +76,14 @@ private:
     } else if (is_one_of(keyword, {"endfacet"})) {
       require(in_facet_, keyword, "outside a facet");
       mesh_.add_face(corners_, labels_);
-corners_.clear();
+      corners_.clear();
       in_facet_ = false;
     } else if (is_one_of(keyword, {"solid", "endsolid"})) {
       require(!in_facet_, keyword, "before the last facet has ended");
       in_solid_ = is_one_of(keyword, {"solid"});
       for (std::size_t k = 0; k < labels_.size(); ++k)
- if (by_solid_[k]) labels_[k] = trim(rest);
- rest = "";
+        if (by_solid_[k]) labels_[k] = trim(rest);
+      rest = "";
     } else if (is_one_of(keyword, {"color"})) {
       rest = "";
     } else if (!is_one_of(keyword, {"outer", "loop", "endloop"})) {
@@ -164,7 +165,8 @@ Dataset read_binary_stl(Input& input, const ReadOptions& options) {
     const char* bytes = take_bytes(input, stl_facet_bytes);
     if (!bytes)
       input.fail_at(0, facets == 0 ? fmt::format("this binary STL is cut short within facet {}", facet)
-                    : fmt::format("this binary STL is cut short: it has {} of its {} facets", facet, facets));
+                                   : fmt::format("this binary STL is cut short: it has {} of its {} facets",
+                                                 facet, facets));
     bytes += stl_normal_bytes;
     std::array<Point, 3> corners{};
     for (Point& corner : corners)

@@ -34,6 +34,20 @@ std::vector<std::size_t> columns_called(const Names& names, std::string_view wan
   return exact.empty() ? alike : exact;
 }
 
+/// Whoever lists width, height and depth in that order has said which is which, whatever their order in the
+/// file.
+bool settles_sizes(const Names& choices) {
+  std::size_t last_axis = 0;
+  for (const std::string& choice : choices) {
+    const Meaning meaning = columns::meaning_of(choice.substr(0, choice.find('=')));
+    if (meaning.part == Part::length) return false;
+    if (meaning.part != Part::named_size || contains(choice, "=")) continue;
+    if (meaning.axis == 1 && last_axis == 2) return false;
+    last_axis = meaning.axis;
+  }
+  return true;
+}
+
 /// The roles that a list of NAME and ROLE=NAME gives to a header: none, unless it has every NAME. An empty
 /// list gives the usual ones.
 Names roles_of(const Names& names, const Names& choices = {}) {
@@ -43,13 +57,14 @@ Names roles_of(const Names& names, const Names& choices = {}) {
     for (std::size_t column = 0; column < names.size(); ++column)
       if (meanings[column].part != Part::nothing) roles[column] = names[column];
   }
+  const bool sizes_are_settled = settles_sizes(choices);
   for (const std::string_view choice : choices) {
     const std::size_t equals = choice.find('=');
     const std::vector<std::size_t> called = columns_called(names, trim(choice.substr(equals + 1)));
     if (called.empty()) return {};
     std::string role(trim(choice.substr(0, equals)));
-    // Whoever lists width, height and depth has said which is which, whatever their order in the file.
-    if (const Meaning meaning = columns::meaning_of(role); meaning.part == Part::named_size)
+    if (const Meaning meaning = columns::meaning_of(role);
+        sizes_are_settled && meaning.part == Part::named_size)
       role = fmt::format("size_{} ({})", "xyz"[meaning.axis], columns::stated_unit(role));
     for (const std::size_t column : called) roles[column] = role;
   }
@@ -112,7 +127,8 @@ public:
       if (under_comment && !is_comment && delimiter_of_data(line, header->roles) != 0) header.reset();
       std::optional<Header> next = as_header(line, choices, list_suffices);
       if (!next || (header && is_comment && !under_comment)) continue;
-      if (header && !under_comment && next->delimiter == header->delimiter && are_synonyms(header->names, next->names))
+      if (header && !under_comment && next->delimiter == header->delimiter &&
+          are_synonyms(header->names, next->names))
         header->synonyms.push_back(next->names);
       else
         header = std::move(next);
@@ -133,13 +149,15 @@ public:
 
   [[noreturn]] void fail_without_header() {
     if (lines_.empty()) fail("the file holds no table");
-    const std::string advice = "; name them in order, as in --columns id,xmin,ymin,xmax,ymax or --columns x,y,r";
+    const std::string advice =
+        "; name them in order, as in --columns id,xmin,ymin,xmax,ymax or --columns x,y,r";
     if (delimiter_of_data(lines_[0], Names(4, "x")) != 0)
       input_.fail_at(lines_[0].number,
                      "the table has no header, so its columns could mean anything" + advice);
     fail("found no header with columns such as xmin,ymin,xmax,ymax or x,y,w,h or x,y,r in " +
-         in_quotes(lines_[0].text) + " or below; say which column is which, as in --columns xmin=NAME,ymin=NAME,xmax=NAME,ymax=NAME or "
- "--columns x=NAME,y=NAME,r=NAME, or name them all in order, as in --columns id,_,x,y,r");
+         in_quotes(lines_[0].text) +
+         " or below; say which column is which, as in --columns xmin=NAME,ymin=NAME,xmax=NAME,ymax=NAME or "
+         "--columns x=NAME,y=NAME,r=NAME, or name them all in order, as in --columns id,_,x,y,r");
   }
 
   /// Notes the titles above a header. A record there, as sorting a file leaves it, must not pass for one.
@@ -150,9 +168,11 @@ public:
       if (line.number >= header.line.number || line.text.starts_with('#')) continue;
       if (geometry.fault.empty() && split(line.onward, header.delimiter) && row_.width() <= header.width &&
           std::ranges::all_of(geometry.columns, is_number_in))
-        input_.fail_at(line.number,
-                       fmt::format("this looks like a record, but the header is below it, on line {}; move the "
-                                   "header up, or start this line with # if it is a title", header.line.number));
+        input_.fail_at(
+            line.number,
+            fmt::format("this looks like a record, but the header is below it, on line {}; move the "
+                        "header up, or start this line with # if it is a title",
+                        header.line.number));
       recorder.tally("title", line.number, in_quotes(line.text) + " is skipped as a heading");
     }
   }
@@ -286,7 +306,8 @@ void add_list(const Input& input, const ReadOptions& options, Layout& layout) {
     Row row(true);
     row.split(input.text(), true, layout.delimiter);
     const bool is_point = other.columns.size() == other.dimensions && !options.radius;
-    if (!is_point || std::ranges::count_if(row[column], is_digit) < 4 || row[column].find_first_of(", ") == std::string_view::npos)
+    if (!is_point || std::ranges::count_if(row[column], is_digit) < 4 ||
+        row[column].find_first_of(", ") == std::string_view::npos)
       return;
   }
   layout.list = column;
@@ -319,11 +340,24 @@ void check_encoding(const Input& input, const Layout& layout, std::size_t line) 
   for (std::size_t column = 0; column < layout.width; ++column) {
     const std::string_view name = layout.names[column];
     if (is_utf8(name)) continue;
-    const std::string_view start(name.begin(), std::ranges::find_if(name, [](char c) { return byte(c) >= 0x80; }));
+    const std::string_view start(name.begin(),
+                                 std::ranges::find_if(name, [](char c) { return byte(c) >= 0x80; }));
     const bool is_whole = !start.empty() && (!is_letter(start.back()) || name.substr(start.size()) == "\xA0");
     if (is_whole && gives_a_shape(columns::meaning_of(start)))
       input.fail_at(line, "the name " + in_quotes(name) + " is not valid text");
   }
+}
+
+/// The --columns that keeps the table's positions, and leaves its sizes to be filled in.
+std::string columns_with_sizes(const Layout& layout) {
+  std::string positions, sizes;
+  const std::vector<Meaning> meanings = columns::meanings_of(layout.roles);
+  for (std::size_t column = 0; column < meanings.size(); ++column) {
+    if (meanings[column].part == Part::nothing || meanings[column].part > Part::center) continue;
+    positions += printable(layout.names[column], 60) + ',';
+    sizes += fmt::format("size_{}=NAME,", "xyz"[meanings[column].axis]);
+  }
+  return positions + sizes.substr(0, sizes.size() - 1);
 }
 
 /// Sizes under names that mean nothing here would turn boxes into points, so beside points all are listed.
@@ -334,7 +368,8 @@ void note_unused(const Layout& layout, const ReadOptions& options, Recorder& rec
   Names used, unused;
   for (std::size_t column = 0; column < layout.width; ++column) {
     const std::string& name = layout.names[column];
-    const bool is_label = std::ranges::count(layout.labels, column) != 0 || is_one_of(name, {"", "name", "z"});
+    const bool is_label =
+        std::ranges::count(layout.labels, column) != 0 || is_one_of(name, {"", "name", "z"});
     if (std::ranges::count(geometry.columns, column) != 0)
       used.push_back(name);
     else if (std::ranges::binary_search(geometry.left_out, column) || (may_lack_size && !is_label))
@@ -369,20 +404,26 @@ Layout find_layout(Input& input, const ReadOptions& options, Recorder& recorder)
   const Geometry& geometry = layout.geometry = geometry_of(layout.roles, options, options.dimensions);
   if (!geometry.fault.empty()) {
     const bool lies_in_z = geometry_of(layout.roles, options).fault.empty();
-    const char* const advice =
+    const std::string advice =
         lies_in_z && options.dimensions == 3 ? ", which --dim 3 needs"
-        : contains(geometry.fault, "size_x") ? ", as in --columns x,y,size_x=NAME,size_y=NAME"
-        : lies_in_z ? "; --dim 2 ignores z, and --columns chooses the columns to use"
+        : contains(geometry.fault, "size_x") ? ", as in --columns " + columns_with_sizes(layout)
+        : lies_in_z                          ? "; --dim 2 ignores z, and --columns chooses the columns to use"
                     : "; choose the columns to use, as in --columns x,y,r or --columns x=NAME,y=NAME,r=NAME";
     const std::string fault = printable(geometry.fault, std::string::npos);
-    input.fail_at(layout.has_header ? header_line : 0, (layout.has_header ? "" : "in --columns, ") + fault + advice);
+    input.fail_at(layout.has_header ? header_line : 0,
+                  (layout.has_header ? "" : "in --columns, ") + fault + advice);
   }
   for (std::size_t k = 0; k < recorder.label_names().size(); ++k)
     layout.labels.push_back(find_label(input, layout, recorder.label_names()[k], recorder.requires_label(k)));
   // The id column may label a total, so it matters even where no id is kept.
   if (layout.labels[0] == no_column && (options.keep_ids || columns_called(layout.names, "id").size() == 1))
     layout.labels[0] = find_label(input, layout, "id", false);
-  for (layout.named_width = layout.width; layout.named_width > 1 && layout.names[layout.named_width - 1].empty();) --layout.named_width;
+  for (layout.named_width = layout.width;
+       layout.named_width > 1 && layout.names[layout.named_width - 1].empty();)
+    --layout.named_width;
+  for (const std::string& name : layout.names)
+    if (is_one_of(name, {"image_id", "imageid", "image", "file_name", "filename"}))
+      recorder.dataset().image_column = name;
   note_unused(layout, options, recorder);
   return layout;
 }

@@ -20,7 +20,12 @@ public:
   /// With `wraps`, x is a longitude, and a box may cross 180 degrees.
   ShapeMaker(const Input& input, const Layout& layout, std::span<const double> values, bool wraps,
              std::optional<Edges> edges)
-      : input_(input), names_(layout.names), geometry_(layout.geometry), values_(values), wraps_(wraps), edges_(edges) {}
+      : input_(input),
+        names_(layout.names),
+        geometry_(layout.geometry),
+        values_(values),
+        wraps_(wraps),
+        edges_(edges) {}
 
   template <std::size_t D>
   [[gnu::always_inline]] void make(Box<D, double>& box) {
@@ -61,7 +66,7 @@ public:
                 " is beyond 1e150, the limit for a circle or a sphere");
   }
 
-[[nodiscard]] bool has_crossed() const { return has_crossed_; }
+  [[nodiscard]] bool has_crossed() const { return has_crossed_; }
 
 private:
   /// The min and max for the ends of a segment, or for corners that are the wrong way round.
@@ -69,7 +74,8 @@ private:
     const Geometry::Axis& axis = geometry_.axes[d];
     const bool are_ends = axis.form == Geometry::Form::ends;
     const double low = std::min(first, second), high = std::max(first, second);
-    if (d == 0 && wraps_ && high - low > half_turn && high - low < full_turn && std::max(-low, high) <= full_turn) {
+    if (d == 0 && wraps_ && high - low > half_turn && high - low < full_turn &&
+        std::max(-low, high) <= full_turn) {
       // A western side that is east of the eastern one is how maps write a box across 180 degrees.
       if (are_ends && !edges_) input_.fail(needs_edges(first, second));
       if (!are_ends || edges_ == Edges::shortest) {

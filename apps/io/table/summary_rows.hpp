@@ -18,20 +18,21 @@ enum class SummaryLabel {
   none,
   possible,   ///< Max may be a person, and SD a state
   statistic,  ///< Median
-  total,      ///< a sum or a mean, which the rows above can confirm
+  mean,       ///< which the rows above can confirm, as they can a sum
+  sum,
 };
 
 inline SummaryLabel summary_label(std::string_view text) {
   using enum SummaryLabel;
   static constexpr auto labels = std::to_array<std::pair<std::string_view, SummaryLabel>>({
-      {"total", total},      {"totals", total},        {"grand total", total},
-      {"subtotal", total},   {"sum", total},           {"summe", total},
-      {"gesamt", total},     {"average", total},       {"mean", total},
-      {"avg", total},        {"median", statistic},    {"stdev", statistic},
-      {"stddev", statistic}, {"std dev", statistic},   {"standard deviation", statistic},
+      {"total", sum},          {"totals", sum},        {"grand total", sum},
+      {"subtotal", sum},       {"sum", sum},           {"summe", sum},
+      {"gesamt", sum},         {"average", mean},      {"mean", mean},
+      {"avg", mean},           {"median", statistic},  {"stdev", statistic},
+      {"stddev", statistic},   {"std dev", statistic}, {"standard deviation", statistic},
       {"variance", statistic}, {"minimum", statistic}, {"maximum", statistic},
-      {"min", possible},     {"max", possible},        {"sd", possible},
-      {"std", possible},     {"count", possible},
+      {"min", possible},       {"max", possible},      {"sd", possible},
+      {"std", possible},       {"count", possible},
   });
   while (!text.empty() && (text.back() == ':' || text.back() == ' ')) text.remove_suffix(1);
   // Every cell of text comes here, and this lets most of them go at once.
@@ -88,27 +89,42 @@ private:
   bool section_has_ended_ = false;
 };
 
-/// The latest run of rows that each have a summary's label. It is suspect only if it ends the table.
-struct LabelledRows {
-  std::size_t records_above = 0, records_after = 0;
-  std::size_t line = 0;  ///< of the first that was read as a record, or 0
-  std::string label{};   ///< of the first
-  bool is_telling = false;
+/// The rows that have a summary's label but were read as records, since their numbers confirm nothing. A run
+/// of them is suspect where a summary would stand, or if its labels are those of several statistics.
+class LabelledRows {
+public:
+  struct Suspect {
+    std::size_t line = 0;  ///< 0 if there is none
+    std::string label{};
+  };
 
-  /// `records` counts those above the row. Two different labels in a run are telling too.
-  void add(std::size_t records, std::string_view text, bool tells) {
-    if (label.empty() || records != records_after) *this = {records, records, 0, std::string(text)};
-    is_telling |= tells || text != label;
+  /// `records` counts those above the row. `is_heading` says that the label stands where a summary's would.
+  void add(std::size_t records, std::size_t line, std::string_view label, bool is_heading, bool adds_up) {
+    if (run_.line == 0 || records != records_after_) {
+      run_ = {line, std::string(label)};
+      records_above_ = records;
+      is_telling_ = has_statistic_ = has_two_labels_ = false;
+    }
+    records_after_ = records + 1;
+    const SummaryLabel kind = summary_label(label);
+    has_statistic_ |= kind >= SummaryLabel::statistic;
+    has_two_labels_ |= label != run_.label;
+    is_telling_ |= adds_up || (is_heading && kind >= SummaryLabel::statistic);
+    const bool is_sum = is_heading && kind == SummaryLabel::sum;
+    if (anywhere_.line == 0 && (is_sum || (has_statistic_ && has_two_labels_ && records_above_ != 0)))
+      anywhere_ = run_;
   }
 
-  void count_as_record(std::size_t on_line) {
-    ++records_after;
-    if (line == 0) line = on_line;
+  /// Once the table has ended, with that many records.
+  [[nodiscard]] Suspect suspect(std::size_t records) const {
+    const bool ends_table = records_after_ == records && records_above_ != 0;
+    return anywhere_.line == 0 && ends_table && (is_telling_ || has_two_labels_) ? run_ : anywhere_;
   }
 
-  [[nodiscard]] bool may_sum_up(std::size_t records) const {
-    return line != 0 && is_telling && records_above >= 2 && records_after == records;
-  }
+private:
+  Suspect run_, anywhere_;
+  std::size_t records_above_ = 0, records_after_ = 0;
+  bool is_telling_ = false, has_statistic_ = false, has_two_labels_ = false;
 };
 
 }  // namespace abut::io

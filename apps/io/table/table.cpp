@@ -130,7 +130,8 @@ private:
     recorder_.shapes<Shape>().reserve(static_cast<std::size_t>(std::min(most_reserved, estimate)));
 
     PlainRows plain(layout_);
-    ShapeMaker maker(input_, layout_, values_, options_.wraps && units.degrees != Degrees::no, options_.edges);
+    ShapeMaker maker(input_, layout_, values_, options_.wraps && units.degrees != Degrees::no,
+                     options_.edges);
     const auto add = [&]<class Cells>(const Cells& cells) {
       totals_.add(columns_, values_);
       for (const auto& [column, factor] : units.conversions)
@@ -155,7 +156,9 @@ private:
   /// Passes over the units, rules and further names under the header, and returns the units by column.
   columns::Names skip_rest_of_header() {
     columns::Names units(layout_.names.size());
-    const auto is_unit_or_rule = [](std::string_view text) { return is_rule(text) || columns::unit_called(text); };
+    const auto is_unit_or_rule = [](std::string_view text) {
+      return is_rule(text) || columns::unit_called(text);
+    };
     for (; split_next_row(); input_.skip(row_.bytes, row_.lines)) {
       if (row_.width() == 0 || is_comment()) continue;
       const bool is_record = all_geometry(is_rule) && (!is_rule(row_[id_]) || row_[columns_[0]].empty());
@@ -259,30 +262,33 @@ private:
   /// What only the whole table shows. If every row starts with '#', those are ids.
   void refuse_doubtful_rows() const {
     if (!options_.comments && marked_rows_ != 0 && marked_rows_ != recorder_.records())
-      input_.fail_at(first_marked_line_,
-                     "the row starts like a comment, but has the fields of a record; say --comments on if such "
-                     "rows are comments, or --comments off if they are records");
-    if (labelled_.may_sum_up(recorder_.records()))
-      input_.fail_at(labelled_.line,
-                     fmt::format("the table ends in rows labelled like {}, which may sum it up; say "
-                                 "--summary-rows skip if they do, or --summary-rows keep if they are records",
-                                 in_quotes(labelled_.label)));
+      input_.fail_at(
+          first_marked_line_,
+          "the row starts like a comment, but has the fields of a record; say --comments on if such "
+          "rows are comments, or --comments off if they are records");
+    if (const LabelledRows::Suspect row = labelled_.suspect(recorder_.records()); row.line != 0)
+      input_.fail_at(row.line,
+                     fmt::format("rows with labels such as {} may sum up the others; say --summary-rows skip "
+                                 "if they do, or --summary-rows keep if they are records",
+                                 in_quotes(row.label)));
   }
 
   void refuse_rotation(std::size_t column, std::string_view angle) const {
     if (std::ranges::none_of(angle, [](char c) { return c >= '1' && c <= '9'; })) return;
-    fail_in(column, fmt::format("is {}, but abut's boxes are never rotated; give the corners of the box around "
-                                "each, or say --columns {} if the angle does not turn the box",
-                                printable(angle, 60), layout_.used_names()));
+    fail_in(column,
+            fmt::format("is {}, but abut's boxes are never rotated; give the corners of the box around "
+                        "each, or say --columns {} if the angle does not turn the box",
+                        printable(angle, 60), layout_.used_names()));
   }
 
   /// Whether the row names the geometry again in other words, as X does under POSITION_X.
   [[nodiscard]] bool renames_columns() const {
     return layout_.has_header && std::ranges::all_of(columns_, [&](std::size_t column) {
-      const columns::Meaning below = columns::meaning_of(cell(column));
-      const columns::Meaning above = columns::meaning_of(layout_.roles[column]);
-      return below.part != columns::Part::nothing && below.part == above.part && below.axis == above.axis;
-    });
+             const columns::Meaning below = columns::meaning_of(cell(column));
+             const columns::Meaning above = columns::meaning_of(layout_.roles[column]);
+             return below.part != columns::Part::nothing && below.part == above.part &&
+                    below.axis == above.axis;
+           });
   }
 
   [[nodiscard]] bool repeats_header() const {
@@ -301,23 +307,24 @@ private:
     const SummaryLabel heading = std::max(summary_label(row_[first_column_]), summary_label(row_[id_]));
     // A label in the place of a number counts too, since that row is no shape.
     const bool displaces_number =
-        !all_geometry([](std::string_view text) { return summary_label(text) != SummaryLabel::total; });
+        !all_geometry([](std::string_view text) { return summary_label(text) < SummaryLabel::mean; });
     std::vector<Totals::Cell> cells;
     for (std::size_t place = 0; place < columns_.size(); ++place)
       if (const std::optional<double> value = parse_number(cell(columns_[place]), mark()))
         cells.push_back({place, *value, last_digit_of(cell(columns_[place]), mark())});
     const bool adds_up = (!cells.empty() || displaces_number) &&
                          totals_.agree_with(cells, cells.size() == columns_.size() ? 2 : 1);
-    const bool is_total = adds_up && (heading == SummaryLabel::total || displaces_number);
-
-    if (is_total || !cells.empty())
-      labelled_.add(recorder_.records(), *label, !is_total && (adds_up || heading >= SummaryLabel::statistic));
+    const bool is_total = adds_up && (heading >= SummaryLabel::mean || displaces_number);
     if (is_total)
       totals_.end_section();
     else if (!cells.empty())
-      labelled_.count_as_record(input_.line());
+      labelled_.add(recorder_.records(), input_.line(), *label, heading == summary_label(*label),
+                    adds_up || follows_total());
+    if (is_total) records_above_total_ = recorder_.records();
     return is_total;
   }
+
+  [[nodiscard]] bool follows_total() const { return records_above_total_ == recorder_.records(); }
 
   void tally(std::string_view text) { recorder_.tally(text, input_.line(), text); }
 
@@ -329,11 +336,13 @@ private:
     const bool has_geometry = !is_long && fields > std::min(columns_.back(), layout_.list);
     const auto is_there = [&](std::size_t column) { return column < fields; };
     const bool has_groups = std::all_of(layout_.labels.begin() + 1, layout_.labels.end(), is_there);
-    if (has_geometry && (options_.pad_short_rows || (ends_in_text_ && has_groups && layout_.delimiter != ' ')))
+    if (has_geometry &&
+        (options_.pad_short_rows || (ends_in_text_ && has_groups && layout_.delimiter != ' ')))
       return tally("a row is shorter than the header, and its last columns are empty");
 
     const char* const advice =
-        has_geometry ? ", so its values may have shifted; if only its last fields are missing, say --pad-short-rows"
+        has_geometry
+            ? ", so its values may have shifted; if only its last fields are missing, say --pad-short-rows"
         : !is_long ? ""
         : !layout_.has_header
             ? "; name every column, with _ for one to ignore"
@@ -344,8 +353,8 @@ private:
                             is_long ? layout_.width : layout_.named_width, advice));
   }
 
-  /// Learns from the first window what a row cannot show by itself. An early "1,234" may be settled by a later
-  /// "0,5". And if only text follows the geometry, no number can have shifted into it in a short row.
+  /// Learns from the first window what a row cannot show by itself. An early "1,234" may be settled by a
+  /// later "0,5". And if only text follows the geometry, no number can have shifted into it in a short row.
   void look_ahead() {
     constexpr std::size_t rows_sampled = 100;
     std::size_t rows = 0, whole_rows = 0;
@@ -353,7 +362,8 @@ private:
     for (std::string_view rest = input_.text(); (mark_ == 0 || rows < rows_sampled) && !rest.empty();
          rest.remove_prefix(row_.bytes), ++rows) {
       if (row_.split(rest, input_.reaches_end(), layout_.delimiter) != Row::Status::complete) break;
-      if (starts_like_comment(rest) && options_.comments.value_or(columns_.front() == 0 || row_.fields.size() < layout_.width))
+      if (starts_like_comment(rest) &&
+          options_.comments.value_or(columns_.front() == 0 || row_.fields.size() < layout_.width))
         continue;
       for (const std::size_t column : columns_)
         if (mark_ == 0 && row_[column].find_first_of(".,") != npos) mark_ = mark_shown_by(row_[column]);
@@ -414,6 +424,7 @@ private:
   bool ends_in_text_ = false;
   Totals totals_;
   LabelledRows labelled_;
+  std::optional<std::size_t> records_above_total_;       // the last that was skipped
   std::size_t marked_rows_ = 0, first_marked_line_ = 0;  // of the records that start like comments
 };
 

@@ -11,8 +11,6 @@ namespace {
 
 using columns::unit_called;
 
-bool is_length(std::string_view unit) { return unit_called(unit) && unit_called(unit)->metres != 0; }
-
 /// Whole numbers of degrees would place nothing to within a radius in metres.
 bool could_be_degrees(const Dataset& dataset) {
   const auto has_fraction = [](const auto& shapes) {
@@ -35,9 +33,10 @@ Units::Units(const Input& input, const ReadOptions& options, const Layout& layou
   columns::Names stated = std::move(in_rows);
   for (const std::size_t column : geometry.columns)
     for (const std::string& name : {layout.names[column], layout.roles[column]})
-      if (std::string unit = columns::stated_unit(name); !unit.empty() && (unit_called(unit) || stated[column].empty()))
+      if (std::string unit = columns::stated_unit(name);
+          !unit.empty() && (unit_called(unit) || stated[column].empty()))
         stated[column] = std::move(unit);
-  find_degrees(stated);
+  if (!options.flat) find_degrees(stated);
 
   // Brackets around something unknown are a unit only if x and y agree on it: "x (east)" has none.
   const std::size_t x = geometry.axes[0].first;
@@ -53,7 +52,8 @@ Units::Units(const Input& input, const ReadOptions& options, const Layout& layou
     if (unit.empty() || is_altitude) continue;
     if (unit_called(unit))
       convert(column, unit, recorder);
-    else if (is_size && unit != stated[x] && (degrees != Degrees::no || !common_.empty() || !stated[x].empty()))
+    else if (is_size && unit != stated[x] &&
+             (degrees != Degrees::no || !common_.empty() || !stated[x].empty()))
       input.fail_at(0, fmt::format("{} may be in another unit than {}; convert it, or give its unit with "
                                    "--columns, as in \"r (m)=NAME\"",
                                    in_quotes(layout.names[column]), in_quotes(layout.names[x])));
@@ -79,7 +79,8 @@ void Units::find_degrees(columns::Names& stated) {
   if (degrees == Degrees::no) return;
 
   for (const Geometry::Axis& axis : {geometry.axes[0], geometry.axes[1]})
-    for (const std::size_t column : {axis.first, axis.form == Geometry::Form::sized ? no_column : axis.second})
+    for (const std::size_t column :
+         {axis.first, axis.form == Geometry::Form::sized ? no_column : axis.second})
       if (column != no_column && (stated[column] == "deg" || !unit_called(stated[column])))
         stated[column].clear();
 }
@@ -106,20 +107,22 @@ void Units::settle(Dataset& dataset) const {
   if (!dataset.in_degrees) {
     // A table that states only metres or pixels is in them. Sizes in other lengths often stand beside metres.
     if (lender_ != no_column && common_ != "px" && (common_ != "m" || could_be_degrees(dataset)))
-      input_.fail_at(0, fmt::format("{} is in {}, but {} names no unit; say which it has, as in --unit m{}",
-                                    in_quotes(layout_.names[lender_]), common_,
-                                    in_quotes(layout_.names[geometry.axes[0].first]),
-                                    common_ == "m" ? ", or call it a longitude, as in --columns lon=x,lat=y,r=NAME"
-                                                   : " or --unit " + common_));
+      input_.fail_at(
+          0, fmt::format("{} is in {}, but {} names no unit; say which it has, as in --unit m{}",
+                         in_quotes(layout_.names[lender_]), common_,
+                         in_quotes(layout_.names[geometry.axes[0].first]),
+                         common_ == "m" ? ", or call it a longitude, as in --columns lon=x,lat=y,r=NAME"
+                                        : " or --unit " + common_));
     return;
   }
   if (geometry.radius != no_column && common_.empty())
     input_.fail_at(0, needs_a_unit(in_quotes(layout_.names[geometry.radius])));
   for (const Geometry::Axis& axis : {geometry.axes[0], geometry.axes[1]})
     if (axis.form == Geometry::Form::sized && common_ != "deg")
-      input_.fail_at(0, fmt::format("beside longitudes and latitudes, {} can only be in degrees; if it is, say "
-                                    "--unit deg, and if not, give the box by its corners",
-                                    in_quotes(layout_.names[axis.second])));
+      input_.fail_at(0,
+                     fmt::format("beside longitudes and latitudes, {} can only be in degrees; if it is, say "
+                                 "--unit deg, and if not, give the box by its corners",
+                                 in_quotes(layout_.names[axis.second])));
 }
 
 }  // namespace abut::io
