@@ -1,5 +1,6 @@
 #include "io/json/events.hpp"
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <utility>
@@ -20,6 +21,13 @@
 
 namespace abut::io {
 namespace {
+
+/// The characters that end a line, or that bear on a string or an exponent.
+constexpr std::array<bool, 256> is_watched = [] {
+  std::array<bool, 256> table{};
+  for (const char c : std::string_view("\r\n\"\\eE")) table[byte(c)] = true;
+  return table;
+}();
 
 /// Feeds RapidJSON its characters, counting lines, and passes on its events within the limits.
 class Parser : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Parser> {
@@ -44,13 +52,12 @@ public:
   }
 
   // RapidJSON's stream.
-  char Peek() { return has_character() ? input_.text().front() : '\0'; }
+  char Peek() { return has_character() ? *at_ : '\0'; }
   char Take() {
     if (!has_character()) return '\0';
-    const char next = input_.text().front();
-    input_.skip(1, next == '\r' || (next == '\n' && previous_ != '\r'));
+    const char next = *at_++;
     ++token_bytes_;
-    if (next == '"' || next == '\\' || to_lower(next) == 'e' || is_escaped_) watch(next);
+    if (is_watched[byte(next)]) watch(next);
     return previous_ = next;
   }
   static std::size_t Tell() { return 0; }
@@ -86,20 +93,22 @@ private:
   // JSON's grammar allows half of a surrogate pair, and a number beyond any double. RapidJSON stops at both,
   // though they matter only in a value that is used. So they are hidden from it, just before it gets to them.
 
-  void watch(char taken) {
-    if (std::exchange(is_escaped_, false)) return;
-    if (taken == '"') in_string_ = !in_string_;
-    if (taken == '\\') {
-      is_escaped_ = true;
+  [[gnu::noinline]] void watch(char taken) {
+    if (is_line_end(taken)) return input_.skip(0, taken == '\r' || previous_ != '\r');
+    if (token_bytes_ == escaped_byte_) return;
+    if (taken == '"') {
+      in_string_ = !in_string_;
+    } else if (taken == '\\') {
+      escaped_byte_ = token_bytes_ + 1;
       hide_lone_surrogate();
-    } else if (taken != '"' && !in_string_ && is_digit(previous_)) {
+    } else if (!in_string_ && is_digit(previous_)) {
       hide_large_exponent();
     }
   }
 
   void hide_lone_surrogate() {
     constexpr std::size_t escape_bytes = 6;  // as in \ud83d, whose backslash has been taken
-    input_.load(2 * escape_bytes);
+    load(2 * escape_bytes);
     const auto is_half = [&](std::size_t at, std::string_view digits) {
       const std::string_view text = input_.text().substr(std::min(at, input_.text().size()));
       return text.size() >= escape_bytes && text[0] == 'u' && to_lower(text[1]) == 'd' &&
@@ -115,7 +124,7 @@ private:
 
   void hide_large_exponent() {
     constexpr std::size_t longest_exponent = 32, digits_of_any_double = 2;
-    input_.load(longest_exponent);
+    load(longest_exponent);
     const std::size_t sign = input_.text().starts_with('+');
     const std::string_view rest = input_.text().substr(sign, longest_exponent);
     const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
@@ -124,14 +133,17 @@ private:
     input_.overwrite(sign, std::string(digits.size(), '0'));
   }
 
-  bool has_character() { return !input_.text().empty() || load_character(); }
+  bool has_character() { return at_ != end_ || load(1); }
 
-  bool load_character() {
-    while (input_.text().empty()) {
-      input_.check_length(token_bytes_, "a JSON value");
-      if (!input_.load_more()) return false;
-    }
-    return true;
+  /// Brings the input up to `at_`, and has it hold that many bytes from there on. False if the file ends
+  /// first.
+  [[gnu::noinline]] bool load(std::size_t bytes) {
+    input_.skip(static_cast<std::size_t>(at_ - input_.text().data()), 0);
+    input_.check_length(token_bytes_, "a JSON value");
+    const bool has_them = input_.load(bytes);
+    at_ = input_.text().data();
+    end_ = at_ + input_.text().size();
+    return has_them;
   }
 
   void report(rapidjson::ParseErrorCode code) {
@@ -142,12 +154,12 @@ private:
     std::string cause = rapidjson::GetParseError_En(code);
     cause.front() = to_lower(cause.front());
     cause.pop_back();
-    std::string_view rest = input_.text();
+    std::string_view rest(at_, end_);
     input_.fail(fmt::format("bad JSON: {}, at {}", cause, in_quotes(take_line(rest))));
   }
 
   bool end_token() {
-    token_bytes_ = 0;
+    token_bytes_ = escaped_byte_ = 0;
     in_string_ = has_lone_surrogate_ = false;
     return true;
   }
@@ -172,9 +184,12 @@ private:
 
   Input& input_;
   JsonHandler& handler_;
+  const char *at_ = input_.text().data(),
+             *end_ = at_ + input_.text().size();  // ahead of the input until `load`
   std::size_t depth_ = 0, token_bytes_ = 0;
+  std::size_t escaped_byte_ = 0;  // the count of `token_bytes_` at the character after a backslash
   char previous_ = 0;
-  bool in_string_ = false, is_escaped_ = false, awaits_low_ = false, has_lone_surrogate_ = false;
+  bool in_string_ = false, awaits_low_ = false, has_lone_surrogate_ = false;
   std::string hidden_exponent_;
 };
 
