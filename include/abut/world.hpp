@@ -135,7 +135,9 @@ public:
   void remove(Id id);
   /// Removes them all as a loop would, or throws and removes none. An Id that is listed twice is an error.
   template <class = void>  // so that braces still mean one Id
-  void remove(std::span<const Id> ids) { remove_all(ids); }
+  void remove(std::span<const Id> ids) {
+    remove_all(ids);
+  }
   /// Removes every object. The next step ends their pairs.
   void clear() noexcept;
 

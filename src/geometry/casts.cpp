@@ -87,7 +87,8 @@ std::optional<TimeOfImpact<D>> cast_box(const Box<D, T>& mover, const Vector<D>&
     exits[d] = endless;
     if (delta[d] == 0) continue;
     if (!touching && mover.min[d] == mover.max[d] && target.min[d] == target.max[d]) return std::nullopt;
-    const TimeInterval times = overlap_times(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
+    const TimeInterval times =
+        overlap_times(mover.min[d], mover.max[d], delta[d], target.min[d], target.max[d]);
     last = std::max(last, d * (times.enter > enter));
     enter = std::max(enter, times.enter);
     exits[d] = times.exit;
@@ -242,7 +243,8 @@ std::optional<TimeOfImpact<D>> cast_ball(const std::array<T, D>& center, double 
   const Box<D, T> point{center, center};
   if (overlapping) {
     const Vector<D> away = offset(center, box);
-    if (const auto normal = direction_of(away)) return TimeOfImpact<D>{0, *normal, std::max(0.0, radius - length(away))};
+    if (const auto normal = direction_of(away))
+      return TimeOfImpact<D>{0, *normal, std::max(0.0, radius - length(away))};
     TimeOfImpact<D> way_out = shortest_way_out(point, delta, box);
     way_out.depth += radius;
     return way_out;

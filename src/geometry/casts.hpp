@@ -22,7 +22,8 @@ template <std::size_t D>
 struct TimeOfImpact {
   double t;                      ///< In [0, 1].
   std::array<double, D> normal;  ///< Of unit length, from the target toward the mover.
-  double depth = 0;  ///< If they overlap to begin with, how far the mover must go along `normal` to only touch.
+  double depth =
+      0;  ///< If they overlap to begin with, how far the mover must go along `normal` to only touch.
 };
 
 /// The least t from which `mover + t * delta` overlaps `target`; each is a Box or a Sphere. If they overlap
@@ -96,8 +97,7 @@ template <class Shape, std::size_t D, class T>
 HWY_NOINLINE T radius_to_reach_slowly(const std::array<T, D>& point, const Shape& shape) {
   T radius = static_cast<T>(distance(point, shape));
   // The first nudge is one unit in the last place. It takes more only beside a far larger sphere.
-  for (T nudge = last_place_of(radius);
-       !OverlapRule{}(Sphere<D, T>{point, radius}, shape); nudge *= 2)
+  for (T nudge = last_place_of(radius); !OverlapRule{}(Sphere<D, T>{point, radius}, shape); nudge *= 2)
     radius += nudge;
   return radius;
 }
@@ -115,7 +115,8 @@ HWY_INLINE T radius_to_reach(const std::array<T, D>& point, const Shape& shape) 
   const auto falls_short = [&](T radius) { return squared > (radius + own_radius) * (radius + own_radius); };
   T radius = static_cast<T>(std::max(0.0, std::sqrt(squared) - own_radius));
   radius += last_place_of(radius) * static_cast<T>(falls_short(radius));
-  const bool is_safe = std::is_same_v<T, float> ? radius <= std::numeric_limits<T>::max() : squared > min_safe_square && squared < max_safe_square;
+  const bool is_safe = std::is_same_v<T, float> ? radius <= std::numeric_limits<T>::max()
+                                                : squared > min_safe_square && squared < max_safe_square;
   return HWY_LIKELY(is_safe && !falls_short(radius)) ? radius : radius_to_reach_slowly(point, shape);
 }
 

@@ -60,8 +60,8 @@ void require_within(const std::array<T, D>& vector, T limit, std::string_view it
                     std::string_view place = {});
 
 template <std::size_t D, class T>
-void require_finite(const std::array<T, D>& vector, std::string_view item, std::size_t index = Error::no_index,
-                    std::string_view place = {}) {
+void require_finite(const std::array<T, D>& vector, std::string_view item,
+                    std::size_t index = Error::no_index, std::string_view place = {}) {
   bool all = true;
   for (const T x : vector) all &= std::isfinite(x);
   if (!all) require_within(vector, std::numeric_limits<T>::max(), item, index, place);

@@ -46,14 +46,16 @@ private:
 
   static void follow(WideTree<D, T>& tree, std::span<const Box<D, T>> boxes, const Workers& workers) {
     if (boxes.empty()) return tree.clear();
-    if (boxes.size() != tree.size() || tree.refit({boxes.data()}, workers) > max_looseness) tree.build(boxes, workers);
+    if (boxes.size() != tree.size() || tree.refit({boxes.data()}, workers) > max_looseness)
+      tree.build(boxes, workers);
   }
 
   static void add_cells(const TreeView<D, T>& tree, const Branch<D, T>& branch, int depth,
                         std::vector<Cell<D, T>>& cells) {
     for (std::size_t lane = 0; lane < branch.size; ++lane) {
       cells.push_back({branch.box(lane), depth});
-      if (const Link link = branch.link(lane); !link.is_leaf()) add_cells(tree, tree.branches[link.index()], depth + 1, cells);
+      if (const Link link = branch.link(lane); !link.is_leaf())
+        add_cells(tree, tree.branches[link.index()], depth + 1, cells);
     }
   }
 

@@ -23,7 +23,8 @@ void require_own_structures(const Options& options, std::string_view owner) {
     fail(Error::Cause::bad_option, Error::no_index,
          option + " must be left at its default: a " + std::string(owner) + " chooses its own structures");
   };
-  if (options.method != Method::automatic) reject_option("method (" + std::string(name(options.method)) + ")");
+  if (options.method != Method::automatic)
+    reject_option("method (" + std::string(name(options.method)) + ")");
   if (options.cell_size != 0) reject_option("cell_size");
 }
 

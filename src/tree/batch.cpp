@@ -25,7 +25,9 @@ constexpr std::size_t items_per_walk = 16;
 /// It also has a cost that is the same at any size.
 constexpr std::size_t min_questions_for_pair_search = 256;
 
-std::size_t tasks_for(std::size_t questions) { return (questions + questions_per_task - 1) / questions_per_task; }
+std::size_t tasks_for(std::size_t questions) {
+  return (questions + questions_per_task - 1) / questions_per_task;
+}
 
 std::vector<Pair> in_ascending_order(std::vector<Pair> pairs) {
   PairSorter().sort(pairs);
@@ -47,7 +49,8 @@ void QueryBatch<D, T>::for_each(std::span<const std::array<T, D>> points, Answer
 
 template <std::size_t D, class T>
 void QueryBatch<D, T>::for_each(const ShapeSpan<D, T>& shapes, Answer answer) const {
-  for_each_place([&](std::size_t i) { return shapes.boxes ? shapes.boxes[i] : enclosure(shapes.spheres[i]); }, answer);
+  for_each_place([&](std::size_t i) { return shapes.boxes ? shapes.boxes[i] : enclosure(shapes.spheres[i]); },
+                 answer);
 }
 
 template <std::size_t D, class T>
@@ -62,7 +65,8 @@ void QueryBatch<D, T>::for_each_place(FunctionRef<Box<D, T>(std::size_t)> place,
     KdOrder<D, T>().sort(order, places.data(), workers_);
   }
   workers_.run(tasks_for(count_), [&](std::size_t task) {
-    for (std::size_t i = task * questions_per_task; i < std::min(count_, (task + 1) * questions_per_task); ++i)
+    for (std::size_t i = task * questions_per_task; i < std::min(count_, (task + 1) * questions_per_task);
+         ++i)
       answer(order.empty() ? i : order[i]);
   });
 }
@@ -73,7 +77,8 @@ bool QueryBatch<D, T>::suits_pair_search() const {
 }
 
 template <std::size_t D, class T>
-std::vector<Pair> QueryBatch<D, T>::search_pairs(const ShapeSpan<D, T>& shapes, const Scope<D, T>& scope) const {
+std::vector<Pair> QueryBatch<D, T>::search_pairs(const ShapeSpan<D, T>& shapes,
+                                                 const Scope<D, T>& scope) const {
   List<Item> items;
   List<Box<D, T>> item_boxes, enclosures;
   items.reserve_exactly(items_);
@@ -88,7 +93,8 @@ std::vector<Pair> QueryBatch<D, T>::search_pairs(const ShapeSpan<D, T>& shapes, 
     return true;
   });
   if (items.empty()) return {};
-  for (std::size_t i = 0; shapes.spheres && i < count_; ++i) enclosures.push_back(enclosure(shapes.spheres[i]));
+  for (std::size_t i = 0; shapes.spheres && i < count_; ++i)
+    enclosures.push_back(enclosure(shapes.spheres[i]));
 
   const OverlapRule rule{scope.touching};
   const bool meeting_is_enough = shapes.boxes && rule.touching && scope.shapes.are_their_boxes();
@@ -122,13 +128,15 @@ std::vector<Pair> QueryBatch<D, T>::walk_for_each(const ShapeSpan<D, T>& shapes,
                                                   FunctionRef<Scope<D, T>(std::size_t)> scope_of) const {
   std::vector<std::vector<Pair>> parts(std::max<std::size_t>(tasks_for(count_), 1));
   workers_.run(tasks_for(count_), [&](std::size_t task) {
-    for (std::size_t i = task * questions_per_task; i < std::min(count_, (task + 1) * questions_per_task); ++i) {
+    for (std::size_t i = task * questions_per_task; i < std::min(count_, (task + 1) * questions_per_task);
+         ++i) {
       const auto collect = [&](std::span<const Item> items) {
         for (const Item item : items) parts[task].push_back({static_cast<std::uint32_t>(i), item});
         return true;
       };
       Scope<D, T> scope = scope_of(i);
-      shapes.boxes ? find_overlaps(scope, shapes.boxes[i], collect) : find_overlaps(scope, shapes.spheres[i], collect);
+      shapes.boxes ? find_overlaps(scope, shapes.boxes[i], collect)
+                   : find_overlaps(scope, shapes.spheres[i], collect);
     }
   });
   for (const std::vector<Pair>& part : std::span(parts).subspan(1))

@@ -5,7 +5,8 @@
 //
 // A measure is a class with these members:
 //
-//   operator()(node, first, bound)  for a vector of the node's boxes, never more than the exact value of what is
+//   operator()(node, first, bound)  for a vector of the node's boxes, never more than the exact value of what
+//   is
 //                                   in them
 //   bound_of(limit)                 the greatest of those that can go with an exact value within the limit
 #include "tree/best_first.hpp"
@@ -54,7 +55,8 @@ public:
     const Tag<T> tag;
     auto enter = hn::Zero(tag), exit = hn::Set(tag, bound);
     for (const Axis& axis : axes_) {
-      const auto to_near = hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
+      const auto to_near =
+          hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
       const auto to_far = hn::Sub(hn::Load(tag, &node.faces[axis.far_face + first]), hn::Set(tag, axis.back));
       enter = hn::Max(enter, hn::Mul(to_near, hn::Set(tag, axis.early)));
       exit = hn::Min(exit, hn::Mul(to_far, hn::Set(tag, axis.late)));
@@ -150,7 +152,8 @@ public:
     for (std::size_t lane = 0; items.next(lane);) {
       const Item item = leaf.child[lane];
       if (!(Rank<T>{0, item} <= limit_) || !this->scope_.sees(item)) continue;
-      if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_) this->set_limit(take_(rank));
+      if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_)
+        this->set_limit(take_(rank));
     }
   }
 
@@ -158,18 +161,20 @@ private:
   const FunctionRef<Rank<T>(Rank<T>)> take_;
 };
 
-/// Keeps the nearest few in a sorted list. An exact distance is slow, and so is a branch that is a coin toss. So
-/// the walk only notes the items within its bound, a leaf at a time. Now and then they are sorted by their rough
-/// distances, and measured exactly from the nearest on, until the rest cannot matter.
+/// Keeps the nearest few in a sorted list. An exact distance is slow, and so is a branch that is a coin toss.
+/// So the walk only notes the items within its bound, a leaf at a time. Now and then they are sorted by their
+/// rough distances, and measured exactly from the nearest on, until the rest cannot matter.
 template <std::size_t D, class T>
 class NearestFewQuery : public BestFirstWalk<D, T, SquaredDistance<D, T>> {
   using Base = BestFirstWalk<D, T, SquaredDistance<D, T>>;
   using Base::scope_, Base::measure_, Base::bound_, Base::limit_;
 
 public:
-  NearestFewQuery(Scope<D, T>& scope, const std::array<T, D>& point, typename Base::Exact exact, T max_distance,
-                  std::span<Rank<T>> out)
-      : Base(scope, {point}, exact, {max_distance, no_item}), best_(out), settle_at_(std::min(out.size(), max_noted)) {}
+  NearestFewQuery(Scope<D, T>& scope, const std::array<T, D>& point, typename Base::Exact exact,
+                  T max_distance, std::span<Rank<T>> out)
+      : Base(scope, {point}, exact, {max_distance, no_item}),
+        best_(out),
+        settle_at_(std::min(out.size(), max_noted)) {}
 
   HWY_INLINE std::size_t run() {
     Base::run(*this);
@@ -249,7 +254,8 @@ private:
       const Node<D, T>& leaf = *leaves_[(note & place_bits) / node_width];
       const std::size_t lane = note % node_width;
       const Item item = leaf.child[lane];
-      keep({are_boxes ? radius_to_reach(measure_.point, leaf.box(lane)) : this->exact_(item, leaf.box(lane)), item});
+      keep({are_boxes ? radius_to_reach(measure_.point, leaf.box(lane)) : this->exact_(item, leaf.box(lane)),
+            item});
     }
     leaf_count_ = 0;
     settle_at_ = found_ == best_.size() ? max_noted : std::min(best_.size() - found_, max_noted);
@@ -285,8 +291,10 @@ private:
       };
       auto places_left = hn::Set(int_tag, static_cast<hwy::MakeSigned<T>>(best_.size()));
       for (std::size_t i = 0; i < node_width; i += 4)
-        places_left = hn::Add(places_left, hn::Add(hn::Add(is_lower(i), is_lower(i + 1)), hn::Add(is_lower(i + 2), is_lower(i + 3))));
-      greatest = hn::Max(greatest, hn::IfThenElseZero(hn::RebindMask(tag, hn::Gt(places_left, hn::Zero(int_tag))), own));
+        places_left = hn::Add(places_left, hn::Add(hn::Add(is_lower(i), is_lower(i + 1)),
+                                                   hn::Add(is_lower(i + 2), is_lower(i + 3))));
+      greatest = hn::Max(
+          greatest, hn::IfThenElseZero(hn::RebindMask(tag, hn::Gt(places_left, hn::Zero(int_tag))), own));
     }
     return hn::GetLane(hn::MaxOfLanes(tag, greatest));
   }
@@ -313,7 +321,8 @@ template <std::size_t D, class T>
 std::size_t find_nearest_few(Scope<D, T>& scope, const std::array<T, D>& point, T max_distance,
                              std::span<Rank<T>> out) {
   const auto exact = [&](Item item, const Box<D, T>& search_box) {
-    return scope.shapes.with_shape(item, search_box, [&](const auto& shape) { return radius_to_reach(point, shape); });
+    return scope.shapes.with_shape(item, search_box,
+                                   [&](const auto& shape) { return radius_to_reach(point, shape); });
   };
   return NearestFewQuery<D, T>(scope, point, exact, max_distance, out).run();
 }

@@ -18,7 +18,9 @@ struct Rank {
   Item item;
 
   /// False if either value is NaN.
-  friend bool operator<=(Rank a, Rank b) { return a.value < b.value || (a.value == b.value && a.item <= b.item); }
+  friend bool operator<=(Rank a, Rank b) {
+    return a.value < b.value || (a.value == b.value && a.item <= b.item);
+  }
 };
 
 /// The walk proposes every item that could rank within the limit, and perhaps a few more.
@@ -43,7 +45,8 @@ void walk_outward(Scope<D, T>& scope, const std::array<T, D>& point, const BestF
 /// Up to this many neighbours are best kept in a sorted list, and more in a heap.
 inline constexpr std::size_t max_few_neighbors = 64;
 
-/// Fills `out`, which is that short and not empty, with the nearest items in order. Returns how many it found.
+/// Fills `out`, which is that short and not empty, with the nearest items in order. Returns how many it
+/// found.
 template <std::size_t D, class T>
 std::size_t find_nearest_few(Scope<D, T>& scope, const std::array<T, D>& point, T max_distance,
                              std::span<Rank<T>> out);

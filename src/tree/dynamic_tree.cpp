@@ -13,7 +13,8 @@
 namespace abut::detail {
 namespace {
 
-/// Room is made ahead for a subtree of this many items to be built again, so that a steady frame allocates nothing.
+/// Room is made ahead for a subtree of this many items to be built again, so that a steady frame allocates
+/// nothing.
 constexpr std::size_t usual_rebuild = 512;
 /// A subtree is built again no sooner than it has had one edit for this many items, which pays for that.
 constexpr std::size_t items_per_edit = 4;
@@ -161,7 +162,8 @@ void DynamicTree<D, T>::settle(const Shapes& shapes) {
   overflow_.clear();
 }
 
-/// Fits the lanes that were edited, from the leaves up. A rebuild may move the nodes, so none is held across it.
+/// Fits the lanes that were edited, from the leaves up. A rebuild may move the nodes, so none is held across
+/// it.
 template <std::size_t D, class T>
 auto DynamicTree<D, T>::settle_below(std::uint32_t index, const Shapes& shapes) -> Settled {
   Settled all;
@@ -201,7 +203,8 @@ bool DynamicTree<D, T>::is_out_of_shape(std::size_t index, std::size_t count) co
   std::uint32_t drift = 0;
   for (const std::int32_t surplus : state.surplus) drift += static_cast<std::uint32_t>(std::abs(surplus));
   return drift > max_drift * static_cast<double>(count) + node_width ||
-         (count > node_width && Base::girth_of(branches_[index]) > max_girth_growth * branches_[index].built_girth);
+         (count > node_width &&
+          Base::girth_of(branches_[index]) > max_girth_growth * branches_[index].built_girth);
 }
 
 template <std::size_t D, class T>
@@ -214,7 +217,8 @@ void DynamicTree<D, T>::rebuild(Place place, const Shapes& shapes) {
 
   Siblings siblings = this->assemble(shapes, {});
   const std::size_t free_lanes = node_width - branches_[place.branch].size;
-  if (place.branch == top || siblings.size > std::min(max_grafted, free_lanes + 1)) siblings = this->wrap(siblings);
+  if (place.branch == top || siblings.size > std::min(max_grafted, free_lanes + 1))
+    siblings = this->wrap(siblings);
   leaf_states_.resize(leaves_.size());
   branch_states_.resize(branches_.size());
 
@@ -240,11 +244,13 @@ void DynamicTree<D, T>::dissolve(Link link) {
     return this->free_leaves_.push_back(index);
   }
   // Backward, so that the new nodes, which take the free ones from the end, lie in the same order.
-  for (std::size_t lane = std::exchange(branches_[index].size, 0); lane-- > 0;) dissolve(branches_[index].link(lane));
+  for (std::size_t lane = std::exchange(branches_[index].size, 0); lane-- > 0;)
+    dissolve(branches_[index].link(lane));
   this->free_branches_.push_back(index);
 }
 
-/// Puts the first of the siblings in that place, and the rest in new lanes of its branch. Returns their lanes.
+/// Puts the first of the siblings in that place, and the rest in new lanes of its branch. Returns their
+/// lanes.
 template <std::size_t D, class T>
 Lanes DynamicTree<D, T>::graft(const Siblings& siblings, Place place) {
   Branch<D, T>& parent = branches_[place.branch];
@@ -299,7 +305,8 @@ void DynamicTree<D, T>::validate(const Shapes& shapes) const {
   for (std::uint32_t index = 0; index < branches_.size(); ++index) {
     for (std::uint32_t lane = 0; lane < branches_[index].size; ++lane) {
       const Link link = branches_[index].link(lane);
-      const Place place = link.is_leaf() ? leaf_states_[link.index()].place : branch_states_[link.index()].place;
+      const Place place =
+          link.is_leaf() ? leaf_states_[link.index()].place : branch_states_[link.index()].place;
       ABUT_CHECK(place.branch == index && place.lane == lane && branch_states_[index].edited == 0);
     }
   }

@@ -11,8 +11,8 @@ namespace abut::detail {
 template <std::size_t D, class T>
 Box<D, T> node_bounds(const Node<D, T>& node);
 
-/// For the `lanes` of a branch, which link to leaves: copies their items' `boxes` into the leaves, and the box
-/// around each leaf into its lane.
+/// For the `lanes` of a branch, which link to leaves: copies their items' `boxes` into the leaves, and the
+/// box around each leaf into its lane.
 template <std::size_t D, class T>
 void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes);
 

@@ -5,9 +5,9 @@
 //               cut(each part)
 //
 // The middle of the spread, unlike the median, falls in the gaps between clusters and peels off outliers (see
-// Maneewongvatana and Mount, "It's okay to be skinny, if your friends are fat", 1999). Near the leaves the cut
-// slides until both parts fill theirs well. Keys are rounded to whole numbers and kept in columns, so floats
-// and doubles share the vector code, and every partition is stable, so all instruction sets agree.
+// Maneewongvatana and Mount, "It's okay to be skinny, if your friends are fat", 1999). Near the leaves the
+// cut slides until both parts fill theirs well. Keys are rounded to whole numbers and kept in columns, so
+// floats and doubles share the vector code, and every partition is stable, so all instruction sets agree.
 #include "tree/kd_order.hpp"
 
 #include <algorithm>
@@ -44,7 +44,8 @@ HWY_INLINE void for_each_key_vector(std::span<const Item> items, const Box<D, T>
   const Tag<T> tag;
   const auto largest = hn::Set(tag, std::numeric_limits<T>::max()), scale = hn::Set(tag, key_scale<T>);
   for (std::size_t i = 0; i < items.size(); i += hn::MaxLanes(tag)) {
-    const BoxLanes<D, T> lanes([&](std::size_t k) { return boxes + items[std::min(i + k, items.size() - 1)]; });
+    const BoxLanes<D, T> lanes(
+        [&](std::size_t k) { return boxes + items[std::min(i + k, items.size() - 1)]; });
     hn::Vec<Tag<T>> keys[2 * D];
     for (std::size_t d = 0; d < D; ++d) {
       const auto low = hn::Mul(hn::Max(lanes.min[d], hn::Neg(largest)), scale);
@@ -65,16 +66,18 @@ void measure_keys(KdRun& run, const Item* items, const Box<D, T>* boxes) {
     lows[k] = hn::Set(tag, std::numeric_limits<T>::max());
     highs[k] = hn::Neg(lows[k]);
   }
-  for_each_key_vector<D, T>({items + run.first, run.count}, boxes, [&](std::size_t, const auto& keys) HWY_ATTR {
-    for (std::size_t k = 0; k < 2 * D; ++k) {
-      lows[k] = hn::Min(lows[k], keys[k]);
-      highs[k] = hn::Max(highs[k], keys[k]);
-    }
-  });
+  for_each_key_vector<D, T>({items + run.first, run.count}, boxes,
+                            [&](std::size_t, const auto& keys) HWY_ATTR {
+                              for (std::size_t k = 0; k < 2 * D; ++k) {
+                                lows[k] = hn::Min(lows[k], keys[k]);
+                                highs[k] = hn::Max(highs[k], keys[k]);
+                              }
+                            });
   bool sizes_differ = false;
   run.span = 0;
   for (std::size_t k = 0; k < 2 * D; ++k) {
-    const T low = hn::GetLane(hn::MinOfLanes(tag, lows[k])), high = hn::GetLane(hn::MaxOfLanes(tag, highs[k]));
+    const T low = hn::GetLane(hn::MinOfLanes(tag, lows[k])),
+            high = hn::GetLane(hn::MaxOfLanes(tag, highs[k]));
     sizes_differ |= k >= D && high > low * max_ratio_of_like_sizes;
     run.origin[k] = low;
     run.span = std::max<double>(run.span, high - low);
@@ -90,18 +93,19 @@ void round_keys(const KdRun& run, const Item* items, const Box<D, T>* boxes, std
   const hn::Rebind<std::int32_t, Tag<T>> int_tag;
   const auto span = hn::Set(tag, run.span > 0 ? static_cast<T>(run.span) : 1);
   std::copy_n(items + run.first, run.count, columns);
-  for_each_key_vector<D, T>({items + run.first, run.count}, boxes, [&](std::size_t i, const auto& keys) HWY_ATTR {
-    for (std::size_t k = 0; k < 2 * D; ++k) {
-      if (k == run.keys) break;
-      const auto share = hn::Div(hn::Sub(keys[k], hn::Set(tag, static_cast<T>(run.origin[k]))), span);
-      const auto steps = hn::Mul(share, hn::Set(tag, static_cast<T>(key_steps)));
-      if constexpr (sizeof(T) == sizeof(std::int32_t)) {
-        hn::StoreU(hn::ConvertTo(int_tag, steps), int_tag, columns + (1 + k) * stride + i);
-      } else {
-        hn::StoreU(hn::DemoteTo(int_tag, steps), int_tag, columns + (1 + k) * stride + i);
-      }
-    }
-  });
+  for_each_key_vector<D, T>(
+      {items + run.first, run.count}, boxes, [&](std::size_t i, const auto& keys) HWY_ATTR {
+        for (std::size_t k = 0; k < 2 * D; ++k) {
+          if (k == run.keys) break;
+          const auto share = hn::Div(hn::Sub(keys[k], hn::Set(tag, static_cast<T>(run.origin[k]))), span);
+          const auto steps = hn::Mul(share, hn::Set(tag, static_cast<T>(key_steps)));
+          if constexpr (sizeof(T) == sizeof(std::int32_t)) {
+            hn::StoreU(hn::ConvertTo(int_tag, steps), int_tag, columns + (1 + k) * stride + i);
+          } else {
+            hn::StoreU(hn::DemoteTo(int_tag, steps), int_tag, columns + (1 + k) * stride + i);
+          }
+        }
+      });
 }
 
 /// The least and the greatest value of one key in a run.
@@ -148,8 +152,8 @@ struct Pivot {
 
 /// Slides the pivot by bisection until from `least` to `most` keys are below it. Where equal keys stand in
 /// the way, the later of them are raised a little.
-HWY_INLINE Pivot slide(Pivot at, const Spread& spread, std::int32_t* keys, std::size_t count, std::size_t least,
-                       std::size_t most) {
+HWY_INLINE Pivot slide(Pivot at, const Spread& spread, std::int32_t* keys, std::size_t count,
+                       std::size_t least, std::size_t most) {
   const std::int32_t resolution = std::max(1, (spread.high - spread.low) / cut_resolution);
   Pivot low{spread.low, 0}, high{spread.high + 1, count};
   while (at.count < least || at.count > most) {
@@ -205,7 +209,8 @@ struct Cutter {
       // A task rounds the keys again, so it takes over before `slide` could alter any.
       if (left_to_tasks && (run.count <= task_size || run.lopsided_cuts == 0)) return leave(run, columns);
       const Spread spread = spread_of<Keys>(run, columns);
-      if (spread.low == spread.high) return cut_heap(run.first, run.count, spread.key, run.origin[spread.key]);
+      if (spread.low == spread.high)
+        return cut_heap(run.first, run.count, spread.key, run.origin[spread.key]);
       std::int32_t* const keys = columns + (1 + spread.key) * stride;
       Pivot at = middle_of(spread, keys, run.count);
       const std::size_t quarter = run.count / 4;
@@ -241,7 +246,8 @@ private:
       }
       std::int32_t* const keys = columns + (1 + spread.key) * stride;
       Pivot at = middle_of(spread, keys, count);
-      const std::size_t below = std::clamp<std::size_t>((at.count * leaves + count / 2) / count, 1, leaves - 1);
+      const std::size_t below =
+          std::clamp<std::size_t>((at.count * leaves + count / 2) / count, 1, leaves - 1);
       const std::size_t room_above = std::min(count - 1, (leaves - below) * node_width);
       at = slide(at, spread, keys, count, count - room_above, std::min(count - 1, below * node_width));
 
@@ -273,14 +279,14 @@ private:
 
   template <std::size_t Keys>
   HWY_INLINE KdSplit part(const KdRun& scale, std::size_t count, const Spread& spread, Pivot at,
-                        std::int32_t* columns, std::int32_t* free) {
+                          std::int32_t* columns, std::int32_t* free) {
     ABUT_ASSERT(at.count > 0 && at.count < count);
     const bool below_is_smaller = 2 * at.count <= count;
     partition<1 + Keys>(columns, free, stride, count, columns + (1 + spread.key) * stride, at.pivot,
                         below_is_smaller);
     const KdSplit split{scale.origin[spread.key] + scale.span / key_steps * at.pivot,
-                      static_cast<std::uint32_t>(below_is_smaller ? at.count : count - at.count),
-                      static_cast<std::uint8_t>(spread.key), below_is_smaller};
+                        static_cast<std::uint32_t>(below_is_smaller ? at.count : count - at.count),
+                        static_cast<std::uint8_t>(spread.key), below_is_smaller};
     splits.push_back(split);
     return split;
   }
@@ -288,7 +294,8 @@ private:
   /// Items that no key tells apart go in ascending order, which is the order in which they win ties.
   HWY_NOINLINE void cut_heap(std::size_t first, std::size_t count, std::size_t key, double value) {
     if (count <= node_width) return;
-    if (!std::is_sorted(items + first, items + first + count)) std::sort(items + first, items + first + count);
+    if (!std::is_sorted(items + first, items + first + count))
+      std::sort(items + first, items + first + count);
     const std::size_t half = std::max(count / node_width / 2, std::size_t{1}) * node_width;
     splits.push_back({value, static_cast<std::uint32_t>(half), static_cast<std::uint8_t>(key), true});
     cut_heap(first, half, key, value);
@@ -304,8 +311,8 @@ private:
 
 /// A run with no keys yet is the whole list.
 template <std::size_t D, class T>
-void cut_run(KdRun run, Item* items, const Box<D, T>* boxes, CutWorkspace& workspace, List<KdRun>* left_to_tasks,
-             std::size_t task_size) {
+void cut_run(KdRun run, Item* items, const Box<D, T>* boxes, CutWorkspace& workspace,
+             List<KdRun>* left_to_tasks, std::size_t task_size) {
   if (run.keys == 0) {
     measure_keys(run, items, boxes);
     run.lopsided_cuts = max_lopsided_cuts;
@@ -337,7 +344,7 @@ constexpr std::size_t items_per_cutter = 8192, tasks_per_cutter = 3;
 
 template <std::size_t D, class T>
 std::span<const KdSplit> KdOrder<D, T>::sort(std::span<Item> items, const Box<D, T>* boxes,
-                                           const Workers& workers) {
+                                             const Workers& workers) {
   own_.splits.clear();
   runs_.clear();
   if (items.size() <= node_width) return {};
@@ -350,7 +357,7 @@ std::span<const KdSplit> KdOrder<D, T>::sort(std::span<Item> items, const Box<D,
 
 template <std::size_t D, class T>
 std::span<const KdSplit> KdOrder<D, T>::finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes,
-                                                      const Workers& workers) {
+                                                        const Workers& workers) {
   tasks_.resize(std::max(tasks_.size(), runs_.size()));
   workers.run(runs_.size(), [&](std::size_t i) {
     tasks_[i].splits.clear();

@@ -42,7 +42,8 @@ std::array<T, 2 * D> keys_of(const Box<D, T>& box) {
 /// One cut of a run of items that is too long for a leaf.
 struct KdSplit {
   double value;
-  std::uint32_t first_count;  ///< The items of the part that comes first, which is the smaller unless it is a leaf.
+  std::uint32_t
+      first_count;  ///< The items of the part that comes first, which is the smaller unless it is a leaf.
   std::uint8_t key;
   bool first_is_below;
 };
@@ -53,9 +54,9 @@ struct KdRun {
   /// While a run is cut, its keys are whole numbers: `(key - origin) / span`, times a constant.
   std::array<double, 6> origin{};
   double span = 0;
-  std::size_t keys = 0;            ///< How many keys matter: the centres alone, or the sizes too.
-  std::size_t lopsided_cuts = 0;   ///< How many more may fall on the way down to a leaf.
-  std::size_t splits_before = 0;   ///< For a run that is left to a task: where its splits belong.
+  std::size_t keys = 0;           ///< How many keys matter: the centres alone, or the sizes too.
+  std::size_t lopsided_cuts = 0;  ///< How many more may fall on the way down to a leaf.
+  std::size_t splits_before = 0;  ///< For a run that is left to a task: where its splits belong.
 };
 
 /// The memory of one thread that is cutting.
@@ -64,8 +65,8 @@ struct CutWorkspace {
   List<KdSplit> splits;
 };
 
-/// The length of each column, for a run of that many. It is twice the run, and each halving pads its part. An odd
-/// number of cache lines keeps the columns from competing for the cache.
+/// The length of each column, for a run of that many. It is twice the run, and each halving pads its part. An
+/// odd number of cache lines keeps the columns from competing for the cache.
 inline std::size_t column_stride(std::size_t count) {
   const auto halvings = static_cast<std::size_t>(std::bit_width(count));
   return ((2 * count / node_width + halvings + 3) | 1) * node_width;
@@ -84,10 +85,11 @@ public:
   [[nodiscard]] std::size_t bytes() const;
 
 private:
-  std::span<const KdSplit> finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers);
+  std::span<const KdSplit> finish_in_tasks(std::span<Item> items, const Box<D, T>* boxes,
+                                           const Workers& workers);
 
   CutWorkspace own_;
-  List<KdRun> runs_;                   // those left to tasks
+  List<KdRun> runs_;                 // those left to tasks
   std::vector<CutWorkspace> tasks_;  // one for each of them
   List<KdSplit> joined_;
 };

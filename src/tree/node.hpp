@@ -28,7 +28,8 @@ using Lanes = std::uint32_t;
 inline constexpr Lanes all_lanes = (Lanes{1} << node_width) - 1;
 inline Lanes lane_bit(std::size_t lane) { return Lanes{1} << lane; }
 
-/// The box around nothing. It meets no finite box, no ray reaches it, and it is infinitely far from any point.
+/// The box around nothing. It meets no finite box, no ray reaches it, and it is infinitely far from any
+/// point.
 template <std::size_t D, class T>
 inline constexpr Box<D, T> empty_box = [] {
   Box<D, T> box{};
@@ -104,7 +105,7 @@ template <class T>
 struct Cut {
   T value;
   std::array<std::uint16_t, 2> sides;  ///< The lanes below it, and those above.
-  std::uint8_t key;  ///< Which of `keys_of(box)` it cuts.
+  std::uint8_t key;                    ///< Which of `keys_of(box)` it cuts.
 };
 
 template <std::size_t D, class T>

@@ -31,7 +31,10 @@ template <std::size_t D, class T>
 class BoxRegion {
 public:
   BoxRegion(const Box<D, T>& box, const Scope<D, T>& scope)
-      : box_(box), closed_(made_finite(box)), rule_{scope.touching}, covers_(scope.touching || !scope.shapes.spheres) {
+      : box_(box),
+        closed_(made_finite(box)),
+        rule_{scope.touching},
+        covers_(scope.touching || !scope.shapes.spheres) {
     // To be below a number is to be at or below the number before it.
     constexpr T infinity = std::numeric_limits<T>::infinity();
     for (std::size_t d = 0; d < D && !scope.touching; ++d) {
@@ -40,7 +43,9 @@ public:
     }
   }
 
-  [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const { return lanes_meeting(node, closed_); }
+  [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const {
+    return lanes_meeting(node, closed_);
+  }
   [[nodiscard]] HWY_INLINE Lanes certain(const Node<D, T>& /*leaf*/) const { return all_lanes; }
   [[nodiscard]] HWY_INLINE Lanes covered(const Node<D, T>& node) const {
     if (!covers_) return 0;
@@ -69,8 +74,8 @@ public:
       : sphere_(sphere),
         rule_{scope.touching},
         outer_(bound_for(sphere.radius * sphere.radius)),
-        inner_(std::min(sphere.radius * sphere.radius, std::numeric_limits<T>::max()) * (1 - walk_slack<T>) -
-               std::numeric_limits<T>::min()) {}
+        inner_(std::min(sphere.radius * sphere.radius, std::numeric_limits<T>::max()) *
+               (1 - walk_slack<T>)-std::numeric_limits<T>::min()) {}
 
   [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const { return within(node, outer_); }
   [[nodiscard]] HWY_INLINE Lanes certain(const Node<D, T>& leaf) const { return within(leaf, inner_); }
@@ -111,19 +116,22 @@ public:
   [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const {
     Lanes lanes = lanes_occupied(node);
     for (const Plane<D, T>& plane : planes_)
-      lanes &= ~by_corner(node, plane, true, [](auto dot, auto offset) HWY_ATTR { return hn::Gt(dot, offset); });
+      lanes &=
+          ~by_corner(node, plane, true, [](auto dot, auto offset) HWY_ATTR { return hn::Gt(dot, offset); });
     return lanes;
   }
   [[nodiscard]] HWY_INLINE Lanes certain(const Node<D, T>& /*leaf*/) const { return all_lanes; }
   [[nodiscard]] HWY_INLINE Lanes covered(const Node<D, T>& node) const {
     Lanes lanes = all_lanes;
     for (const Plane<D, T>& plane : planes_)
-      lanes &= by_corner(node, plane, false, [](auto dot, auto offset) HWY_ATTR { return hn::Le(dot, offset); });
+      lanes &=
+          by_corner(node, plane, false, [](auto dot, auto offset) HWY_ATTR { return hn::Le(dot, offset); });
     return lanes;
   }
 
   [[nodiscard]] bool overlaps(const Box<D, T>& box) const {
-    return std::ranges::none_of(planes_, [&](const Plane<D, T>& plane) { return innermost(box, plane) > plane.offset; });
+    return std::ranges::none_of(
+        planes_, [&](const Plane<D, T>& plane) { return innermost(box, plane) > plane.offset; });
   }
   /// The test of its box only makes sure that rounding cannot set this at odds with `reached`.
   [[nodiscard]] bool overlaps(const Sphere<D, T>& sphere) const {
@@ -140,7 +148,8 @@ private:
   static double innermost(const Box<D, T>& box, const Plane<D, T>& plane) {
     double dot = 0;
     for (std::size_t d = 0; d < D; ++d)
-      if (plane.normal[d] != 0) dot += double{plane.normal[d]} * (plane.normal[d] > 0 ? box.min[d] : box.max[d]);
+      if (plane.normal[d] != 0)
+        dot += double{plane.normal[d]} * (plane.normal[d] > 0 ? box.min[d] : box.max[d]);
     return dot;
   }
 
@@ -292,9 +301,9 @@ private:
 
 template <std::size_t D, class T, class Region>
 void find_overlaps(Scope<D, T>& scope, const Region& region, ItemSink sink) {
-  using Test = std::conditional_t<std::is_same_v<Region, Box<D, T>>, BoxRegion<D, T>,
-                                  std::conditional_t<std::is_same_v<Region, Sphere<D, T>>, SphereRegion<D, T>,
-                                                     PlanesRegion<D, T>>>;
+  using Test = std::conditional_t<
+      std::is_same_v<Region, Box<D, T>>, BoxRegion<D, T>,
+      std::conditional_t<std::is_same_v<Region, Sphere<D, T>>, SphereRegion<D, T>, PlanesRegion<D, T>>>;
   OverlapQuery<D, T, Test>(scope, region, sink).run();
 }
 
@@ -308,7 +317,7 @@ void find_overlaps(Scope<D, T>& scope, const Region& region, ItemSink sink) {
   ABUT_DISPATCH(find_overlaps, <D, T, Region>)(scope, region, sink);
 }
 
-#define ABUT_INSTANTIATE(D, T)                                            \
+#define ABUT_INSTANTIATE(D, T)                                              \
   template void find_overlaps(Scope<D, T>&, const Box<D, T>&, ItemSink);    \
   template void find_overlaps(Scope<D, T>&, const Sphere<D, T>&, ItemSink); \
   template void find_overlaps(Scope<D, T>&, const Planes<D, T>&, ItemSink);

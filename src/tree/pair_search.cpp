@@ -58,7 +58,10 @@ template <std::size_t D, class T>
 class LeafQuery {
 public:
   LeafQuery(const TreeView<D, T>& tree, bool own_leaves, bool candidates, PairOutput& output)
-      : tree_(tree), own_leaves_(own_leaves), candidates_(candidates), hits_(output, own_leaves ? Role::alone : Role::first_set) {}
+      : tree_(tree),
+        own_leaves_(own_leaves),
+        candidates_(candidates),
+        hits_(output, own_leaves ? Role::alone : Role::first_set) {}
 
   std::uint64_t run(std::span<const Node<D, T>> leaves) {
     for (const Node<D, T>& leaf : leaves) {

@@ -13,8 +13,8 @@ namespace abut::detail {
 /// Outputs the pairs of boxes that meet, with `a` from some leaves and `b` from a tree, and returns how many
 /// pairs it tested. With `candidates`, it outputs all of those.
 ///
-/// If the leaves are the tree's own, each is tested against itself and the leaves after it, and `a < b`. Parts
-/// of one search can thus run on different threads.
+/// If the leaves are the tree's own, each is tested against itself and the leaves after it, and `a < b`.
+/// Parts of one search can thus run on different threads.
 template <std::size_t D, class T>
 std::uint64_t find_tree_pairs(std::span<const Node<D, T>> leaves, const TreeView<D, T>& tree, bool own_leaves,
                               bool candidates, PairOutput& output);

@@ -3,8 +3,8 @@
 //   for each probe, and each leaf whose bounds meet it:
 //     for each item of the leaf: if meet(item, before) or meet(item, now), output (probe, item)
 //
-// A lone probe would spend most of its time waiting for leaves to come from memory. So the walk only fetches a
-// leaf, and tests it many probes later.
+// A lone probe would spend most of its time waiting for leaves to come from memory. So the walk only fetches
+// a leaf, and tests it many probes later.
 #include "tree/probes.hpp"
 
 #include <array>
@@ -70,7 +70,8 @@ private:
       }
     }
     std::array<Pair, batch * node_width> pairs;
-    for (std::size_t i = 0; i < count; ++i) pairs[i] = {static_cast<Item>(owners[i]), static_cast<Item>(others[i])};
+    for (std::size_t i = 0; i < count; ++i)
+      pairs[i] = {static_cast<Item>(owners[i]), static_cast<Item>(others[i])};
     budget_ -= static_cast<std::ptrdiff_t>(std::exchange(size_, 0) + count);
     if (count > 0) sink_({pairs.data(), count});
   }

@@ -1,5 +1,5 @@
-// The casts and the nearest neighbours of abut::Tree and of World, in terms of items: a walk proposes them, and
-// the exact geometry has the last word. The arguments have been checked.
+// The casts and the nearest neighbours of abut::Tree and of World, in terms of items: a walk proposes them,
+// and the exact geometry has the last word. The arguments have been checked.
 #pragma once
 
 #include <algorithm>
@@ -42,13 +42,16 @@ T cast_at(Item item, const Box<D, T>& search_box, const Scope<D, T>& scope, cons
 template <std::size_t D, class T, class Mover>
 void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, auto on_hit) {
   ItemHit<D, T> hit;
-  const auto measure = [&](Item item, const Box<D, T>& search_box) { return cast_at(item, search_box, scope, mover, delta, hit); };
+  const auto measure = [&](Item item, const Box<D, T>& search_box) {
+    return cast_at(item, search_box, scope, mover, delta, hit);
+  };
   const auto take = [&](Rank<T> /*rank*/) -> Rank<T> { return on_hit(hit); };
   walk_along<D, T>(scope, enclosure(mover), delta, {{1, no_item}, measure, take});
 }
 
 template <std::size_t D, class T, class Mover>
-std::optional<ItemHit<D, T>> first_hit(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta) {
+std::optional<ItemHit<D, T>> first_hit(Scope<D, T>& scope, const Mover& mover,
+                                       const std::array<T, D>& delta) {
   std::optional<ItemHit<D, T>> first;
   cast_through(scope, mover, delta, [&](const ItemHit<D, T>& hit) {
     first = hit;
@@ -62,7 +65,8 @@ bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>&
   bool any = false;
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
     const auto overlaps = [&](const auto& target) { return OverlapRule{scope.touching}(mover, target); };
-    if (!scope.skip_leaving && scope.shapes.with_shape(item, search_box, overlaps)) return T{0};  // with no way out
+    if (!scope.skip_leaving && scope.shapes.with_shape(item, search_box, overlaps))
+      return T{0};  // with no way out
     ItemHit<D, T> hit;
     return cast_at(item, search_box, scope, mover, delta, hit);
   };
@@ -74,8 +78,8 @@ bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>&
   return any;
 }
 
-/// `on_hit` returns the greatest t that is still of interest. The mover and its delta are copies, since it may
-/// change the caller's.
+/// `on_hit` returns the greatest t that is still of interest. The mover and its delta are copies, since it
+/// may change the caller's.
 template <std::size_t D, class T, class Mover>
 void each_hit(Scope<D, T>& scope, Mover mover, std::array<T, D> delta,
               std::type_identity_t<FunctionRef<T(const ItemHit<D, T>&)>> on_hit) {
@@ -104,7 +108,8 @@ template <std::size_t D, class T>
 void spread_from(Scope<D, T>& scope, std::array<T, D> point, T max_distance,
                  std::type_identity_t<FunctionRef<Rank<T>(Rank<T>)>> take) {
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
-    return scope.shapes.with_shape(item, search_box, [&](const auto& shape) { return radius_to_reach(point, shape); });
+    return scope.shapes.with_shape(item, search_box,
+                                   [&](const auto& shape) { return radius_to_reach(point, shape); });
   };
   walk_outward<D, T>(scope, point, {{max_distance, no_item}, measure, take});
 }

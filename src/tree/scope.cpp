@@ -32,7 +32,8 @@ bool scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
       std::iota(items.begin(), items.end(), static_cast<Item>(first));
     } else {
       items.fill(no_item);
-      for_each_bit(lanes, [&, i = 0U](std::size_t lane) mutable { items[i++] = static_cast<Item>(first + lane); });
+      for_each_bit(lanes,
+                   [&, i = 0U](std::size_t lane) mutable { items[i++] = static_cast<Item>(first + lane); });
     }
     if (root.size == node_width && !visit_packed()) return false;
   }

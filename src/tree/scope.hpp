@@ -59,7 +59,8 @@ struct Scope {
   void for_each_tree(auto visit) const {
     for (const Source<D, T>* source : sources) {
       if (!source) return;
-      if (!(source->tree.root ? visit(source->tree) : scan<D, T>(source->listed, shapes.boxes, visit))) return;
+      if (!(source->tree.root ? visit(source->tree) : scan<D, T>(source->listed, shapes.boxes, visit)))
+        return;
     }
   }
 };

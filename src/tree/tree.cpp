@@ -22,9 +22,10 @@ struct TreeCore {
   WideTree<D, T> tree{false};  ///< with no room to spare
   List<Sphere<D, T>> spheres;  ///< Empty unless it is a tree of spheres. Boxes are in the leaves alone.
   Source<D, T> source;
-  Scope<D, T> scope;           ///< Each query starts from a copy.
+  Scope<D, T> scope;  ///< Each query starts from a copy.
 
-  TreeCore(const Options& given, std::span<const Box<D, T>> boxes, std::span<const Sphere<D, T>> given_spheres)
+  TreeCore(const Options& given, std::span<const Box<D, T>> boxes,
+           std::span<const Sphere<D, T>> given_spheres)
       : options(given) {
     spheres.reserve_exactly(given_spheres.size());
     spheres.assign(given_spheres);
@@ -93,13 +94,15 @@ void Tree<D, T>::build(const detail::ShapeSpan<D, T>& shapes, const Options& opt
   if (shapes.size == 0) return;
   using Core = detail::TreeCore<D, T>;
   if (shapes.boxes) {
-    core_ = std::make_shared<Core>(options, std::span(shapes.boxes, shapes.size), std::span<const Sphere<D, T>>());
+    core_ = std::make_shared<Core>(options, std::span(shapes.boxes, shapes.size),
+                                   std::span<const Sphere<D, T>>());
     return;
   }
   detail::List<Box<D, T>> boxes;
   boxes.reserve_exactly(shapes.size);
   const std::span spheres(shapes.spheres, shapes.size);
-  std::ranges::transform(spheres, boxes.overwrite(shapes.size), [](const auto& x) { return detail::enclosure(x); });
+  std::ranges::transform(spheres, boxes.overwrite(shapes.size),
+                         [](const auto& x) { return detail::enclosure(x); });
   core_ = std::make_shared<Core>(options, boxes, spheres);
 }
 
@@ -109,7 +112,8 @@ Tree<D, T>::Tree(std::span<const Vec> points, const Options& options) {
   detail::require_finite(points, "point");
   detail::List<Box<D, T>> boxes;
   boxes.reserve_exactly(points.size());
-  std::ranges::transform(points, boxes.overwrite(points.size()), [](const Vec& x) { return Box<D, T>{x, x}; });
+  std::ranges::transform(points, boxes.overwrite(points.size()),
+                         [](const Vec& x) { return Box<D, T>{x, x}; });
   build({boxes.data(), boxes.size()}, options);
 }
 
@@ -149,12 +153,14 @@ auto Tree<D, T>::raycast(const Vec& origin, const Vec& delta) const -> std::opti
 
 template <std::size_t D, class T>
 auto Tree<D, T>::cast(const Box<D, T>& box, const Vec& delta) const -> std::optional<Hit> {
-  return detail::with_cast(core_, box, delta, [&](auto& scope, auto&) { return first_hit(scope, box, delta); });
+  return detail::with_cast(core_, box, delta,
+                           [&](auto& scope, auto&) { return first_hit(scope, box, delta); });
 }
 
 template <std::size_t D, class T>
 auto Tree<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta) const -> std::optional<Hit> {
-  return detail::with_cast(core_, sphere, delta, [&](auto& scope, auto&) { return first_hit(scope, sphere, delta); });
+  return detail::with_cast(core_, sphere, delta,
+                           [&](auto& scope, auto&) { return first_hit(scope, sphere, delta); });
 }
 
 template <std::size_t D, class T>
@@ -170,12 +176,16 @@ auto Tree<D, T>::raycast_all(const Vec& origin, const Vec& delta) const -> std::
 
 template <std::size_t D, class T>
 auto Tree<D, T>::cast_all(const Box<D, T>& box, const Vec& delta) const -> std::vector<Hit> {
-  return detail::with_cast(core_, box, delta, [&](auto& scope, auto&) { return all_hits(scope, box, delta, std::identity(), &Hit::index); });
+  return detail::with_cast(core_, box, delta, [&](auto& scope, auto&) {
+    return all_hits(scope, box, delta, std::identity(), &Hit::index);
+  });
 }
 
 template <std::size_t D, class T>
 auto Tree<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta) const -> std::vector<Hit> {
-  return detail::with_cast(core_, sphere, delta, [&](auto& scope, auto&) { return all_hits(scope, sphere, delta, std::identity(), &Hit::index); });
+  return detail::with_cast(core_, sphere, delta, [&](auto& scope, auto&) {
+    return all_hits(scope, sphere, delta, std::identity(), &Hit::index);
+  });
 }
 
 template <std::size_t D, class T>
@@ -196,7 +206,8 @@ void Tree<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit 
 // Nearest
 
 template <std::size_t D, class T>
-auto Tree<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distance) const -> std::span<Neighbor> {
+auto Tree<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distance) const
+    -> std::span<Neighbor> {
   const detail::KeepDenormals keep;
   detail::require_valid_nearest(point, max_distance);
   detail::Scope<D, T> scope = detail::scope_of(core_);
@@ -205,12 +216,14 @@ auto Tree<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distan
 }
 
 template <std::size_t D, class T>
-void Tree<D, T>::visit_neighbors(const Vec& point, detail::FunctionRef<T(const Neighbor&)> on_neighbor) const {
+void Tree<D, T>::visit_neighbors(const Vec& point,
+                                 detail::FunctionRef<T(const Neighbor&)> on_neighbor) const {
   const detail::KeepDenormals keep;
   detail::require_finite(point, "point");
   detail::Scope<D, T> scope = detail::scope_of(core_);
-  each_neighbor(scope, point,
-                [&](detail::Rank<T> rank) { return keep.call_back(on_neighbor, Neighbor{rank.item, rank.value}); });
+  each_neighbor(scope, point, [&](detail::Rank<T> rank) {
+    return keep.call_back(on_neighbor, Neighbor{rank.item, rank.value});
+  });
 }
 
 // Batches
@@ -228,7 +241,9 @@ template <std::size_t D, class T>
 void Tree<D, T>::raycast_many(std::span<const Vec> origins, std::span<const Vec> deltas,
                               std::span<std::optional<Hit>> hits) const {
   detail::require_valid_rays(origins, deltas, hits.size());
-  detail::batch_for(core_, hits.size()).for_each(origins, [&](std::size_t i) { hits[i] = raycast(origins[i], deltas[i]); });
+  detail::batch_for(core_, hits.size()).for_each(origins, [&](std::size_t i) {
+    hits[i] = raycast(origins[i], deltas[i]);
+  });
 }
 
 template <std::size_t D, class T>
@@ -258,7 +273,8 @@ void Tree<D, T>::nearest_many(std::span<const Vec> points, std::size_t k, std::s
   detail::require_valid_nearest(points, k, out.size(), max_distance);
   detail::batch_for(core_, points.size()).for_each(points, [&](std::size_t i) {
     const std::span<Neighbor> row = out.subspan(i * k, k);
-    std::ranges::fill(row.subspan(nearest(points[i], row, max_distance).size()), Neighbor{no_index, no_limit});
+    std::ranges::fill(row.subspan(nearest(points[i], row, max_distance).size()),
+                      Neighbor{no_index, no_limit});
   });
 }
 

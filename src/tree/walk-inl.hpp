@@ -34,7 +34,8 @@ void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Query& query);
 
 /// The same, from some children of the branch.
 template <std::size_t D, class T, class Query>
-HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& branch, auto children, Query& query) {
+HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& branch, auto children,
+                              Query& query) {
   for (std::size_t lane = 0; children.next(lane);) {
     if (!query.enters(branch, lane)) continue;
     if (const Link link = branch.link(lane); link.is_leaf()) {
@@ -131,7 +132,7 @@ inline constexpr T walk_slack = std::numeric_limits<T>::epsilon() * 64;
 template <class T>
 T bound_for(T limit) {
   if (limit < 0) return -1;
-  return std::min(limit * (1 + walk_slack<T>) + std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+  return std::min(limit * (1 + walk_slack<T>)+std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
 }
 
 /// How far a vector of a node's boxes are, from 0 up, and which of them are within a bound.
@@ -144,9 +145,9 @@ struct Measured {
 /// Children in the order of a measure, such as their distance, for as long as that is within a bound that the
 /// query lowers as it goes.
 ///
-/// A walk mostly waits for the choice of the next child, and to find the least of sixteen numbers takes as long
-/// as to measure them. So it is avoided where it can be: the children at 0 come first, and seldom is more than
-/// one of the others still within the bound by then.
+/// A walk mostly waits for the choice of the next child, and to find the least of sixteen numbers takes as
+/// long as to measure them. So it is avoided where it can be: the children at 0 come first, and seldom is
+/// more than one of the others still within the bound by then.
 template <class T>
 class NearestFirst {
 public:
@@ -169,8 +170,9 @@ public:
       at_zero_ &= at_zero_ - 1;
       return bound_ >= 0;
     }
-    rest_ &= lanes_where<T>(
-        [&](std::size_t first) HWY_ATTR { return hn::Le(values_[first / width], hn::Set(Tag<T>(), bound_)); });
+    rest_ &= lanes_where<T>([&](std::size_t first) HWY_ATTR {
+      return hn::Le(values_[first / width], hn::Set(Tag<T>(), bound_));
+    });
     if (rest_ == 0) return false;
     lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : least());
     rest_ ^= lane_bit(lane);
@@ -192,12 +194,13 @@ private:
         1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
     for (std::size_t i = 0; i < vectors; ++i) {
-      const auto in_rest =
-          hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(rest_)), hn::Load(bits_tag, &bit_of_lane[i * width]));
+      const auto in_rest = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(rest_)),
+                                       hn::Load(bits_tag, &bit_of_lane[i * width]));
       least = hn::IfThenElse(hn::RebindMask(tag, in_rest), hn::Min(least, values_[i]), least);
     }
     least = hn::MinOfLanes(tag, least);
-    return rest_ & lanes_where<T>([&](std::size_t first) HWY_ATTR { return hn::Eq(values_[first / width], least); });
+    return rest_ &
+           lanes_where<T>([&](std::size_t first) HWY_ATTR { return hn::Eq(values_[first / width], least); });
   }
 
   hn::Vec<Tag<T>> values_[vectors];
@@ -213,13 +216,14 @@ HWY_INLINE hn::Vec<Tag<T>> squared_distances(const Node<D, T>& node, std::size_t
   const Tag<T> tag;
   const auto on_axis = [&](std::size_t d) HWY_ATTR {
     const auto x = hn::Set(tag, point[d]);
-    const auto gap =
-        hn::Sub(hn::Max(hn::Min(x, hn::Load(tag, node.max(d) + first)), hn::Load(tag, node.min(d) + first)), x);
+    const auto gap = hn::Sub(
+        hn::Max(hn::Min(x, hn::Load(tag, node.max(d) + first)), hn::Load(tag, node.min(d) + first)), x);
     return hn::Mul(gap, gap);
   };
   auto squared = on_axis(0);
   for (std::size_t d = 1; d < D; ++d) squared = hn::Add(squared, on_axis(d));
-  return hn::Min(squared, hn::Max(hn::Load(tag, node.min(0) + first), hn::Set(tag, std::numeric_limits<T>::max())));
+  return hn::Min(squared,
+                 hn::Max(hn::Load(tag, node.min(0) + first), hn::Set(tag, std::numeric_limits<T>::max())));
 }
 
 }  // namespace abut::detail::HWY_NAMESPACE

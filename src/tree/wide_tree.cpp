@@ -19,8 +19,8 @@ namespace {
 constexpr std::size_t branches_per_worker = 64;
 /// One branch counts as at most this loose, which also stands for one that was built with no size.
 constexpr double max_branch_looseness = 1000;
-/// Edits leave the leaves less full than a build does, and to outgrow their list is to copy it all in one frame.
-/// So there is a spare leaf for every few, and a small tree has room to double.
+/// Edits leave the leaves less full than a build does, and to outgrow their list is to copy it all in one
+/// frame. So there is a spare leaf for every few, and a small tree has room to double.
 constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 /// A branch is built with about this many children.
 constexpr std::size_t usual_branch_size = 8;
@@ -48,7 +48,8 @@ std::size_t allocate_node(Nodes& nodes, List<std::uint32_t>& free) {
 
 template <std::size_t D, class T>
 void WideTree<D, T>::build(std::span<const Box<D, T>> boxes, const Workers& workers) {
-  build(boxes.size(), [&](Item* items) { std::iota(items, items + boxes.size(), 0); }, {boxes.data()}, workers);
+  build(
+      boxes.size(), [&](Item* items) { std::iota(items, items + boxes.size(), 0); }, {boxes.data()}, workers);
 }
 
 template <std::size_t D, class T>
@@ -73,7 +74,8 @@ auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> S
   const std::span<const KdSplit> splits = order_.sort(items_, shapes.boxes, workers);
   if (leaves_.empty()) {  // the whole tree, whose size is now known
     const std::size_t leaves = splits.size() + 1;
-    const std::size_t spare = keeps_room_ ? std::max(leaves / leaves_per_spare, std::min(leaves, few_spare_leaves)) : 0;
+    const std::size_t spare =
+        keeps_room_ ? std::max(leaves / leaves_per_spare, std::min(leaves, few_spare_leaves)) : 0;
     if ((leaves + spare / 2) * sizeof(Node<D, T>) > leaves_.bytes()) {
       leaves_.reserve_exactly(leaves + spare);
       branches_.reserve_exactly((leaves + spare) / usual_branch_size + 3);
@@ -155,7 +157,8 @@ double WideTree<D, T>::refit(const Shapes& shapes, const Workers& workers) {
   double total = 0, counted = 0;
   for (const Branch<D, T>& branch : std::span(branches_).subspan(top + 1)) {
     if (branch.size == 0) continue;
-    const double girth = girth_of(branch), growth = girth <= branch.built_girth ? 1 : girth / branch.built_girth;
+    const double girth = girth_of(branch),
+                 growth = girth <= branch.built_girth ? 1 : girth / branch.built_girth;
     total += std::min(growth * growth, max_branch_looseness);
     ++counted;
   }
@@ -233,7 +236,8 @@ template <std::size_t D, class T>
 bool WideTree<D, T>::is_heap(Link link, const Box<D, T>& bounds, const Shapes& shapes) const {
   if (link.is_leaf()) {
     const Node<D, T>& leaf = leaves_[link.index()];
-    if ((leaf.min(0)[0] != bounds.min[0]) | (leaf.max(0)[0] != bounds.max[0])) return false;  // as nearly always
+    if ((leaf.min(0)[0] != bounds.min[0]) | (leaf.max(0)[0] != bounds.max[0]))
+      return false;  // as nearly always
     for (std::size_t lane = 0; lane < node_width && leaf.child[lane] != no_item; ++lane)
       if (leaf.box(lane) != bounds || !shapes.have_same_shape(leaf.child[0], leaf.child[lane])) return false;
     return true;
@@ -278,8 +282,8 @@ void WideTree<D, T>::release_scratch() noexcept {
 
 template <std::size_t D, class T>
 std::size_t WideTree<D, T>::bytes() const {
-  return leaves_.bytes() + branches_.bytes() + free_leaves_.bytes() + free_branches_.bytes() + items_.bytes() +
-         order_.bytes();
+  return leaves_.bytes() + branches_.bytes() + free_leaves_.bytes() + free_branches_.bytes() +
+         items_.bytes() + order_.bytes();
 }
 
 template <std::size_t D, class T>

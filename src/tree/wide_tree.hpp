@@ -14,8 +14,8 @@
 
 namespace abut::detail {
 
-/// The library's one tree: behind abut::Tree, a World's queries and the `bvh` method. This class builds it and
-/// refits it, DynamicTree edits it, and walk-inl.hpp walks it. It allocates only at a new peak.
+/// The library's one tree: behind abut::Tree, a World's queries and the `bvh` method. This class builds it
+/// and refits it, DynamicTree edits it, and walk-inl.hpp walks it. It allocates only at a new peak.
 template <std::size_t D, class T>
 class WideTree {
 public:

@@ -45,11 +45,13 @@ public:
 
   /// All the room is made first, so no `add` fails.
   template <class Shape>
-  void add_each(const Shape* shapes, std::span<Id> ids, const Filter& filter, std::span<const std::uint64_t> users) {
+  void add_each(const Shape* shapes, std::span<Id> ids, const Filter& filter,
+                std::span<const std::uint64_t> users) {
     state_.reserve_to_add(ids.size());
     prepare_for(*shapes);
     index_.grow(state_.capacity);
-    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = add(shapes[i], filter, users.empty() ? 0 : users[i]);
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      ids[i] = add(shapes[i], filter, users.empty() ? 0 : users[i]);
   }
 
   void move(Slot slot, const auto& shape) {
@@ -123,8 +125,10 @@ public:
     const bool is_related = state_.stamps.is_related_to(other.stamps);
     // Without a tree to keep, it is not worth finding out what differs.
     const bool keeps_index = is_related && index_.has_trees();
-    if (keeps_index) state_.for_each_difference(other, [&](Slot slot, Change change) { index_.note(slot, change); });
-    contact_index_.note_assign(state_.contacts.pairs, other.contacts.pairs, state_.shares_base_pairs_with(other));
+    if (keeps_index)
+      state_.for_each_difference(other, [&](Slot slot, Change change) { index_.note(slot, change); });
+    contact_index_.note_assign(state_.contacts.pairs, other.contacts.pairs,
+                               state_.shares_base_pairs_with(other));
     state_.assign(other);
     if (!keeps_index) index_.start_over(objects());
     stepper_.forget();

@@ -108,7 +108,8 @@ inline constexpr std::size_t objects_per_move = 12;
 inline constexpr std::size_t objects_per_edit = 3;
 /// A refitted tree is built again once its queries enter about this many times as many leaves as they did.
 inline constexpr double max_looseness = 2;
-/// A refit costs about as much as this many scans, so the first few queries after much has moved scan instead.
+/// A refit costs about as much as this many scans, so the first few queries after much has moved scan
+/// instead.
 inline constexpr std::size_t max_scans = 3;
 /// Once more queries than that have come, they are expected to come again for this many frames.
 inline constexpr std::size_t rounds_without_scans = 16;

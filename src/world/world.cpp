@@ -183,8 +183,9 @@ void World<D, T>::remove_all(std::span<const Id> ids) {
     if (!contains(ids[i])) reject_id(ids[i], i);
   if (ids.empty()) return;
   if (const std::size_t i = core_->first_repeat(ids); i < ids.size())
-    detail::fail(Error::Cause::stale_id, i, "id " + std::to_string(i) + " of the batch (index " +
-                     std::to_string(ids[i].index()) + ") is listed twice");
+    detail::fail(Error::Cause::stale_id, i,
+                 "id " + std::to_string(i) + " of the batch (index " + std::to_string(ids[i].index()) +
+                     ") is listed twice");
   for (const Id id : ids) core_->remove(id.index());
 }
 
@@ -359,37 +360,44 @@ void World<D, T>::visit_each(const Sphere<D, T>& sphere, Visitor visitor, const 
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_each(std::span<const Plane<D, T>> planes, Visitor visitor, const QueryFilter& filter) const {
+void World<D, T>::visit_each(std::span<const Plane<D, T>> planes, Visitor visitor,
+                             const QueryFilter& filter) const {
   Query<D, T>(core_, filter).visit_each(planes, visitor);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const {
+void World<D, T>::visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit,
+                             const QueryFilter& filter) const {
   visit_hits(detail::ray_box(origin), delta, on_hit, filter);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const {
+void World<D, T>::visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit,
+                             const QueryFilter& filter) const {
   Query<D, T>(core_, filter).visit_hits(box, delta, on_hit);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit, const QueryFilter& filter) const {
+void World<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit,
+                             const QueryFilter& filter) const {
   Query<D, T>(core_, filter).visit_hits(sphere, delta, on_hit);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::raycast(const Vec& origin, const Vec& delta, const QueryFilter& filter) const -> std::optional<Hit> {
+auto World<D, T>::raycast(const Vec& origin, const Vec& delta, const QueryFilter& filter) const
+    -> std::optional<Hit> {
   return cast(detail::ray_box(origin), delta, filter);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const -> std::optional<Hit> {
+auto World<D, T>::cast(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
+    -> std::optional<Hit> {
   return Query<D, T>(core_, filter).first_hit(box, delta);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const -> std::optional<Hit> {
+auto World<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
+    -> std::optional<Hit> {
   return Query<D, T>(core_, filter).first_hit(sphere, delta);
 }
 
@@ -399,41 +407,48 @@ bool World<D, T>::raycast_any(const Vec& origin, const Vec& delta, const QueryFi
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::raycast_all(const Vec& origin, const Vec& delta, const QueryFilter& filter) const -> std::vector<Hit> {
+auto World<D, T>::raycast_all(const Vec& origin, const Vec& delta, const QueryFilter& filter) const
+    -> std::vector<Hit> {
   return cast_all(detail::ray_box(origin), delta, filter);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast_all(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const -> std::vector<Hit> {
+auto World<D, T>::cast_all(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
+    -> std::vector<Hit> {
   return Query<D, T>(core_, filter).all_hits(box, delta);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const -> std::vector<Hit> {
+auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
+    -> std::vector<Hit> {
   return Query<D, T>(core_, filter).all_hits(sphere, delta);
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const -> std::vector<Neighbor> {
+auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const
+    -> std::vector<Neighbor> {
   std::vector<Neighbor> neighbors(std::min(k, size()));
   neighbors.resize(nearest(point, neighbors, no_limit, filter).size());
   return neighbors;
 }
 
 template <std::size_t D, class T>
-auto World<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distance, const QueryFilter& filter) const -> std::span<Neighbor> {
+auto World<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distance,
+                          const QueryFilter& filter) const -> std::span<Neighbor> {
   return Query<D, T>(core_, filter).nearest(point, out, max_distance);
 }
 
 template <std::size_t D, class T>
-void World<D, T>::visit_neighbors(const Vec& point, detail::FunctionRef<T(const Neighbor&)> on_neighbor, const QueryFilter& filter) const {
+void World<D, T>::visit_neighbors(const Vec& point, detail::FunctionRef<T(const Neighbor&)> on_neighbor,
+                                  const QueryFilter& filter) const {
   Query<D, T>(core_, filter).visit_neighbors(point, on_neighbor);
 }
 
 // Many queries at once
 
 template <std::size_t D, class T>
-auto World<D, T>::query_batch(const detail::ShapeSpan<D, T>& shapes, detail::QueryFilters filters) const -> std::vector<Match> {
+auto World<D, T>::query_batch(const detail::ShapeSpan<D, T>& shapes, detail::QueryFilters filters) const
+    -> std::vector<Match> {
   const detail::KeepDenormals keep;
   const auto filter = each_filter(filters, shapes.size);
   detail::require_valid_batch(shapes);
@@ -447,51 +462,59 @@ auto World<D, T>::query_batch(const detail::ShapeSpan<D, T>& shapes, detail::Que
     scope.sources[0] = &all;
     pairs = batch.search_pairs(shapes, scope);
   } else {
-    pairs = batch.walk_for_each(shapes, [&](std::size_t i) { return detail::open_scope(core_.get(), filter(i)); });
+    pairs = batch.walk_for_each(shapes,
+                                [&](std::size_t i) { return detail::open_scope(core_.get(), filter(i)); });
   }
   std::vector<Match> matches;
   matches.reserve(pairs.size());
-  for (const auto [query, slot] : pairs) matches.push_back({query, objects.ids.id(slot), objects.users[slot]});
+  for (const auto [query, slot] : pairs)
+    matches.push_back({query, objects.ids.id(slot), objects.users[slot]});
   return matches;
 }
 
 template <std::size_t D, class T>
-void World<D, T>::raycast_batch(std::span<const Vec> origins, std::span<const Vec> deltas, std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
+void World<D, T>::raycast_batch(std::span<const Vec> origins, std::span<const Vec> deltas,
+                                std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
   detail::require_valid_rays(origins, deltas, hits.size());
   const auto filter = each_filter(filters, hits.size());
   detail::QueryBatch<D, T>(options_, hits.size(), size()).for_each(origins, [&](std::size_t i) {
- hits[i] = raycast(origins[i], deltas[i], filter(i));
-});
+    hits[i] = raycast(origins[i], deltas[i], filter(i));
+  });
 }
 
 template <std::size_t D, class T>
-void World<D, T>::cast_batch(const detail::ShapeSpan<D, T>& shapes, std::span<const Vec> deltas, std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
+void World<D, T>::cast_batch(const detail::ShapeSpan<D, T>& shapes, std::span<const Vec> deltas,
+                             std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
   const detail::KeepDenormals keep;
   detail::require_valid_casts(shapes.size, "shapes", deltas, hits.size());
   detail::require_valid_batch(shapes);
   const auto filter = each_filter(filters, hits.size());
   detail::QueryBatch<D, T>(options_, hits.size(), size()).for_each(shapes, [&](std::size_t i) {
- hits[i] = shapes.boxes ? cast(shapes.boxes[i], deltas[i], filter(i)) : cast(shapes.spheres[i], deltas[i], filter(i));
-});
+    hits[i] = shapes.boxes ? cast(shapes.boxes[i], deltas[i], filter(i))
+                           : cast(shapes.spheres[i], deltas[i], filter(i));
+  });
 }
 
 template <std::size_t D, class T>
-void World<D, T>::raycast_any_batch(std::span<const Vec> origins, std::span<const Vec> deltas, std::span<std::uint8_t> blocked, detail::QueryFilters filters) const {
+void World<D, T>::raycast_any_batch(std::span<const Vec> origins, std::span<const Vec> deltas,
+                                    std::span<std::uint8_t> blocked, detail::QueryFilters filters) const {
   detail::require_valid_rays(origins, deltas, blocked.size());
   const auto filter = each_filter(filters, blocked.size());
   detail::QueryBatch<D, T>(options_, blocked.size(), size()).for_each(origins, [&](std::size_t i) {
- blocked[i] = raycast_any(origins[i], deltas[i], filter(i));
-});
+    blocked[i] = raycast_any(origins[i], deltas[i], filter(i));
+  });
 }
 
 template <std::size_t D, class T>
-void World<D, T>::nearest_batch(std::span<const Vec> points, std::size_t k, std::span<Neighbor> out, T max_distance, detail::QueryFilters filters) const {
+void World<D, T>::nearest_batch(std::span<const Vec> points, std::size_t k, std::span<Neighbor> out,
+                                T max_distance, detail::QueryFilters filters) const {
   const detail::KeepDenormals keep;
   detail::require_valid_nearest(points, k, out.size(), max_distance);
   const auto filter = each_filter(filters, points.size());
   detail::QueryBatch<D, T>(options_, points.size(), size()).for_each(points, [&](std::size_t i) {
     const std::span<Neighbor> row = out.subspan(i * k, k);
-    std::ranges::fill(row.subspan(nearest(points[i], row, max_distance, filter(i)).size()), Neighbor{{}, 0, no_limit});
+    std::ranges::fill(row.subspan(nearest(points[i], row, max_distance, filter(i)).size()),
+                      Neighbor{{}, 0, no_limit});
   });
 }
 

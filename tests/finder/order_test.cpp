@@ -23,12 +23,12 @@ struct PinnedOrder {
 constexpr std::array<PinnedOrder, all_methods.size()> pinned_orders = {{
     {Method::automatic, 0xF129DFF3, 0x631843F6},
     {Method::brute_force, 0xC8EAD926, 0x4E1DF1B8},
-    {Method::spatial_hash, 0xBB878DBB, 0x37751C3E},
+    {Method::spatial_hash, 0x91D2316F, 0x44A0F18A},
     {Method::neighbor_grid, 0x6142CA2B, 0x56CA0972},
     {Method::sweep_and_prune, 0xEB93C3CF, 0xC2A33BBA},
     {Method::quadtree, 0x957C926B, 0x7F3005BE},
     {Method::kd_tree, 0x301E2ABF, 0x3B3F7636},
-    {Method::bvh, 0x24B508BF, 0xE0C81DB6},
+    {Method::bvh, 0x2173AC3F, 0x0B59BB3A},
 }};
 
 /// An even spread, a dense clump and a few giants. Every coordinate is a small

@@ -30,7 +30,9 @@ protected:
     world.step();
   }
 
-  float between(float low, float high) { return low + (high - low) * static_cast<float>(random_() >> 8) / (1 << 24); }
+  float between(float low, float high) {
+    return low + (high - low) * static_cast<float>(random_() >> 8) / (1 << 24);
+  }
   Vec anywhere() { return {between(0, side), between(0, side)}; }
   static Box<2> box_at(const Vec& at, float size = 1) { return {at, {at[0] + size, at[1] + size}}; }
 
@@ -52,7 +54,9 @@ protected:
     ids[i] = world.add(box_at(places[i] = place));
     edits_ += 2;
   }
-  void look_around(std::size_t i) const { world.query_each(box_at(places[i]), [](Id, std::uint64_t) {}); }
+  void look_around(std::size_t i) const {
+    world.query_each(box_at(places[i]), [](Id, std::uint64_t) {});
+  }
 
   /// Plays that many frames, and compares the world with a fresh one at several of them.
   void play(int frames, const std::function<void(int)>& frame) {
@@ -122,20 +126,23 @@ TEST_F(Ageing, SomeJumpAnywhere) {
 TEST_F(Ageing, TheLevelStreamsPast) {
   play(1000, [&](int frame) {
     const float front = side + static_cast<float>(frame);
-    for (std::size_t i = frame % 100; i < population; i += 100) replace(i, {front + between(0, 1), between(0, side)});
+    for (std::size_t i = frame % 100; i < population; i += 100)
+      replace(i, {front + between(0, 1), between(0, side)});
   });
 }
 
 TEST_F(Ageing, AllGatherOnOneSpotAndScatterAgain) {
   play(2000, [&](int frame) {
     const float factor = frame <= 1000 ? 0.9F : 1 / 0.9F;
-    for (std::size_t i = frame % 25; i < population; i += 25) put(i, {places[i][0] * factor, places[i][1] * factor});
+    for (std::size_t i = frame % 25; i < population; i += 25)
+      put(i, {places[i][0] * factor, places[i][1] * factor});
   });
 }
 
 TEST_F(Ageing, SomeSwellAndShrink) {
   play(1000, [&](int frame) {
-    for (std::size_t i = frame % 200; i < population; i += 200) put(i, places[i], between(0, 1) < 0.02F ? 60.F : 1.F);
+    for (std::size_t i = frame % 200; i < population; i += 200)
+      put(i, places[i], between(0, 1) < 0.02F ? 60.F : 1.F);
   });
 }
 

@@ -107,7 +107,7 @@ TEST(Characters, LeaveASurface) {
     EXPECT_EQ(first(body, {0, 2}, false).id, floor);
     EXPECT_EQ(first(body, {0, 2}, true), (World<2>::Hit{ceiling, 0, 0.5F, {0, -1}}));
     EXPECT_EQ(first(body, {2, 0}, true).id, Id{});
-    EXPECT_EQ(first(body, {2, -1}, true), (World<2>::Hit{floor, 0, 0, {0, 1}}));
+    EXPECT_EQ(first(body, {2, -1}, true), (World<2>::Hit{floor, 0, 0, {0, 1}, -y}));
   }
 }
 

@@ -220,9 +220,11 @@ TEST(WorldQueries, AlternateWithEdits) {
 
 TEST(WorldQueries, BadInput) {
   const World<2> world;
-  expect_error(Cause::not_a_number, "origin.y is NaN", [&] { return world.raycast({0, nan}, {}); });
-  expect_error(Cause::out_of_range, "delta.x is infinite", [&] { return world.raycast_all({}, {inf, 0}); });
-  expect_error(Cause::out_of_range, "point.x is infinite", [&] { return world.nearest({-inf, 0}, 1); });
+  expect_error(Cause::not_a_number, "origin: y is NaN", [&] { return world.raycast({0, nan}, {}); });
+  expect_error(Cause::out_of_range, "delta: x (inf) must be finite",
+               [&] { return world.raycast_all({}, {inf, 0}); });
+  expect_error(Cause::out_of_range, "point: x (-inf) must be finite",
+               [&] { return world.nearest({-inf, 0}, 1); });
   expect_error(Cause::negative_radius, "sphere: radius (-1) is negative",
                [&] { return world.cast(circle(0, 0, -1), {}); });
   expect_error(Cause::not_a_number, "box: min.x is NaN", [&] { found_in(world, square(nan, 0)); });
@@ -231,7 +233,7 @@ TEST(WorldQueries, BadInput) {
 TEST(WorldCasts, ARayFromInside) {
   World<2> world;
   const Id box = world.add(square(-1, 1), {}, 5), wall = world.add(Box<2>{{3, -1}, {4, 1}}, {}, 6);
-  const std::vector<World<2>::Hit> expected = {{box, 5, 0, {-1, 0}}, {wall, 6, 0.5, {-1, 0}}};
+  const std::vector<World<2>::Hit> expected = {{box, 5, 0, {-1, 0}, 1}, {wall, 6, 0.5, {-1, 0}}};
   EXPECT_EQ(world.raycast_all({0, 0}, {6, 0}), expected);
   EXPECT_EQ(world.raycast({0, 0}, {6, 0}), expected[0]);
   EXPECT_EQ(world.raycast({0, 0}, {6, 0}, {.ignore = box}), expected[1]);

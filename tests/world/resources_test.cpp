@@ -328,7 +328,7 @@ TEST(WorldThreads, ABatchRunsOnTheExecutorWhichMayItselfQuery) {
   const std::vector<Id> expected = found_in(alone.world, square(20, 30));
   const auto query = [&] { EXPECT_EQ(found_in(shared.world, square(20, 30)), expected); };
   executor.other_work = query;
-  const std::vector boxes(1000, square(20, 30));
+  const std::vector boxes(2000, square(20, 30));
   EXPECT_EQ(shared.world.query_many(boxes).size(), boxes.size() * expected.size());
   EXPECT_TRUE(executor.threads.runs() > 0 && !executor.other_work);
 }

@@ -134,7 +134,8 @@ TEST(WorldScale, AQueryPassesOverItsOwnTeamAtOnce) {
   for (const Box<2>& box : boxes) world.add(box, {.group = box.min[0] < middle ? 1U : 2U});
   const auto ask = [&](auto& scope) {
     EXPECT_GE(boxes[last_of_nearest(scope, {0, middle}, 1)].min[0], middle);
-    EXPECT_GE(boxes[detail::first_hit(scope, square(0, 0), {2 * middle, middle}).value().index].min[0], middle);
+    EXPECT_GE(boxes[detail::first_hit(scope, square(0, 0), {2 * middle, middle}).value().index].min[0],
+              middle);
   };
   EXPECT_LT(nodes_visited(world, {.ignore_group = 1}, ask), 60);
 }
@@ -159,7 +160,8 @@ TEST(WorldScale, AQueryForMoversOpensNoTreeOfTheLevel) {
   std::vector<Box<2>> boxes = scenes::make<2>("uniform", 2000).boxes;
   World<2> world;
   std::vector<Id> ids;
-  for (std::size_t i = 0; i < boxes.size(); ++i) ids.push_back(world.add(boxes[i], {i < guards ? 4U : i < movers ? 2U : 1U}));
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    ids.push_back(world.add(boxes[i], {i < guards ? 4U : i < movers ? 2U : 1U}));
   world.step();
   for (int frame = 0; frame < 5; ++frame) {
     std::rotate(boxes.begin(), boxes.begin() + 1, boxes.begin() + movers);
@@ -174,7 +176,8 @@ TEST(WorldScale, AQueryForMoversOpensNoTreeOfTheLevel) {
     EXPECT_EQ(tree_sizes(world, {.mask = 2}), Sizes{movers - guards});
     EXPECT_EQ(tree_sizes(world, {.mask = 4}), Sizes{guards});
   }
-  for (std::size_t frame = 0; frame < 2 * detail::thresholds::steps_between_mover_reviews; ++frame) world.step();
+  for (std::size_t frame = 0; frame < 2 * detail::thresholds::steps_between_mover_reviews; ++frame)
+    world.step();
   world.prepare_queries();
   EXPECT_EQ(tree_sizes(world), Sizes{boxes.size()});
 }

@@ -15,10 +15,13 @@ template <std::size_t D, class T>
 std::uint64_t common_categories(const SlotSet& slots, const Snapshot<D, T>& now) {
   std::array<std::uint64_t, category_sample> sample;
   std::size_t size = 0;
-  slots.sample(std::min(slots.size(), sample.size()), [&](Slot slot) { sample[size++] = now.filters[slot].category; });
+  slots.sample(std::min(slots.size(), sample.size()),
+               [&](Slot slot) { sample[size++] = now.filters[slot].category; });
   std::uint64_t common = 0;
   for (const std::uint64_t category : std::span(sample).first(size))
-    if (static_cast<std::size_t>(std::count(sample.data(), sample.data() + size, category)) * max_common_categories >= size)
+    if (static_cast<std::size_t>(std::count(sample.data(), sample.data() + size, category)) *
+            max_common_categories >=
+        size)
       common |= category;
   return common;
 }
@@ -69,7 +72,8 @@ void Index<D, T>::admit(std::size_t layer, std::size_t word, std::uint64_t bits,
   std::uint64_t categories = Filter{}.category;
   if (objects.now.counts.custom_filters > 0) {
     categories = 0;
-    SlotSet::for_each_in_word(word, bits, [&](Slot slot) { categories |= objects.now.filters[slot].category; });
+    SlotSet::for_each_in_word(word, bits,
+                              [&](Slot slot) { categories |= objects.now.filters[slot].category; });
   }
   layers_[layer].admit(word, bits, categories);
 }
@@ -103,7 +107,8 @@ void Index<D, T>::admit_movers(const Objects<D, T>& objects) noexcept {
     std::uint64_t rare = 0;
     if (objects.now.counts.custom_filters > 0)
       SlotSet::for_each_in_word(word, bits, [&](Slot slot) {
-        rare |= std::uint64_t{(objects.now.filters[slot].category & ~common_categories_) != 0} << slot % word_bits;
+        rare |= std::uint64_t{(objects.now.filters[slot].category & ~common_categories_) != 0}
+                << slot % word_bits;
       });
     admit(movers, word, bits & ~rare, objects);
     admit(rare_movers, word, rare, objects);
@@ -128,7 +133,8 @@ void Index<D, T>::review_movers(const Objects<D, T>& objects) noexcept {
   take_movers([&](std::size_t word) { return ~active_.word(word); });
   if (!in_transit_.empty()) {
     dismiss();
-    in_transit_.for_each_word([&](std::size_t word, std::uint64_t bits) { admit(resting, word, bits, objects); });
+    in_transit_.for_each_word(
+        [&](std::size_t word, std::uint64_t bits) { admit(resting, word, bits, objects); });
     for (const std::size_t layer : {movers, rare_movers}) layers_[resting].take_memory_from(layers_[layer]);
     ready_.store(is_told_bit, std::memory_order_relaxed);
   }
@@ -185,7 +191,7 @@ void Index<D, T>::prepare(const Objects<D, T>& objects, const Workers& workers) 
 /// A layer that has mostly changed is searched with the changed objects, so its tree need not catch up.
 template <std::size_t D, class T>
 const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const Workers& workers,
-                           FunctionRef<void(const TreeView<D, T>&)> probe) {
+                                     FunctionRef<void(const TreeView<D, T>&)> probe) {
   tell_layers(objects);
   SlotSet& rest = in_transit_;
   rest.assign(objects.changed);
@@ -229,7 +235,8 @@ template <std::size_t D, class T>
 std::size_t Index<D, T>::bytes() const {
   const std::scoped_lock lock(mutex_);
   std::size_t total = leaf_of_.bytes();
-  for (const SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_}) total += set->bytes();
+  for (const SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_})
+    total += set->bytes();
   for (const Layer<D, T>& layer : layers_) total += layer.bytes();
   return total;
 }
@@ -245,7 +252,8 @@ void Index<D, T>::validate(const Objects<D, T>& objects) const {
   }
   ABUT_CHECK(members == objects.size());
   objects.now.occupied.for_each([&](Slot slot) {
-    ABUT_CHECK(std::ranges::any_of(layers_, [&](const Layer<D, T>& layer) { return layer.members().contains(slot); }));
+    ABUT_CHECK(std::ranges::any_of(layers_,
+                                   [&](const Layer<D, T>& layer) { return layer.members().contains(slot); }));
   });
 }
 

@@ -19,13 +19,13 @@ namespace abut::detail {
 template <std::size_t D, class T>
 ItemShapes<D, T> item_shapes(const Objects<D, T>& objects) {
   const ShapeArrays<D, T> shapes = objects.now.shapes();
-  return {shapes.boxes, objects.has_margin() ? objects.bare_boxes.data() : nullptr, shapes.spheres, shapes.kinds,
-          objects.now.counts.custom_filters > 0 ? objects.now.filters.data() : nullptr};
+  return {shapes.boxes, objects.has_margin() ? objects.bare_boxes.data() : nullptr, shapes.spheres,
+          shapes.kinds, objects.now.counts.custom_filters > 0 ? objects.now.filters.data() : nullptr};
 }
 
 /// Keeps the objects in three layers, so that a level is not refitted for the sake of those that walk in it,
-/// and a query passes over a layer that has none of its categories. No result depends on which layer an object
-/// is in; only speed does.
+/// and a query passes over a layer that has none of its categories. No result depends on which layer an
+/// object is in; only speed does.
 template <std::size_t D, class T>
 class Index {
 public:
@@ -104,7 +104,8 @@ private:
   std::uint64_t common_categories_ = 0;  // among the movers
 
   std::atomic<unsigned> ready_ = 0;
-  mutable std::mutex mutex_;  // among queries. Its holder never uses the caller's executor, so it cannot deadlock.
+  mutable std::mutex
+      mutex_;  // among queries. Its holder never uses the caller's executor, so it cannot deadlock.
 };
 
 }  // namespace abut::detail

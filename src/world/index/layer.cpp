@@ -21,7 +21,8 @@ void for_each_prefetched(const SlotSet& slots, auto prefetch, auto visit) {
     if (count++ >= waiting.size()) visit(place);
     place = slot;
   });
-  for (std::size_t i = count - std::min(count, waiting.size()); i < count; ++i) visit(waiting[i % waiting.size()]);
+  for (std::size_t i = count - std::min(count, waiting.size()); i < count; ++i)
+    visit(waiting[i % waiting.size()]);
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ template <std::size_t D, class T>
 void Layer<D, T>::dismiss(const SlotSet& slots) noexcept {
   if (members_.empty()) return;
   std::size_t leaving = 0;
-  slots.for_each_word([&](std::size_t word, std::uint64_t bits) { leaving += count_bits(bits & members_.word(word)); });
+  slots.for_each_word(
+      [&](std::size_t word, std::uint64_t bits) { leaving += count_bits(bits & members_.word(word)); });
   if (leaving == 0) return;
   is_settled_ = false;
   if (leaving * objects_per_edit > members_.size()) is_built_ = false;
@@ -140,7 +142,8 @@ bool Layer<D, T>::edit(const ItemShapes<D, T>& shapes, const Workers& workers) {
   const bool refits = needs_refitting();
   if (!refits)
     for_each_prefetched(
-        moved_, [&](Slot slot) { tree_.prefetch(slot); }, [&](Slot slot) { tree_.move(slot, shapes.boxes[slot]); });
+        moved_, [&](Slot slot) { tree_.prefetch(slot); },
+        [&](Slot slot) { tree_.move(slot, shapes.boxes[slot]); });
   arrived_.for_each([&](Slot slot) { tree_.insert(slot, shapes.boxes[slot]); });
   tree_.settle(shapes);
   return !refits || tree_.refit(shapes, workers) <= max_looseness;

@@ -10,8 +10,8 @@
 
 namespace abut::detail {
 
-/// Some of a world's objects, and a tree of them. It is told of each change and catches up only when asked, in
-/// the cheapest way for how far behind it is. Sets of slots come a word at a time, as in a SlotSet.
+/// Some of a world's objects, and a tree of them. It is told of each change and catches up only when asked,
+/// in the cheapest way for how far behind it is. Sets of slots come a word at a time, as in a SlotSet.
 template <std::size_t D, class T>
 class Layer {
 public:
@@ -60,7 +60,7 @@ private:
   std::uint64_t categories_ = 0;
 
   DynamicTree<D, T> tree_;
-  bool is_built_ = false;    // false while the tree is being changed too, so that after a failure it is rebuilt
+  bool is_built_ = false;  // false while the tree is being changed too, so that after a failure it is rebuilt
   bool is_settled_ = false;  // built, and nothing has been erased since
   Source<D, T> as_tree_, as_list_;
 

@@ -39,8 +39,8 @@ Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter& filter) {
   // Where no filter is selective, every category has its lowest bit, and no object has a group.
   const ObjectCounts& counts = objects.now.counts;
   const bool sees_every_category = filter.mask == QueryFilter{}.mask && counts.without_category == 0;
-  scope.is_filtered = counts.selective_filters == 0 ? filter.mask % 2 == 0
-                                                    : !sees_every_category || filter.ignore_group != 0;
+  scope.is_filtered =
+      counts.selective_filters == 0 ? filter.mask % 2 == 0 : !sees_every_category || filter.ignore_group != 0;
   return scope;
 }
 
@@ -85,7 +85,8 @@ public:
     for (std::size_t word = 0; word < words_for(objects().extent()); ++word) {
       std::array<Slot, word_bits> slots;
       std::size_t count = 0;
-      SlotSet::for_each_in_word(word, objects().now.occupied.word(word), [&](Slot slot) { slots[count++] = slot; });
+      SlotSet::for_each_in_word(word, objects().now.occupied.word(word),
+                                [&](Slot slot) { slots[count++] = slot; });
       if (!pass_on({slots.data(), count}, visitor)) return;
     }
   }
@@ -103,7 +104,8 @@ public:
 
   std::vector<Hit> all_hits(const auto& mover, const Vec& delta) {
     require_valid_cast(mover, delta);
-    return detail::all_hits(scope_, mover, delta, [&](const ItemHit<D, T>& hit) { return named(hit); }, &Hit::id);
+    return detail::all_hits(
+        scope_, mover, delta, [&](const ItemHit<D, T>& hit) { return named(hit); }, &Hit::id);
   }
 
   void visit_hits(const auto& mover, const Vec& delta, FunctionRef<T(const Hit&)> on_hit) {
@@ -113,7 +115,8 @@ public:
 
   std::span<Neighbor> nearest(const Vec& point, std::span<Neighbor> out, T max_distance) {
     require_valid_nearest(point, max_distance);
-    return find_nearest(scope_, point, max_distance, out, &Neighbor::user, [&](Rank<T> rank) { return named(rank); });
+    return find_nearest(scope_, point, max_distance, out, &Neighbor::user,
+                        [&](Rank<T> rank) { return named(rank); });
   }
 
   void visit_neighbors(const Vec& point, FunctionRef<T(const Neighbor&)> on_neighbor) {

@@ -62,8 +62,7 @@ bool Stepper<D, T>::find_events(const StepChoice& choice, const State<D, T>& sta
   const Objects<D, T>& objects = state.objects;
   switch (choice.strategy) {
     case StepStrategy::around_changes:
-      return objects.changed.empty() ||
-             step_around_changes(index, choice.budget, workspace_, candidates_);
+      return objects.changed.empty() || step_around_changes(index, choice.budget, workspace_, candidates_);
     case StepStrategy::near_pairs:
       return near_pairs_.step(choice.plan, history_.list_age > 0, workspace_);
     case StepStrategy::everything:
