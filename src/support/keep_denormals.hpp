@@ -5,7 +5,9 @@
 
 #include <hwy/base.h>
 
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
 #if HWY_ARCH_X86
@@ -19,7 +21,10 @@ namespace abut::detail {
 /// While it lasts, the calling thread flushes nothing. Workers gives its tasks a guard of their own.
 class KeepDenormals {
 public:
-  KeepDenormals() noexcept {
+  KeepDenormals() noexcept : KeepDenormals(true) {}
+  /// On some processors, to read the mode takes as long as a small call does. A call that knows that it will meet
+  /// no denormal can spare that.
+  explicit KeepDenormals(bool is_needed) noexcept : callers_bits_(is_needed ? read_control() & flush_bits : 0) {
     if (HWY_UNLIKELY(callers_bits_ != 0)) set_flush_bits(0);
   }
   KeepDenormals(const KeepDenormals&) = delete;
@@ -68,7 +73,18 @@ private:
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 
-  std::uint64_t callers_bits_ = read_control() & flush_bits;
+  std::uint64_t callers_bits_;
 };
+
+/// Whether a shape or number has a part so near 0, but for 0 itself, that denormals could come of it.
+template <class T, class Numbers>
+bool has_tiny_part(const Numbers& numbers) {
+  using Bits = hwy::MakeUnsigned<T>;
+  constexpr auto least_safe = std::bit_cast<Bits>(T{0x1p-40});
+  bool any = false;
+  // With the sign shifted out, and 0 wrapped around to the top.
+  for (const Bits bits : std::bit_cast<std::array<Bits, sizeof numbers / sizeof(T)>>(numbers)) any |= 2 * bits - 1 < 2 * least_safe;
+  return any;
+}
 
 }  // namespace abut::detail

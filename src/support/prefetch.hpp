@@ -28,4 +28,12 @@ HWY_INLINE void prefetch_shape(const ShapeSpan<D, T>& shapes, std::size_t i) {
   hwy::Prefetch(last);
 }
 
+/// Starts fetching all of an object.
+template <class Object>
+HWY_INLINE void prefetch_object(const Object& object) {
+  constexpr std::size_t line = 64;
+  const char* const bytes = reinterpret_cast<const char*>(&object);
+  for (std::size_t offset = 0; offset < sizeof object; offset += line) hwy::Prefetch(bytes + offset);
+}
+
 }  // namespace abut::detail

@@ -129,7 +129,7 @@ protected:
 private:
   /// For a child whose items all have one value, or can at best have the limit's value of 0.
   [[nodiscard]] HWY_NOINLINE bool could_win_tie(const Branch<D, T>& branch, std::size_t lane) const {
-    const Item lowest = branch.summaries[lane].lowest_item;
+    const Item lowest = branch.lowest_items[lane];
     return Rank<T>{branch.link(lane).is_heap() ? exact_(lowest, branch.box(lane)) : 0, lowest} <= limit_;
   }
 };

@@ -9,6 +9,7 @@
 #include "support/assert.hpp"
 #include "support/bit_lists.hpp"
 #include "support/instantiate.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 namespace {
@@ -20,7 +21,13 @@ constexpr std::size_t usual_rebuild = 512;
 constexpr std::size_t items_per_edit = 4;
 /// Its cuts are then out of date if its children's gains and losses add up to this share of its items and a
 /// leaf more, or if its children's girth has grown by this factor.
-constexpr double max_drift = 2.0 / 3, max_girth_growth = 1.5;
+constexpr double max_drift = 2.0 / 3, max_girth_growth = 1.35;
+/// A refit builds about one item in this many again, at most. If that does not keep up, the whole tree is built
+/// once its queries enter this many times as many leaves as they did.
+constexpr std::size_t refits_per_renewal = 16;
+constexpr double max_looseness = 3;
+/// So many arrivals hide each other's cache misses.
+constexpr std::size_t arrivals_at_a_time = 16;
 /// A subtree that is built again as up to this many takes as many lanes of its parent, if those are free.
 constexpr std::size_t max_grafted = 4;
 
@@ -31,6 +38,15 @@ std::size_t lane_of(Item item, const Node<D, T>& leaf) {
   for (std::uint32_t lane = 0; lane < node_width; ++lane) found |= leaf.child[lane] == item ? lane : 0;
   ABUT_ASSERT(leaf.child[found] == item);
   return found;
+}
+
+/// Each cut rules out the lanes on the side that the keys are not on. One lane is left.
+template <std::size_t D, class T>
+Link child_for(const std::array<T, 2 * D>& keys, const Branch<D, T>& branch) {
+  Lanes ruled_out = 0;
+  for (const Cut<T>& cut : branch.cuts) ruled_out |= cut.sides[keys[cut.key] < cut.value];
+  ABUT_ASSERT(std::has_single_bit(branch.used() & ~ruled_out));
+  return branch.link(lowest_bit(~ruled_out));
 }
 
 /// Whether `bounds` stay tight when one of the boxes within them changes.
@@ -51,7 +67,7 @@ void DynamicTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, 
                               const Workers& workers) {
   Base::build(count, list, shapes, workers);
   items_built_ += count;
-  overflow_.clear();
+  arrivals_.clear();
   leaf_states_.reserve_exactly(leaves_.bytes() / sizeof(Node<D, T>));
   leaf_states_.overwrite(leaves_.size());
   branch_states_.reserve_exactly(branches_.bytes() / sizeof(Branch<D, T>));
@@ -71,7 +87,7 @@ void DynamicTree<D, T>::reserve_for_edits() {
   const std::size_t count = std::min(size(), usual_rebuild);
   if (count == 0) return;
   items_.reserve(count);
-  overflow_.reserve(count / node_width + 1);
+  arrivals_.reserve(count);
   this->order_.reserve(count);
   this->free_leaves_.reserve(count / node_width + 1);
   this->free_branches_.reserve(node_width);
@@ -92,21 +108,6 @@ void DynamicTree<D, T>::erase(Item item) noexcept {
 }
 
 template <std::size_t D, class T>
-void DynamicTree<D, T>::insert(Item item, const Box<D, T>& box) {
-  const std::size_t index = leaf_for(box);
-  Node<D, T>& leaf = leaves_[index];
-  if (const std::size_t lane = leaf.item_count(); lane < node_width) {
-    leaf.set_box(lane, box);
-    leaf.child[lane] = item;
-    leaf_of_[item] = static_cast<std::uint32_t>(index);
-  } else {
-    overflow_.push_back({item, leaf_states_[index].overflow});
-    leaf_states_[index].overflow = static_cast<std::uint32_t>(overflow_.size() - 1);
-  }
-  note_edit(index);
-}
-
-template <std::size_t D, class T>
 void DynamicTree<D, T>::move(Item item, const Box<D, T>& box) {
   Node<D, T>& leaf = leaves_[leaf_of_[item]];
   const Place place = leaf_states_[leaf_of_[item]].place;
@@ -115,30 +116,51 @@ void DynamicTree<D, T>::move(Item item, const Box<D, T>& box) {
   if (!parent.link(place.lane).is_heap() && stay_tight(parent.box(place.lane), leaf.box(lane), box))
     return leaf.set_box(lane, box);
   erase(item);
-  insert(item, box);
+  insert(item);
 }
 
 template <std::size_t D, class T>
 void DynamicTree<D, T>::prefetch(Item item) const {
-  const Node<D, T>& leaf = leaves_[leaf_of_[item]];
-  for (std::size_t row = 0; row < 2 * D; ++row) hwy::Prefetch(&leaf.faces[row * node_width]);
-  hwy::Prefetch(leaf.child.data());
+  prefetch_object(leaves_[leaf_of_[item]]);
   hwy::Prefetch(&leaf_states_[leaf_of_[item]]);
 }
 
-/// Each cut rules out the lanes on the side that the box is not on. One lane is left.
+/// They go down together, a level at a time, so that each one's next node has been fetched by its next turn.
 template <std::size_t D, class T>
-std::size_t DynamicTree<D, T>::leaf_for(const Box<D, T>& box) const {
-  const std::array<T, 2 * D> keys = keys_of(box);
-  Link link = branches_[top].link(0);
-  while (!link.is_leaf()) {
-    const Branch<D, T>& branch = branches_[link.index()];
-    Lanes ruled_out = 0;
-    for (const Cut<T>& cut : branch.cuts) ruled_out |= cut.sides[keys[cut.key] < cut.value];
-    ABUT_ASSERT(std::has_single_bit(branch.used() & ~ruled_out));
-    link = branch.link(lowest_bit(~ruled_out));
+void DynamicTree<D, T>::place_arrivals(std::size_t first, std::size_t count, const Box<D, T>* boxes) noexcept {
+  std::array<std::array<T, 2 * D>, arrivals_at_a_time> keys;
+  std::array<Link, arrivals_at_a_time> links;
+  for (std::size_t i = 0; i < count; ++i) {
+    keys[i] = keys_of(boxes[arrivals_[first + i].item]);
+    links[i] = branches_[top].link(0);
   }
-  return link.index();
+  for (std::size_t on_their_way = count; on_their_way > 0;)
+    for (std::size_t i = 0; i < count; ++i) {
+      if (links[i].is_leaf()) continue;
+      links[i] = child_for(keys[i], branches_[links[i].index()]);
+      if (links[i].is_leaf()) {
+        --on_their_way;
+        prefetch_object(leaves_[links[i].index()]);
+        hwy::Prefetch(&leaf_states_[links[i].index()]);
+      } else {
+        prefetch_object(branches_[links[i].index()].cuts);
+        prefetch_object(branches_[links[i].index()].child);
+      }
+    }
+
+  for (std::size_t i = 0; i < count; ++i) {
+    Arrival& arrival = arrivals_[first + i];
+    const std::size_t index = links[i].index();
+    Node<D, T>& leaf = leaves_[index];
+    if (const std::size_t lane = leaf.item_count(); lane < node_width) {
+      leaf.set_box(lane, boxes[arrival.item]);
+      leaf.child[lane] = arrival.item;
+      leaf_of_[arrival.item] = static_cast<std::uint32_t>(index);
+    } else {
+      arrival.previous = std::exchange(leaf_states_[index].overflow, static_cast<std::uint32_t>(first + i));
+    }
+    note_edit(index);
+  }
 }
 
 /// Marks the way down to the leaf, for `settle` to follow.
@@ -158,8 +180,10 @@ void DynamicTree<D, T>::note_edit(std::size_t leaf) noexcept {
 
 template <std::size_t D, class T>
 void DynamicTree<D, T>::settle(const Shapes& shapes) {
+  for (std::size_t first = 0; first < arrivals_.size(); first += arrivals_at_a_time)
+    place_arrivals(first, std::min(arrivals_at_a_time, arrivals_.size() - first), shapes.boxes);
   settle_below(top, shapes);
-  overflow_.clear();
+  arrivals_.clear();
 }
 
 /// Fits the lanes that were edited, from the leaves up. A rebuild may move the nodes, so none is held across
@@ -179,9 +203,9 @@ auto DynamicTree<D, T>::settle_below(std::uint32_t index, const Shapes& shapes) 
     all.edits += child.edits;
 
     Branch<D, T>& branch = branches_[index];
-    const std::uint32_t old_count = branch.summaries[lane].count;
+    const std::uint32_t old_count = branch.counts[lane];
     this->fit_lane(branch, lane, shapes);
-    const std::uint32_t count = branch.summaries[lane].count;
+    const std::uint32_t count = branch.counts[lane];
     branch_states_[index].surplus[lane] += static_cast<std::int32_t>(count - old_count);
 
     // A full branch of leaves shares its items out afresh, rather than grow a level for one of them.
@@ -197,19 +221,47 @@ auto DynamicTree<D, T>::settle_below(std::uint32_t index, const Shapes& shapes) 
 }
 
 template <std::size_t D, class T>
-bool DynamicTree<D, T>::is_out_of_shape(std::size_t index, std::size_t count) const {
-  const BranchState& state = branch_states_[index];
+bool DynamicTree<D, T>::is_out_of_shape(std::size_t index, std::size_t count) {
+  BranchState& state = branch_states_[index];
   if (state.edits < count / items_per_edit) return false;
+  state.edits /= 2;
   std::uint32_t drift = 0;
   for (const std::int32_t surplus : state.surplus) drift += static_cast<std::uint32_t>(std::abs(surplus));
   return drift > max_drift * static_cast<double>(count) + node_width ||
-         (count > node_width &&
-          Base::girth_of(branches_[index]) > max_girth_growth * branches_[index].built_girth);
+         (count > node_width && has_grown(branches_[index]));
+}
+
+template <std::size_t D, class T>
+bool DynamicTree<D, T>::has_grown(const Branch<D, T>& branch) {
+  return Base::girth_of(branch) > max_girth_growth * branch.built_girth;
+}
+
+template <std::size_t D, class T>
+bool DynamicTree<D, T>::refit(const Shapes& shapes, const Workers& workers) {
+  if (Base::refit(shapes, workers) > max_looseness) return false;
+  renew_below(top, items_built_ + size() / refits_per_renewal, shapes);
+  return true;
+}
+
+/// The nodes of one level grow loose at one pace, and to build them all in one frame would make it a slow one.
+template <std::size_t D, class T>
+void DynamicTree<D, T>::renew_below(std::uint32_t index, std::uint64_t max_items_built, const Shapes& shapes) {
+  for (std::uint32_t lane = 0; lane < branches_[index].size && items_built_ < max_items_built; ++lane) {
+    const Link link = branches_[index].link(lane);
+    if (link.is_leaf()) continue;
+    const std::uint64_t items_built = items_built_;
+    if (has_grown(branches_[link.index()])) {
+      rebuild({index, lane}, shapes);
+    } else {
+      renew_below(static_cast<std::uint32_t>(link.index()), max_items_built, shapes);
+      if (items_built_ != items_built) this->fit_lane(branches_[index], lane, shapes);
+    }
+  }
 }
 
 template <std::size_t D, class T>
 void DynamicTree<D, T>::rebuild(Place place, const Shapes& shapes) {
-  const std::uint32_t old_count = branches_[place.branch].summaries[place.lane].count;
+  const std::uint32_t old_count = branches_[place.branch].counts[place.lane];
   items_.clear();
   dissolve(branches_[place.branch].link(place.lane));
   items_built_ += items_.size();
@@ -238,8 +290,8 @@ void DynamicTree<D, T>::dissolve(Link link) {
   if (link.is_leaf()) {
     Node<D, T>& leaf = leaves_[index];
     items_.append(std::span(leaf.child).first(leaf.item_count()));
-    for (std::uint32_t i = leaf_states_[index].overflow; i != none; i = overflow_[i].previous)
-      items_.push_back(overflow_[i].item);
+    for (std::uint32_t i = leaf_states_[index].overflow; i != none; i = arrivals_[i].previous)
+      items_.push_back(arrivals_[i].item);
     leaf.child.fill(no_item);
     return this->free_leaves_.push_back(index);
   }
@@ -279,7 +331,7 @@ void DynamicTree<D, T>::adopt(Place place) {
   const auto index = static_cast<std::uint32_t>(link.index());
   if (link.is_leaf()) {
     leaf_states_[index] = {place};
-    const std::size_t count = branches_[place.branch].summaries[place.lane].count;
+    const std::size_t count = branches_[place.branch].counts[place.lane];
     for (const Item item : std::span(leaves_[index].child).first(count)) leaf_of_[item] = index;
     return;
   }
@@ -296,7 +348,7 @@ void DynamicTree<D, T>::release_memory() noexcept {
 
 template <std::size_t D, class T>
 std::size_t DynamicTree<D, T>::bytes() const {
-  return Base::bytes() + leaf_states_.bytes() + branch_states_.bytes() + overflow_.bytes();
+  return Base::bytes() + leaf_states_.bytes() + branch_states_.bytes() + arrivals_.bytes();
 }
 
 template <std::size_t D, class T>

@@ -25,7 +25,7 @@ class DynamicTree : private WideTree<D, T> {
 
 public:
   using Shapes = ItemShapes<D, T>;
-  using Base::size, Base::summary, Base::view;
+  using Base::size, Base::categories, Base::view;
 
   /// `leaf_of` has a place for every item, in which the tree notes its leaf. Trees with no item in common may
   /// share it. It must be given again if it moves.
@@ -34,15 +34,16 @@ public:
   void build(std::size_t count, FunctionRef<void(Item*)> list, const Shapes& shapes, const Workers& workers);
 
   void erase(Item item) noexcept;
-  void insert(Item item, const Box<D, T>& box);
+  void insert(Item item) { arrivals_.push_back({item}); }
   /// For an item whose shape has changed, and not its filter.
   void move(Item item, const Box<D, T>& box);
   /// Starts fetching what `erase` or `move` will read.
   void prefetch(Item item) const;
   void settle(const Shapes& shapes);
 
-  /// For a settled tree.
-  using Base::refit;
+  /// For a settled tree in which many items have moved. It refits it, and builds the loosest subtrees again, a few
+  /// at each call. False if it is so loose that all of it must be built again.
+  [[nodiscard]] bool refit(const Shapes& shapes, const Workers& workers);
 
   /// Gives back the memory that only a build of the whole tree needs.
   void release_scratch();
@@ -72,13 +73,14 @@ private:
   struct BranchState {
     Place place;
     Lanes edited = 0;         ///< In this batch.
-    std::uint32_t edits = 0;  ///< Below it, since it was built.
+    std::uint32_t edits = 0;  ///< Below it, since it was built or last checked.
     /// How many items each child has gained since then.
     std::array<std::int32_t, node_width> surplus{};
   };
-  struct Overflow {
+  /// An item that has been inserted in this batch.
+  struct Arrival {
     Item item;
-    std::uint32_t previous;
+    std::uint32_t previous = none;  ///< If it found its leaf full: the one that did so before it.
   };
   /// What a branch tells its parent when it has been settled.
   struct Settled {
@@ -87,10 +89,12 @@ private:
   };
 
   void reserve_for_edits();
-  [[nodiscard]] std::size_t leaf_for(const Box<D, T>& box) const;
+  void place_arrivals(std::size_t first, std::size_t count, const Box<D, T>* boxes) noexcept;
+  void renew_below(std::uint32_t index, std::uint64_t max_items_built, const Shapes& shapes);
   void note_edit(std::size_t leaf) noexcept;
   Settled settle_below(std::uint32_t index, const Shapes& shapes);
-  [[nodiscard]] bool is_out_of_shape(std::size_t index, std::size_t count) const;
+  [[nodiscard]] bool is_out_of_shape(std::size_t index, std::size_t count);
+  [[nodiscard]] static bool has_grown(const Branch<D, T>& branch);
   void rebuild(Place place, const Shapes& shapes);
   void dissolve(Link link);
   Lanes graft(const Siblings& siblings, Place place);
@@ -98,7 +102,7 @@ private:
 
   List<LeafState> leaf_states_;
   List<BranchState> branch_states_;
-  List<Overflow> overflow_;
+  List<Arrival> arrivals_;
   std::uint32_t* leaf_of_ = nullptr;
   std::uint64_t items_built_ = 0;
 };

@@ -90,15 +90,6 @@ struct Link {
   [[nodiscard]] bool is_heap() const { return (bits & heap_flag) != 0; }
 };
 
-/// What is true of all the items below a child, which lets a walk pass over it.
-struct Summary {
-  PairFilter filter{0, 0};     ///< `either` of theirs
-  Item lowest_item = no_item;  ///< which is the one that wins a tie
-  std::uint32_t count = 0;
-
-  friend bool operator==(const Summary&, const Summary&) = default;
-};
-
 /// The plane that parted some of a branch's children from some others, when it was built. A branch's cuts are
 /// a small k-d tree, which says where a new item belongs.
 template <class T>
@@ -110,7 +101,11 @@ struct Cut {
 
 template <std::size_t D, class T>
 struct Branch : Node<D, T> {
-  std::array<Summary, node_width> summaries;
+  // What is true of all the items below each child, which lets a walk pass over it.
+  std::array<std::uint32_t, node_width> counts;
+  std::array<Item, node_width> lowest_items;   ///< which win the ties, or `no_item`
+  std::array<PairFilter, node_width> filters;  ///< `either` of theirs
+
   std::array<Cut<T>, node_width - 1> cuts;  ///< One fewer than `size`.
   std::uint32_t size;                       ///< The lanes in use, which come first.
   /// The sum of its children's girths when it was built: how much of a target they made for a query.
@@ -126,6 +121,10 @@ struct TreeView {
   const Branch<D, T>* root = nullptr;  ///< Null if the tree is empty.
   const Branch<D, T>* branches = nullptr;
   std::span<const Node<D, T>> leaves{};
+
+  [[nodiscard]] const Node<D, T>& node(Link link) const {
+    return link.is_leaf() ? leaves.data()[link.index()] : branches[link.index()];
+  }
 };
 
 /// What the items of a tree stand for. Every list is indexed by Item.

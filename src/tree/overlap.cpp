@@ -206,7 +206,7 @@ public:
     std::size_t size = size_;
     for (std::size_t first = 0; first < node_width; first += int_lanes) {
       const Choice choice(lanes >> first & (lane_bit(int_lanes) - 1));
-      choice.write(items_of(leaf, first), reinterpret_cast<std::int32_t*>(&items_[size]));
+      choice.write(children_of(leaf, first), reinterpret_cast<std::int32_t*>(&items_[size]));
       size += choice.count();
     }
     size_ = size;
@@ -225,12 +225,9 @@ private:
   /// The first batch is short, for a caller who stops at the first item.
   static constexpr std::size_t first_batch = 24, full_batch = 256;
 
-  static HWY_INLINE Ints items_of(const Node<D, T>& leaf, std::size_t first) {
-    return load(reinterpret_cast<const std::int32_t*>(&leaf.child[first]));
-  }
   static HWY_INLINE Lanes lanes_holding(const Node<D, T>& leaf, Item item) {
     return lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
-      return hn::Eq(items_of(leaf, first), splat(static_cast<std::int32_t>(item)));
+      return hn::Eq(children_of(leaf, first), splat(static_cast<std::int32_t>(item)));
     });
   }
 
@@ -260,8 +257,6 @@ public:
     ++scope_.nodes_visited;
     Lanes lanes = region_.reached(branch);
     if (hwy::PopCount(lanes) >= min_lanes_to_cover) lanes = take_covered(branch, lanes);
-    // The first is needed at once.
-    for_each_bit(lanes & (lanes - 1), [&](std::size_t lane) { prefetch_child(*tree_, branch.link(lane)); });
     return InLaneOrder(lanes);
   }
   [[nodiscard]] HWY_INLINE bool enters(const Branch<D, T>& branch, std::size_t lane) const {

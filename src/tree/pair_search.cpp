@@ -103,7 +103,7 @@ private:
   [[nodiscard]] HWY_INLINE Lanes earlier_leaves(const Branch<D, T>& branch) const {
     const Link own = Link::to_leaf(static_cast<std::size_t>(leaf_ - tree_.leaves.data()));
     return lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
-      const Ints links = load(reinterpret_cast<const std::int32_t*>(&branch.child[first]));
+      const Ints links = children_of(branch, first);
       return hn::And(hn::TestBit(links, splat(Link::leaf_flag)),
                      hn::Lt(links, splat(static_cast<std::int32_t>((own.bits | Link::heap_flag) + 1))));
     });

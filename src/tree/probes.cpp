@@ -3,13 +3,14 @@
 //   for each probe, and each leaf whose bounds meet it:
 //     for each item of the leaf: if meet(item, before) or meet(item, now), output (probe, item)
 //
-// A lone probe would spend most of its time waiting for leaves to come from memory. So the walk only fetches
-// a leaf, and tests it many probes later.
+// A lone probe, on the usual walk, would spend most of its time waiting for memory and mispredicting branches.
+// Here they all go down a level at a time, so each node is known, and fetched, well before it is needed.
 #include "tree/probes.hpp"
 
+#include <algorithm>
 #include <array>
-
-#include "geometry/predicates.hpp"
+#include <numeric>
+#include <utility>
 
 #define HWY_TARGET_INCLUDE "tree/probes.cpp"
 #include "simd/kernel.hpp"
@@ -17,79 +18,99 @@
 
 ABUT_KERNELS_BEGIN
 
+/// Probes, each with a link that it is to follow or an item that it has met.
+struct Visits {
+  static constexpr std::size_t full_size = max_probes;
+
+  std::array<std::int32_t, full_size + 2 * node_width> probes, targets;
+  std::size_t size = 0;
+
+  template <std::size_t D, class T>
+  HWY_INLINE void add(std::int32_t probe, const Node<D, T>& node, Lanes lanes) {
+    std::size_t end = size;
+    for (std::size_t first = 0; first < node_width; first += int_lanes) {
+      const Choice choice(lanes >> first & (lane_bit(int_lanes) - 1));
+      store(splat(probe), &probes[end]);
+      choice.write(children_of(node, first), &targets[end]);
+      end += choice.count();
+    }
+    size = end;
+  }
+  [[nodiscard]] Link link(std::size_t i) const { return {static_cast<std::uint32_t>(targets[i])}; }
+};
+
 template <std::size_t D, class T>
-class ProbeQuery {
-public:
-  ProbeQuery(const TreeView<D, T>& tree, bool use_filters, std::ptrdiff_t budget, ProbeSink sink)
-      : tree_(tree), use_filters_(use_filters), budget_(budget), sink_(sink) {}
+struct ProbeWalk {
+  static constexpr std::size_t lookahead = 8;  // visits
 
-  /// Returns what is left of the budget.
-  std::ptrdiff_t run(std::span<const Probe<D, T>> probes) {
-    for (const Probe<D, T>& probe : probes) {
-      if (budget_ < 0) break;
-      probe_ = &probe;
-      reach_ = made_finite(merged(probe.before, probe.now));
-      walk(tree_, *tree_.root, *this);
+  const TreeView<D, T> tree;
+  const Probe<D, T>* const probes;
+  const bool use_filters;
+  std::ptrdiff_t budget;
+  const ProbeSink sink;
+  Visits &leaves, &items;
+
+  /// Empties the list. The recursion is as deep as the tree is high.
+  void enter_branches(Visits& visits) {
+    Visits next;
+    drain(visits, tree.branches, [&](std::int32_t number, const Branch<D, T>& branch) HWY_ATTR {
+      const Probe<D, T>& probe = probes[number];
+      Lanes lanes = lanes_meeting(branch, probe.reach) & branch.used();
+      if (use_filters)
+        for_each_bit(lanes, [&](std::size_t lane) { lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane; });
+      const Lanes to_leaves = lanes_where<std::int32_t>(
+          [&](std::size_t first) HWY_ATTR { return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag)); });
+      if (to_leaves != 0) leaves.add(number, branch, lanes & to_leaves);
+      if (to_leaves != branch.used()) next.add(number, branch, lanes & ~to_leaves);
+      if (leaves.size >= Visits::full_size) enter_leaves();
+      if (next.size >= Visits::full_size) enter_branches(next);
+    });
+    if (next.size > 0) enter_branches(next);
+  }
+
+  void enter_leaves() {
+    drain(leaves, tree.leaves.data(), [&](std::int32_t number, const Node<D, T>& leaf) HWY_ATTR {
+      const Probe<D, T>& probe = probes[number];
+      const Lanes before = lanes_meeting(leaf, probe.before), now = lanes_meeting(leaf, probe.now);
+      items.add(number, leaf, (probe.skip_if_both ? before ^ now : before | now) & lanes_occupied(leaf));
+      if (items.size >= Visits::full_size) deliver();
+    });
+  }
+
+  void deliver() {
+    budget -= static_cast<std::ptrdiff_t>(items.size);
+    sink({items.probes.data(), items.size}, {items.targets.data(), items.size});
+    items.size = 0;
+  }
+
+  template <class AnyNode>
+  HWY_INLINE void drain(Visits& visits, const AnyNode* nodes, auto visit) {
+    const std::size_t count = std::exchange(visits.size, 0);
+    budget -= static_cast<std::ptrdiff_t>(count);
+    const auto fetch = [&](std::size_t i) HWY_ATTR {
+      if (i < count) prefetch_object<Node<D, T>>(nodes[visits.link(i).index()]);
+    };
+    for (std::size_t i = 0; i < lookahead; ++i) fetch(i);
+    for (std::size_t i = 0; i < count && budget >= 0; ++i) {
+      fetch(i + lookahead);
+      visit(visits.probes[i], nodes[visits.link(i).index()]);
     }
-    test_waiting_leaves();
-    return budget_;
   }
-
-  HWY_INLINE InLaneOrder children(const Branch<D, T>& branch) {
-    --budget_;
-    return InLaneOrder(lanes_meeting(branch, reach_));
-  }
-  [[nodiscard]] HWY_INLINE bool enters(const Branch<D, T>& branch, std::size_t lane) const {
-    return !use_filters_ || may_pair(probe_->filter, branch.summaries[lane].filter);
-  }
-  HWY_INLINE void test(const Node<D, T>& leaf) {
-    prefetch_node(leaf);
-    waiting_[size_] = {probe_, &leaf};
-    if (++size_ == batch) test_waiting_leaves();
-  }
-
-private:
-  static constexpr std::size_t batch = 32;
-
-  struct Visit {
-    const Probe<D, T>* probe;
-    const Node<D, T>* leaf;
-  };
-
-  HWY_NOINLINE void test_waiting_leaves() {
-    std::array<std::int32_t, (batch + 1) * node_width> owners, others;
-    std::size_t count = 0;
-    for (const auto [probe, leaf] : std::span(waiting_).first(size_)) {
-      const Lanes before = lanes_meeting(*leaf, probe->before), now = lanes_meeting(*leaf, probe->now);
-      const Lanes lanes = (probe->skip_if_both ? before ^ now : before | now) & lanes_occupied(*leaf);
-      for (std::size_t first = 0; first < node_width; first += int_lanes) {
-        const Choice choice(lanes >> first & (lane_bit(int_lanes) - 1));
-        store(splat(static_cast<std::int32_t>(probe->item)), &owners[count]);
-        choice.write(load(reinterpret_cast<const std::int32_t*>(&leaf->child[first])), &others[count]);
-        count += choice.count();
-      }
-    }
-    std::array<Pair, batch * node_width> pairs;
-    for (std::size_t i = 0; i < count; ++i)
-      pairs[i] = {static_cast<Item>(owners[i]), static_cast<Item>(others[i])};
-    budget_ -= static_cast<std::ptrdiff_t>(std::exchange(size_, 0) + count);
-    if (count > 0) sink_({pairs.data(), count});
-  }
-
-  const TreeView<D, T> tree_;
-  const bool use_filters_;
-  std::ptrdiff_t budget_;
-  const ProbeSink sink_;
-  const Probe<D, T>* probe_ = nullptr;
-  Box<D, T> reach_{};
-  std::size_t size_ = 0;
-  std::array<Visit, batch> waiting_;
 };
 
 template <std::size_t D, class T>
 void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, bool use_filters,
                  std::ptrdiff_t& budget, ProbeSink sink) {
-  budget = ProbeQuery<D, T>(tree, use_filters, budget, sink).run(probes);
+  ABUT_ASSERT(probes.size() <= Visits::full_size);
+  Visits roots, leaves, items;
+  roots.size = probes.size();
+  std::iota(roots.probes.data(), roots.probes.data() + roots.size, 0);
+  std::fill_n(roots.targets.data(), roots.size, Link::to_branch(static_cast<std::size_t>(tree.root - tree.branches)).bits);
+  ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink, leaves, items};
+  walk.enter_branches(roots);
+  walk.enter_leaves();
+  walk.deliver();
+  budget = walk.budget;
 }
 
 ABUT_KERNELS_END

@@ -6,7 +6,6 @@
 #include <span>
 
 #include <abut/detail/function_ref.hpp>
-#include <abut/pair.hpp>
 #include <abut/shapes.hpp>
 
 #include "tree/node.hpp"
@@ -15,14 +14,17 @@ namespace abut::detail {
 
 template <std::size_t D, class T>
 struct Probe {
-  Box<D, T> before, now;  ///< Either may be the empty box.
+  Box<D, T> reach;        ///< It contains the other two.
+  Box<D, T> before, now;  ///< Either may be all NaN, which meets nothing.
   PairFilter filter;
-  Item item;          ///< Whose probe it is.
   bool skip_if_both;  ///< Skip the items that meet both boxes.
 };
 
-/// Gets pairs of a probe's item and one that it met.
-using ProbeSink = FunctionRef<void(std::span<const Pair>)>;
+/// The most for one call.
+inline constexpr std::size_t max_probes = 256;
+
+/// Gets matching runs of positions in the list of probes, and of items that those probes met.
+using ProbeSink = FunctionRef<void(std::span<const std::int32_t>, std::span<const std::int32_t>)>;
 
 /// Finds the items that meet either box of each probe. With `use_filters`, it skips the nodes that a probe's
 /// filter may not pair with. It spends one of `budget` for each node or item, and stops once that is

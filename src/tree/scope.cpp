@@ -15,7 +15,8 @@ bool scan(std::span<const std::uint64_t> words, const Box<D, T>* boxes,
   Branch<D, T> root;
   for (std::size_t lane = 0; lane < node_width; ++lane) {
     root.child[lane] = Link::to_leaf(lane).bits;
-    root.summaries[lane] = {{~0ULL, ~0ULL}, 0};  // which rules nothing out
+    root.filters[lane] = {~0ULL, ~0ULL};  // which rules nothing out
+    root.lowest_items[lane] = 0;
   }
   root.size = 0;
 

@@ -52,7 +52,7 @@ struct Scope {
     return item != ignored && (!is_filtered || allows(shapes.filters[item]));
   }
   [[nodiscard]] bool may_see_below(const Branch<D, T>& branch, std::size_t lane) const {
-    return !is_filtered || allows(branch.summaries[lane].filter);
+    return !is_filtered || allows(branch.filters[lane]);
   }
 
   /// Calls `visit(tree)` for each tree that has items, until it returns false.

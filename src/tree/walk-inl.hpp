@@ -7,8 +7,6 @@
 #define ABUT_TREE_WALK_INL
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -17,6 +15,7 @@
 
 #include "simd/lanes-inl.hpp"
 #include "support/bit_lists.hpp"
+#include "support/prefetch.hpp"
 #include "tree/node.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,11 +31,20 @@ namespace abut::detail::HWY_NAMESPACE {
 template <std::size_t D, class T, class Query>
 void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Query& query);
 
+/// The children that a query is going to enter are fetched together, if they are this few and the tree has this
+/// many leaves. A smaller one is in cache.
+inline constexpr std::size_t max_children_to_fetch = 8, min_leaves_to_fetch = 1024;
+
 /// The same, from some children of the branch.
 template <std::size_t D, class T, class Query>
 HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& branch, auto children,
                               Query& query) {
+  bool fetches = tree.leaves.size() >= min_leaves_to_fetch;
   for (std::size_t lane = 0; children.next(lane);) {
+    if (const Lanes waiting = children.waiting(); fetches && hwy::PopCount(waiting) <= max_children_to_fetch) {
+      for_each_bit(waiting | lane_bit(lane), [&](std::size_t each) { prefetch_object(tree.node(branch.link(each))); });
+      fetches = false;
+    }
     if (!query.enters(branch, lane)) continue;
     if (const Link link = branch.link(lane); link.is_leaf()) {
       query.test(tree.leaves.data()[link.index()]);
@@ -51,19 +59,6 @@ HWY_NOINLINE void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Q
   walk_children(tree, branch, query.children(branch), query);
 }
 
-/// Starts fetching all that a walk reads of a node.
-template <std::size_t D, class T>
-HWY_INLINE void prefetch_node(const Node<D, T>& node) {
-  constexpr std::size_t line = 64;
-  for (std::size_t offset = 0; offset < sizeof node; offset += line)
-    hwy::Prefetch(reinterpret_cast<const char*>(&node) + offset);
-}
-
-template <std::size_t D, class T>
-HWY_INLINE void prefetch_child(const TreeView<D, T>& tree, Link link) {
-  prefetch_node<D, T>(link.is_leaf() ? tree.leaves.data()[link.index()] : tree.branches[link.index()]);
-}
-
 /// A bit for each lane of a node. `test(first)` gives the mask of the vector that starts at that lane.
 template <class T>
 HWY_INLINE Lanes lanes_where(auto test) {
@@ -71,6 +66,11 @@ HWY_INLINE Lanes lanes_where(auto test) {
   for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(Tag<T>()))
     lanes |= mask_bits(Tag<T>(), test(first)) << first;
   return lanes;
+}
+
+template <std::size_t D, class T>
+HWY_INLINE Ints children_of(const Node<D, T>& node, std::size_t first) {
+  return load(reinterpret_cast<const std::int32_t*>(&node.child[first]));
 }
 
 /// The lanes whose boxes are not empty.
@@ -118,6 +118,9 @@ public:
     rest_ &= rest_ - 1;
     return true;
   }
+
+  /// The children that are still to come.
+  [[nodiscard]] Lanes waiting() const { return rest_; }
 
 private:
   Lanes rest_;
@@ -179,7 +182,6 @@ public:
     return true;
   }
 
-  /// The children that are still to come.
   [[nodiscard]] Lanes waiting() const { return at_zero_ | rest_; }
 
 private:

@@ -143,6 +143,8 @@ auto WideTree<D, T>::wrap(const Siblings& siblings) -> Siblings {
   std::fill(branch.faces.begin(), maxes, empty_box<D, T>.min[0]);
   std::fill(maxes, branch.faces.end(), empty_box<D, T>.max[0]);
   branch.child.fill(0);
+  branch.counts.fill(0);
+  branch.lowest_items.fill(no_item);
   branch.cuts.fill({});
   for (std::size_t lane = 0; lane < siblings.size; ++lane) branch.child[lane] = siblings.links[lane].bits;
   std::copy_n(siblings.cuts.begin(), siblings.size - 1, branch.cuts.begin());
@@ -205,29 +207,27 @@ void WideTree<D, T>::fit_lane(Branch<D, T>& branch, std::size_t lane, const Shap
 template <std::size_t D, class T>
 void WideTree<D, T>::describe(Branch<D, T>& branch, std::size_t lane, Fit fit, const Shapes& shapes) const {
   const Link link = branch.link(lane);
-  if (fit == Fit::everything) branch.summaries[lane] = summary_of(link, shapes);
-  const bool heap = branch.summaries[lane].count > 0 && is_heap(link, branch.box(lane), shapes);
+  if (fit == Fit::everything) {
+    const Summary summary = summary_of(link, shapes);
+    branch.counts[lane] = summary.count;
+    branch.lowest_items[lane] = summary.lowest_item;
+    branch.filters[lane] = summary.filter;
+  }
+  const bool heap = branch.counts[lane] > 0 && is_heap(link, branch.box(lane), shapes);
   branch.child[lane] = (link.bits & ~Link::heap_flag) | (heap ? Link::heap_flag : 0);
 }
 
 template <std::size_t D, class T>
-Summary WideTree<D, T>::summary_of(Link link, const Shapes& shapes) const {
+auto WideTree<D, T>::summary_of(Link link, const Shapes& shapes) const -> Summary {
+  const Branch<D, T>* const branch = link.is_leaf() ? nullptr : &branches_[link.index()];
+  const std::array<Item, node_width>& items = branch ? branch->lowest_items : leaves_[link.index()].child;
   Summary all;
-  if (link.is_leaf()) {
-    const Node<D, T>& leaf = leaves_[link.index()];
-    all.count = leaf.item_count();
-    for (const Item item : leaf.child) all.lowest_item = std::min(all.lowest_item, item);
-    if (all.count > 0) all.filter = shapes.filters ? shapes.filters[leaf.child[0]] : PairFilter{};
-    for (std::size_t lane = 1; shapes.filters && lane < all.count; ++lane)
-      all.filter = either(all.filter, shapes.filters[leaf.child[lane]]);
-    return all;
-  }
-  const Branch<D, T>& branch = branches_[link.index()];
-  for (const Summary& part : std::span(branch.summaries).first(branch.size)) {
-    if (part.count == 0) continue;
-    all = {all.count == 0 ? part.filter : either(all.filter, part.filter),
-           std::min(all.lowest_item, part.lowest_item), all.count + part.count};
-  }
+  for (const Item item : items) all.lowest_item = std::min(all.lowest_item, item);
+  all.count = branch ? std::reduce(branch->counts.begin(), branch->counts.end()) : node(link).item_count();
+  if (all.count == 0) return all;
+  all.filter = shapes.filters ? shapes.filters[all.lowest_item] : PairFilter{};
+  for (std::size_t lane = 0; shapes.filters && lane < node_width; ++lane)
+    if (items[lane] != no_item) all.filter = either(all.filter, branch ? branch->filters[lane] : shapes.filters[items[lane]]);
   return all;
 }
 
@@ -245,11 +245,10 @@ bool WideTree<D, T>::is_heap(Link link, const Box<D, T>& bounds, const Shapes& s
   const Branch<D, T>& branch = branches_[link.index()];
   Item model = no_item;
   for (std::size_t lane = 0; lane < branch.size; ++lane) {
-    const Summary& part = branch.summaries[lane];
-    if (part.count == 0) continue;
-    if (model == no_item) model = part.lowest_item;
+    if (branch.counts[lane] == 0) continue;
+    if (model == no_item) model = branch.lowest_items[lane];
     if (!branch.link(lane).is_heap() || branch.box(lane) != bounds ||
-        !shapes.have_same_shape(model, part.lowest_item))
+        !shapes.have_same_shape(model, branch.lowest_items[lane]))
       return false;
   }
   return true;
@@ -302,12 +301,12 @@ void WideTree<D, T>::validate_below(const Branch<D, T>& branch, const Shapes& sh
     const Link link = branch.link(lane);
     ABUT_CHECK(branch.box(lane) == (lane < branch.size ? node_bounds(node(link)) : empty_box<D, T>));
     if (lane >= branch.size) continue;
-    ABUT_CHECK(branch.summaries[lane] == summary_of(link, shapes));
+    ABUT_CHECK((Summary{branch.counts[lane], branch.lowest_items[lane], branch.filters[lane]}) == summary_of(link, shapes));
     ABUT_CHECK(!link.is_heap() || is_heap(link, branch.box(lane), shapes));
     if (!link.is_leaf()) validate_below(branches_[link.index()], shapes);
     for (std::size_t i = 0; link.is_leaf() && i < node_width; ++i) {
       const Item item = node(link).child[i];
-      ABUT_CHECK((item != no_item) == (i < branch.summaries[lane].count));
+      ABUT_CHECK((item != no_item) == (i < branch.counts[lane]));
       ABUT_CHECK(node(link).box(i) == (item != no_item ? shapes.boxes[item] : empty_box<D, T>));
     }
   }

@@ -40,9 +40,9 @@ public:
   /// Gives back the memory that only building needs.
   void release_scratch() noexcept;
 
-  [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : summary().count; }
-  /// Of all the items, of which there must be some.
-  [[nodiscard]] const Summary& summary() const { return branches_[top].summaries[0]; }
+  [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : branches_[top].counts[0]; }
+  /// It has every bit of every item's category.
+  [[nodiscard]] std::uint64_t categories() const { return size() == 0 ? 0 : branches_[top].filters[0].category; }
   [[nodiscard]] TreeView<D, T> view() const {
     if (size() == 0) return {};
     return {&branches_[branches_[top].link(0).index()], branches_.data(), leaves_};
@@ -88,6 +88,15 @@ protected:
   KdOrder<D, T> order_;
 
 private:
+  /// What a branch says of a child, besides its box.
+  struct Summary {
+    std::uint32_t count = 0;
+    Item lowest_item = no_item;
+    PairFilter filter{0, 0};
+
+    friend bool operator==(const Summary&, const Summary&) = default;
+  };
+
   Siblings assemble_part(std::span<const Item> items, const KdSplit*& next_split);
   Link new_leaf(std::span<const Item> items);
   void fit_all(Fit fit, const Shapes& shapes, const Workers& workers);

@@ -106,8 +106,6 @@ inline constexpr std::size_t majority_sample = 32, min_objects_for_majority = 10
 inline constexpr std::size_t objects_per_move = 12;
 /// To insert or erase one costs about as much as this many do in a build.
 inline constexpr std::size_t objects_per_edit = 3;
-/// A refitted tree is built again once its queries enter about this many times as many leaves as they did.
-inline constexpr double max_looseness = 2;
 /// A refit costs about as much as this many scans, so the first few queries after much has moved scan
 /// instead.
 inline constexpr std::size_t max_scans = 3;

@@ -55,6 +55,12 @@ void add_batch(detail::WorldCore<D, T>& core, const Shape* shapes, std::span<Id>
   core.add_each(shapes, ids, filter, users);
 }
 
+/// Whether to store the shape could involve denormals.
+template <class T>
+bool is_tiny(const auto& shape, const Options& options) {
+  return detail::has_tiny_part<T>(shape) | detail::has_tiny_part<double>(options.margin);
+}
+
 /// For a batch of `count` questions. Gives a function from a question's number to its filter.
 auto each_filter(const detail::QueryFilters& filters, std::size_t count) {
   if (!filters.is_shared) detail::require_one_each(filters.list.size(), "filters", count, "questions");
@@ -121,14 +127,14 @@ World<D, T>::~World() {
 
 template <std::size_t D, class T>
 Id World<D, T>::add(const Box<D, T>& box, const Filter& filter, std::uint64_t user) {
-  const detail::KeepDenormals keep;
+  const detail::KeepDenormals keep(is_tiny<T>(box, options_));
   detail::require_valid(box);
   return core().add(box, filter, user);
 }
 
 template <std::size_t D, class T>
 Id World<D, T>::add(const Sphere<D, T>& sphere, const Filter& filter, std::uint64_t user) {
-  const detail::KeepDenormals keep;
+  const detail::KeepDenormals keep(is_tiny<T>(sphere, options_));
   detail::require_valid(sphere);
   return core().add(sphere, filter, user);
 }
@@ -146,7 +152,7 @@ void World<D, T>::add_all(const detail::ShapeSpan<D, T>& shapes, std::span<Id> i
 
 template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Box<D, T>& box) {
-  const detail::KeepDenormals keep;
+  const detail::KeepDenormals keep(is_tiny<T>(box, options_));
   const Slot slot = slot_of(id);
   detail::require_valid(box);
   core_->move(slot, box);
@@ -154,7 +160,7 @@ void World<D, T>::move(Id id, const Box<D, T>& box) {
 
 template <std::size_t D, class T>
 void World<D, T>::move(Id id, const Sphere<D, T>& sphere) {
-  const detail::KeepDenormals keep;
+  const detail::KeepDenormals keep(is_tiny<T>(sphere, options_));
   const Slot slot = slot_of(id);
   detail::require_valid(sphere);
   core_->move(slot, sphere);

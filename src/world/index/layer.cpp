@@ -73,7 +73,7 @@ void Layer<D, T>::note_moves(std::size_t word, std::uint64_t bits) noexcept {
 template <std::size_t D, class T>
 void Layer<D, T>::narrow_categories() noexcept {
   if (members_.empty()) categories_ = 0;
-  if (is_built_ && arrived_.empty() && !members_.empty()) categories_ = tree_.summary().filter.category;
+  if (is_built_ && arrived_.empty()) categories_ &= tree_.categories();
 }
 
 /// The count of scans runs on through quiet rounds, so a layer that comes to rest gets its tree back.
@@ -144,9 +144,9 @@ bool Layer<D, T>::edit(const ItemShapes<D, T>& shapes, const Workers& workers) {
     for_each_prefetched(
         moved_, [&](Slot slot) { tree_.prefetch(slot); },
         [&](Slot slot) { tree_.move(slot, shapes.boxes[slot]); });
-  arrived_.for_each([&](Slot slot) { tree_.insert(slot, shapes.boxes[slot]); });
+  arrived_.for_each([&](Slot slot) { tree_.insert(slot); });
   tree_.settle(shapes);
-  return !refits || tree_.refit(shapes, workers) <= max_looseness;
+  return !refits || tree_.refit(shapes, workers);
 }
 
 template <std::size_t D, class T>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -34,7 +36,7 @@ public:
     words_.resize(words);
   }
 
-  void insert(Slot slot) noexcept {
+  HWY_INLINE void insert(Slot slot) noexcept {
     if (contains(slot)) return;
     mark(slot / word_bits, std::uint64_t{1} << slot % word_bits);
     ++size_;

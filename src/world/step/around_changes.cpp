@@ -32,19 +32,20 @@ public:
     if (meet(from, to)) {
       // If only its box changed, what it met at both moments has neither begun nor ended.
       const bool skip_if_both = meeting_is_enough_ && !objects_.refiltered.contains(slot);
-      return add({from, to, either(filter_at(before), filter_at(now)), slot, skip_if_both});
+      return add(slot, {merged(from, to), from, to, either(filter_at(before), filter_at(now)), skip_if_both});
     }
     // The box around both ends of a jump could take in the whole world.
-    if (before.occupied.contains(slot)) add({from, empty_box<D, T>, filter_at(before), slot, false});
-    if (now.occupied.contains(slot)) add({empty_box<D, T>, to, filter_at(now), slot, false});
+    if (before.occupied.contains(slot)) add(slot, {from, from, no_box<D, T>, filter_at(before), false});
+    if (now.occupied.contains(slot)) add(slot, {to, no_box<D, T>, to, filter_at(now), false});
   }
 
   /// Sends the probes that are waiting.
   void flush() {
-    const auto propose = [&](std::span<const Pair> pairs) {
+    const auto propose = [&](std::span<const std::int32_t> probes, std::span<const std::int32_t> items) {
       std::size_t count = candidates_.size();
-      Pair* const out = candidates_.reserve(count + pairs.size());
-      for (const auto [own, other] : pairs) {
+      Pair* const out = candidates_.reserve(count + items.size());
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        const Slot own = slots_[probes[i]], other = static_cast<Slot>(items[i]);
         out[count] = {std::min(own, other), std::max(own, other)};
         count += !objects_.changed.contains(other);  // the search that follows has those
       }
@@ -55,9 +56,10 @@ public:
   }
 
 private:
-  static constexpr std::size_t batch = 128;
+  static constexpr std::size_t batch = max_probes / 2;
 
-  void add(const Probe<D, T>& probe) {
+  void add(Slot slot, const Probe<D, T>& probe) {
+    slots_[count_] = slot;
     probes_[count_] = probe;
     if (++count_ == batch) flush();
   }
@@ -68,6 +70,7 @@ private:
   std::ptrdiff_t& budget_;
   const bool use_filters_, meeting_is_enough_;
   std::size_t count_ = 0;
+  std::array<Slot, batch> slots_;
   std::array<Probe<D, T>, batch> probes_;
 };
 
