@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include <abut/detail/export.h>
@@ -40,6 +41,10 @@ struct Motion {
   std::span<const std::array<T, D>> first;
   std::span<const std::array<T, D>> second{};  ///< For the second set, if there is one.
 };
+
+template <std::ranges::contiguous_range Deltas, class... Second,
+          class Delta = std::ranges::range_value_t<Deltas>>
+Motion(const Deltas&, const Second&...) -> Motion<std::tuple_size_v<Delta>, typename Delta::value_type>;
 
 namespace detail {
 

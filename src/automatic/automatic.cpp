@@ -37,6 +37,7 @@ public:
     wanted_ = search.candidates            ? Wanted::candidates
               : search.near_misses_allowed ? Wanted::near_misses
                                            : Wanted::meeting;
+    read_ahead_ = search.read_ahead;
     outlines_.clear();
   }
 
@@ -45,7 +46,7 @@ public:
     if (load == 0) return 0;
 
     if (tiling.plan().tactic == Tactic::sweep) {
-      const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile));
+      const std::uint64_t tests = sweeper_.load(tiling.bins(), tile, tiling.frame_of(tile), read_ahead_);
       const double longest_window = window_surprise * tiling.plan().window + replanning_tests;
       if (static_cast<double>(tests) <= longest_window * static_cast<double>(load)) {
         const ShapeArrays<D, T> first{.boxes = input_[0].data(), .size = input_[0].size()};
@@ -213,6 +214,7 @@ private:
   }
 
   std::array<std::span<const Box<D, T>>, 2> input_;  // what the two sides of a Pair index
+  std::array<ReadAhead, 2> read_ahead_;
   Wanted wanted_ = Wanted::meeting;
 
   TileSweeper sweeper_;

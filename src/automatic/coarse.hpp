@@ -34,6 +34,8 @@ struct alignas(16) CoarseBox {
   std::int32_t id;
 };
 
+inline constexpr std::size_t boxes_per_line = 64 / sizeof(CoarseBox);  // of the cache
+
 /// A list of coarse boxes, in pieces. Each may be read up to 16 boxes past its end.
 using Run = std::span<const CoarseBox>;
 using Runs = std::span<const Run>;

@@ -1,5 +1,7 @@
 #include "automatic/tile_sweeper.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "support/assert.hpp"
@@ -19,30 +21,45 @@ HWY_INLINE Ints bucket_of(Ints tick, const TileFrame& frame) {
 }
 
 /// Puts pointers to the boxes of `runs` in order in `sorted`, and fills in `list.bucket_start`.
-void sort_by_bucket(Runs runs, const TileFrame frame, const SweepList& list, const CoarseBox** sorted) {
+///
+/// Meanwhile it has the `next` tile fetched, and the shapes that the exact test will read. Fetches that are
+/// spread out like this are under way during the work, where a burst of them would stall it.
+void sort_by_bucket(Runs runs, Runs next, const ReadAhead shapes, const TileFrame frame,
+                    const SweepList& list, const CoarseBox** sorted) {
   std::int32_t* const keys = list.window_begin;  // free until the list is unpacked
-  std::int32_t* key = keys;
+  const auto for_each_box = [&](std::size_t pass, auto visit) HWY_ATTR {
+    const std::int32_t* key = keys;
+    for (std::size_t r = 0; r < runs.size(); ++r) {
+      const Run run = runs[r];
+      const CoarseBox* const ahead = pass == 1 && r < next.size() ? next[r].data() : nullptr;
+      std::size_t i = 0;
+      for (; i + boxes_per_line <= run.size(); i += boxes_per_line) {
+        if (ahead) hwy::Prefetch(ahead + i);
+        for (std::size_t k = pass; k < boxes_per_line && shapes.items; k += 2)  // half in each pass
+          hwy::Prefetch(shapes.items + static_cast<std::size_t>(run[i + k].id) * shapes.item_size);
+        for (std::size_t k = 0; k < boxes_per_line; ++k) visit(key[i + k], run[i + k]);
+      }
+      for (; i < run.size(); ++i) visit(key[i], run[i]);
+      key += run.size();
+    }
+  };
+
+  std::size_t size = 0;
   for (const Run run : runs) {
     for (std::size_t i = 0; i < run.size(); i += int_lanes) {
       Ints interval, unused[3];  // every fourth number, from the sweep axis on
       hn::LoadInterleaved4(IntTag(), &run[i].along[frame.sweep_axis], interval, unused[0], unused[1],
                            unused[2]);
-      store(bucket_of(low_half(interval), frame), key + i);
+      store(bucket_of(low_half(interval), frame), keys + size + i);
     }
-    key += run.size();
+    size += run.size();
   }
-  const std::size_t size = list.size;
-  ABUT_ASSERT(key == keys + size);
+  ABUT_ASSERT(size == list.size);
 
   const CountingSort sort(list.bucket_start, frame.buckets());
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < size; ++i) sort.count(keys[i]);
+  for_each_box(0, [&](std::int32_t key, const CoarseBox& /*box*/) HWY_ATTR { sort.count(key); });
   sort.finish_counting();
-  key = keys;
-  for (const Run run : runs) {
-    HWY_UNROLL(4)
-    for (const CoarseBox& box : run) sorted[sort.place(*key++)] = &box;
-  }
+  for_each_box(1, [&](std::int32_t key, const CoarseBox& box) HWY_ATTR { sorted[sort.place(key)] = &box; });
   std::fill_n(sorted + size, int_lanes, sorted[0]);
 }
 
@@ -100,7 +117,8 @@ ABUT_KERNELS_END
 #if HWY_ONCE
 namespace abut::detail {
 
-std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame) {
+std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
+                                const std::array<ReadAhead, 2>& read_ahead) {
   sets_ = bins.size();
   dimensions_ = frame.dimensions;
   for (std::size_t set = 0; set < sets_; ++set) {
@@ -110,7 +128,9 @@ std::uint64_t TileSweeper::load(std::span<const TileBins> bins, std::size_t tile
     list.bucket_start = bucket_starts.reserve(frame.buckets() + 1);
     list.window_begin = windows.reserve(2 * length);
     list.window_end = list.window_begin + length;
-    ABUT_DISPATCH(sort_by_bucket)(bins[set].runs(tile, runs_), frame, list, sorted.reserve(length));
+    const Runs next = tile + 1 < bins[set].tiles() ? bins[set].runs(tile + 1, next_runs_) : Runs();
+    ABUT_DISPATCH(sort_by_bucket)(bins[set].runs(tile, runs_), next, read_ahead[set], frame, list,
+                                  sorted.reserve(length));
   }
   std::uint64_t tests = 0;
   for (std::size_t set = 0; set < sets_; ++set) {
@@ -127,7 +147,7 @@ void TileSweeper::output_pairs(Wanted wanted, SettleTies settle_ties, PairOutput
 }
 
 std::size_t TileSweeper::bytes() const {
-  std::size_t total = bytes_of(runs_);
+  std::size_t total = bytes_of(runs_) + bytes_of(next_runs_);
   for (const Side& side : sides_)
     total += side.sorted.bytes() + side.bucket_starts.bytes() + side.windows.bytes() + side.store.bytes();
   return total;

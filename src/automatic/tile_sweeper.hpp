@@ -18,7 +18,8 @@ namespace abut::detail {
 class TileSweeper {
 public:
   /// Sorts the tile's boxes, from one set's bins or two. Returns how many tests sweeping it would take.
-  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame);
+  std::uint64_t load(std::span<const TileBins> bins, std::size_t tile, const TileFrame& frame,
+                     const std::array<ReadAhead, 2>& read_ahead);
 
   void output_pairs(Wanted wanted, SettleTies settle_ties, PairOutput& output) const;
 
@@ -38,7 +39,7 @@ private:
   [[nodiscard]] const SweepList& opposite(std::size_t set) const { return sides_[sets_ - 1 - set].list; }
 
   std::array<Side, 2> sides_;
-  std::vector<Run> runs_;
+  std::vector<Run> runs_, next_runs_;
   std::size_t sets_ = 1, dimensions_ = 2;
 };
 

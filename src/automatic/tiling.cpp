@@ -46,7 +46,7 @@ namespace {
 
 /// Twice the copies of a box that any plan expects. Beyond that, its sample has missed some giants.
 constexpr std::size_t max_tiles_per_box = 10;
-constexpr std::size_t boxes_per_line = 64 / sizeof(CoarseBox), fetch_ahead = 2 * boxes_per_line;
+constexpr std::size_t fetch_ahead = 2 * boxes_per_line;
 /// A tile that keeps more of its region's possible pairs than this has shed no more than the outliers that a
 /// sample ignores.
 constexpr double stalled_share = 15.0 / 16;

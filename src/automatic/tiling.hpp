@@ -32,6 +32,7 @@ public:
   /// False if that would make far more copies than there are boxes: the sample missed some giants.
   bool fill(std::size_t boxes, const Grid& grid, double expected_copies, const Workers& workers, Reader read);
 
+  [[nodiscard]] std::size_t tiles() const { return stretches_[0].ends.size(); }
   [[nodiscard]] std::size_t size(std::size_t tile) const;
   [[nodiscard]] std::size_t entries() const;
   [[nodiscard]] std::size_t bytes() const;

@@ -1,11 +1,10 @@
-// PairFinder: all that is done around a method, once for every method. Every call goes through the four
-// phases of `Finder::search`, which is why groups, periodic space, motion, counting and streaming all
-// combine:
+// PairFinder: all that is done around a method, once for every method. Every call goes through the same four
+// phases, which is why groups, periodic space, motion, counting and streaming all combine:
 //
 //   1. Check the shapes, and make boxes: search boxes, or boxes around paths, and periodic images of either.
 //   2. Have the method find the boxes that meet: among them all, or within each group.
-//   3. Refine those pairs, on any thread, by the exact test.
-//   4. Count them; or describe each as the kind of result that was asked for, and keep or stream that.
+//   3. Decide each of those pairs: by the exact test, or by a cast if the shapes move.
+//   4. Keep, count or stream the results.
 #include <abut/pair_finder.hpp>
 
 #include <algorithm>
@@ -83,7 +82,7 @@ public:
       results.found.clear();
       const auto keep = [&](std::span<const Pair> pairs) {
         const std::size_t size = results.found.size();
-        results.found.set_size(size + describe(pairs, results.found.reserve(size + pairs.size()) + size));
+        results.found.set_size(size + decide(pairs, results.found.reserve(size + pairs.size()) + size));
         return true;
       };
       search<Result>(input, Mode::stream, keep);
@@ -118,7 +117,7 @@ public:
         batch = pairs;
       } else {
         Result* const room = std::get<Results<Result>>(results_).found.overwrite(pairs.size());
-        batch = {room, describe(pairs, room)};
+        batch = {room, decide(pairs, room)};
       }
       total += batch.size();
       return batch.empty() || call_sink(sink, batch, keep, disowned);
@@ -165,19 +164,13 @@ private:
     };
     if (!rule_.touching && !candidates) whole.flat_axes = flat;
 
-    // An impact is cast as it is described. Other threads can hand over only pairs, so where there are any
-    // they drop the misses, and this one casts the rest again.
-    const bool casts_early =
-        mode == Mode::count ||
-        (!is_periodic<Result> &&
-         whole.workers.for_work(input.first.size + input.second.size, shapes_per_worker).count() > 1);
-    const auto exactly = [&](std::span<Pair> pairs) {
-      pairs = pairs.first(refine<Result>(input, pairs));
-      if constexpr (is_moving<Result>)
-        if (casts_early) return keep_impacts<Result>(pairs);
-      return pairs.size();
-    };
-    const bool refines = !is_plain<Result> || (!candidates && needs_exact_test(input, rule_));
+    // The output carries plain pairs, so any other kind of result is decided as it is delivered. A count has
+    // no delivery. And casts are so slow that other threads had better drop the misses first.
+    const bool has_helpers =
+        whole.workers.for_work(input.first.size + input.second.size, shapes_per_worker).count() > 1;
+    const bool refines = is_plain<Result> ? !candidates && needs_exact_test(input, rule_)
+                                          : mode == Mode::count || (!is_periodic<Result> && has_helpers);
+    const auto exactly = [&](std::span<Pair> pairs) { return refine<Result>(input, pairs); };
     output_.start(mode, refines ? exactly : PairOutput::Refine(), sink);
 
     if (!could_pair(whole)) return;
@@ -222,8 +215,11 @@ private:
       }
     }
 
-    // In a cell, two paths that have not moved are taken at the method's word, as two boxes would be.
-    whole.near_misses_allowed = is_moving<Result> ? !is_periodic<Result> : needs_exact_test(input, rule_);
+    whole.near_misses_allowed = is_moving<Result> || needs_exact_test(input, rule_);
+    if (whole.near_misses_allowed)
+      for (std::size_t side = 0; side < 2; ++side)
+        whole.read_ahead[side] =
+            with_shapes(input.shapes(side), [](const auto* items) { return ReadAhead(items); });
   }
 
   template <class Result>
@@ -255,15 +251,39 @@ private:
     return total;
   }
 
-  // Phase 3
+  // Phase 3. Each `decide` writes the results that some pairs of boxes stand for, and returns how many.
 
+  std::size_t decide(std::span<const Pair> pairs, ImagePair<D>* results) const {
+    return periodic_.decide(pairs, results);
+  }
+  std::size_t decide(std::span<const Pair> pairs, Impact<D, T>* results) const {
+    return impacts_.decide(pairs, results);
+  }
+  std::size_t decide(std::span<const Pair> pairs, ImageImpact<D, T>* results) const {
+    std::size_t count = 0;
+    for_each_result<ImagePair<D>>(pairs, [&](const ImagePair<D>& paths) {
+      count += impacts_.decide(paths, periodic_.lattice(), results[count]);
+    });
+    return count;
+  }
+
+  /// Decides the pairs with no list of the results, and calls `visit` on each.
+  template <class Result>
+  void for_each_result(std::span<const Pair> pairs, auto visit) const {
+    constexpr std::size_t batch_bytes =
+        6144;  // the kernels fetch ahead within a batch, but it is on the stack
+    std::array<Result, batch_bytes / sizeof(Result)> results;
+    for (std::size_t begin = 0; begin < pairs.size(); begin += results.size()) {
+      const std::span<const Pair> batch =
+          pairs.subspan(begin, std::min(results.size(), pairs.size() - begin));
+      std::for_each_n(results.begin(), decide(batch, results.data()), visit);
+    }
+  }
+
+  /// The PairOutput::Refine: it leaves the two shapes of each result.
   template <class Result>
   [[nodiscard]] std::size_t refine(const Input& input, std::span<Pair> pairs) const {
-    if constexpr (is_periodic<Result>) {
-      return periodic_.refine(pairs);
-    } else if constexpr (is_moving<Result>) {
-      return pairs.size();
-    } else {
+    if constexpr (is_plain<Result>) {
       const auto arrays = [&](std::size_t set) {
         const ShapeSpan<D, T>& shapes = input.shapes(set);
         return ShapeArrays<D, T>{.boxes = rule_.margin != 0 ? boxes_[set].data() : shapes.boxes,
@@ -271,40 +291,14 @@ private:
                                  .size = shapes.size};
       };
       return keep_overlapping(pairs, arrays(0), arrays(input.sets() - 1), rule_);
+    } else {
+      std::size_t kept = 0;
+      for_each_result<Result>(pairs, [&](const Result& result) { pairs[kept++] = {result.a, result.b}; });
+      return kept;
     }
   }
 
-  /// Leaves the shapes of each pair that has an impact.
-  template <class Result>
-  [[nodiscard]] std::size_t keep_impacts(std::span<Pair> pairs) const {
-    std::array<Result, is_periodic<Result> ? 32 : 256> impacts;  // the kernel fetches ahead within a batch
-    std::size_t kept = 0;
-    for (std::size_t begin = 0; begin < pairs.size(); begin += impacts.size()) {
-      const std::size_t count =
-          describe(pairs.subspan(begin, std::min(impacts.size(), pairs.size() - begin)), impacts.data());
-      for (std::size_t i = 0; i < count; ++i) pairs[kept++] = {impacts[i].a, impacts[i].b};
-    }
-    return kept;
-  }
-
-  // Phase 4. Each `describe` writes the results that some refined pairs stand for, and returns how many.
-
-  std::size_t describe(std::span<const Pair> pairs, ImagePair<D>* results) const {
-    periodic_.describe(pairs, results);
-    return pairs.size();
-  }
-  std::size_t describe(std::span<const Pair> pairs, Impact<D, T>* results) const {
-    return impacts_.describe(pairs, results);
-  }
-  std::size_t describe(std::span<const Pair> pairs, ImageImpact<D, T>* results) const {
-    std::size_t count = 0;
-    for (const Pair& pair : pairs) {
-      ImagePair<D> shifted;
-      periodic_.describe({&pair, 1}, &shifted);
-      count += impacts_.describe(shifted, periodic_.lattice(), results[count]);
-    }
-    return count;
-  }
+  // Phase 4
 
   template <class Result>
   bool call_sink(SinkOf<Result> sink, std::span<const Result> batch, const KeepDenormals& keep,

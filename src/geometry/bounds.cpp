@@ -1,9 +1,11 @@
 #include <abut/bounds.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
-#include <string>
+#include <type_traits>
 
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
@@ -14,55 +16,56 @@
 namespace abut {
 namespace {
 
-// Arithmetic that rounds toward minus infinity, without touching the processor's rounding mode. Exact
-// results stay exact. An upper bound is the negated lower bound of the negated values.
-
+/// The next number below `value` if `condition` holds, which it must not for minus infinity. Whether a result
+/// was rounded up is a coin toss, so there is no branch.
 template <class T>
-T step_down(T value) {
-  return std::nextafter(value, -std::numeric_limits<T>::infinity());
+T step_down_if(bool condition, T value) {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const Bits bits = std::bit_cast<Bits>(value), away_from_zero = !(value > 0);
+  const Bits below = (bits | away_from_zero << (8 * sizeof(T) - 1)) + 2 * away_from_zero - 1;
+  return std::bit_cast<T>(bits ^ ((bits ^ below) & (0 - Bits{condition})));
 }
 
-double sum_down(double a, double b) {
-  const double sum = a + b;
-  if (std::isinf(sum)) return step_down(sum);
-  const double error = std::abs(a) >= std::abs(b) ? b - (sum - a) : a - (sum - b);  // Dekker's exact error
-  return error < 0 ? step_down(sum) : sum;
-}
-
-double product_down(double a, double b) {
-  if (a == 0 || b == 0) return 0;  // even against an infinite side
-  const double product = a * b;
-  constexpr double min_product = 1e-290;  // below it, the rounding error may underflow
-  const bool error_is_exact = std::isfinite(product) && std::abs(product) > min_product;
-  return error_is_exact && std::fma(a, b, -product) >= 0 ? product : step_down(product);
-}
-
+/// A sum that is rounded toward minus infinity, without touching the processor's rounding mode. It adds in
+/// the usual way, and keeps count of how far that has rounded up, so an exact result stays exact. An upper
+/// bound is the negated lower bound of the negated terms.
 template <class T>
-T narrow_down(double value) {
-  const T narrow = static_cast<T>(value);
-  return narrow > value ? step_down(narrow) : narrow;
-}
+class LowerBound {
+public:
+  explicit LowerBound(double first) : sum_(first) {}
 
-/// The least value of `sign * (row . p + offset)` over the points p of `box`.
-template <std::size_t D, class T>
-T min_over(const Box<D, T>& box, const std::array<T, D>& row, T offset, double sign) {
-  double total = sign * offset;
-  for (std::size_t d = 0; d < D; ++d) {
-    const double weight = sign * row[d];
-    total = sum_down(total, product_down(weight, weight > 0 ? box.min[d] : box.max[d]));
+  LowerBound& add(double term) {
+    const double sum = sum_ + term, its_part = sum - sum_;
+    note_error((sum_ - (sum - its_part)) + (term - its_part));  // Knuth's exact error of a sum
+    sum_ = sum;
+    return *this;
   }
-  return narrow_down<T>(total);
-}
 
-template <std::size_t D, class T>
-void require_finite(const std::array<T, D>& values, const char* name, std::size_t index) {
-  for (const T value : values) {
-    if (std::isfinite(value)) continue;
-    const std::string item = name + (index == Error::no_index ? "" : ' ' + std::to_string(index));
-    if (std::isnan(value)) detail::fail(Error::Cause::not_a_number, index, item + " holds a NaN");
-    detail::fail(Error::Cause::out_of_range, index, item + " holds an infinity");
+  void add_product(T a, T b) {
+    if (a == 0 || b == 0) return;  // even against an infinite side
+    const double product = double{a} * double{b};
+    if constexpr (std::is_same_v<T, double>) {  // that of two floats is exact
+      constexpr double min_product = 1e-290;    // below it, the error may underflow
+      note_error(std::fma(a, b, -product));
+      if (std::abs(product) < min_product) excess_ += std::numeric_limits<double>::denorm_min();
+    }
+    add(product);
   }
-}
+
+  [[nodiscard]] T value() const {
+    constexpr double slack = 1 + 0x1p-48;  // for the rounding of `excess_` itself
+    const double least = sum_ - excess_ * slack;
+    if (!std::isfinite(least)) return -std::numeric_limits<T>::infinity();
+    const T narrow = static_cast<T>(least);
+    return step_down_if((narrow > least) | ((narrow == least) & (excess_ > 0)), narrow);
+  }
+
+private:
+  /// `error` is the true result less the rounded one. This adds its size if it is negative, with no branch.
+  void note_error(double error) { excess_ += (std::abs(error) - error) / 2; }
+
+  double sum_, excess_ = 0;
+};
 
 }  // namespace
 
@@ -72,8 +75,8 @@ Box<D, T> bounds(const Sphere<D, T>& sphere) {
   detail::require_valid(sphere);
   Box<D, T> box;
   for (std::size_t d = 0; d < D; ++d) {
-    box.min[d] = narrow_down<T>(sum_down(sphere.center[d], -sphere.radius));
-    box.max[d] = -narrow_down<T>(sum_down(-sphere.center[d], -sphere.radius));
+    box.min[d] = LowerBound<T>(sphere.center[d]).add(-sphere.radius).value();
+    box.max[d] = -LowerBound<T>(-sphere.center[d]).add(-sphere.radius).value();
   }
   return box;
 }
@@ -85,7 +88,7 @@ Box<D, T> bounds(std::span<const std::array<T, D>> points) {
     detail::fail(Error::Cause::bad_argument, Error::no_index, "bounds needs at least one point");
   Box<D, T> box{points[0], points[0]};
   for (std::size_t i = 0; i < points.size(); ++i) {
-    require_finite(points[i], "point", i);
+    detail::require_finite(points[i], "point", i);
     detail::enclose(box, {points[i], points[i]});
   }
   return box;
@@ -96,12 +99,19 @@ Box<D, T> bounds(const Box<D, T>& box, const std::array<std::array<T, D>, D>& ro
                  const std::array<T, D>& translation) {
   const detail::KeepDenormals keep;
   detail::require_valid(box);
-  require_finite(translation, "the translation", Error::no_index);
+  detail::require_finite(translation, "the translation", Error::no_index);
   Box<D, T> result;
   for (std::size_t d = 0; d < D; ++d) {
-    require_finite(rotation[d], "rotation row", d);
-    result.min[d] = min_over(box, rotation[d], translation[d], 1);
-    result.max[d] = -min_over(box, rotation[d], translation[d], -1);
+    detail::require_finite(rotation[d], "rotation row", d);
+    LowerBound<T> low(translation[d]), minus_high(-translation[d]);
+    for (std::size_t e = 0; e < D; ++e) {
+      const T weight = rotation[d][e];
+      const std::array ends{box.min[e], box.max[e]};  // an index picks one, as the sign is a coin toss too
+      low.add_product(weight, ends[weight < 0]);
+      minus_high.add_product(-weight, ends[!(weight < 0)]);
+    }
+    result.min[d] = low.value();
+    result.max[d] = -minus_high.value();
   }
   return result;
 }

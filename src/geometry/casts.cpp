@@ -104,6 +104,20 @@ double scale_for(double size) {
   return std::ldexp(1.0, std::clamp(-std::ilogb(size), -max_exponent, max_exponent));
 }
 
+/// (a * b - c * d) * 2^exponent, with no overflow or underflow on the way.
+double scaled_determinant(double a, double b, double c, double d, int exponent) {
+  constexpr int below_any = 4 * std::numeric_limits<double>::min_exponent;  // as the exponent of 0
+  const auto product = [](double x, double y) {
+    int x_exponent = 0, y_exponent = 0;
+    const double fraction = std::frexp(x, &x_exponent) * std::frexp(y, &y_exponent);
+    return std::pair(fraction, fraction == 0 ? below_any : x_exponent + y_exponent);
+  };
+  const auto [ab, ab_exponent] = product(a, b);
+  const auto [cd, cd_exponent] = product(c, d);
+  const int top = std::max(ab_exponent, cd_exponent);
+  return std::ldexp(std::ldexp(ab, ab_exponent - top) - std::ldexp(cd, cd_exponent - top), top + exponent);
+}
+
 /// When a point at `start + t * velocity` comes within `radius` of the origin, if it does and is still
 /// closing in at `from`.
 template <std::size_t D>
@@ -115,26 +129,34 @@ std::optional<double> time_of_arrival(Vector<D> start, Vector<D> velocity, doubl
     speed = std::max(speed, std::abs(velocity[d]));
   }
   if (speed == 0 || std::isinf(size)) return std::nullopt;
-  const double space_scale = scale_for(size), speed_scale = scale_for(speed);
-  radius *= space_scale;
+  // Distances to the side have the radius's scale. At that of a far longer way, their squares would vanish.
+  const double space_scale = scale_for(size), speed_scale = scale_for(speed), side_scale = scale_for(radius);
+  const bool is_scaled = space_scale != 1 || speed_scale != 1 || side_scale != 1;
+  radius *= side_scale;
 
   // The still axes are taken out first, so that sliding exactly along a face leaves exactly no room.
-  double still_squared = 0, start_squared = 0, speed_squared = 0, closing = 0, miss_squared = 0;
+  double still_squared = 0, miss_squared = 0;
+  for (std::size_t d = 0; d < D; ++d) {
+    if (velocity[d] == 0) {
+      still_squared += (start[d] * side_scale) * (start[d] * side_scale);
+      start[d] = 0;
+    }
+    // A cross product, since the usual discriminant cancels to noise for a small ball far away.
+    for (std::size_t e = 0; e < d; ++e) {
+      const double cross = is_scaled ? scaled_determinant(start[d], velocity[e], start[e], velocity[d],
+                                                          std::ilogb(side_scale) + std::ilogb(speed_scale))
+                                     : start[d] * velocity[e] - start[e] * velocity[d];
+      miss_squared += cross * cross;
+    }
+  }
+  const bool one_axis = std::ranges::count(velocity, 0.0) == D - 1;
+  double start_squared = 0, speed_squared = 0, closing = 0;
   for (std::size_t d = 0; d < D; ++d) {
     start[d] *= space_scale;
     velocity[d] *= speed_scale;
-    if (velocity[d] == 0) {
-      still_squared += start[d] * start[d];
-      start[d] = 0;
-    }
     start_squared += start[d] * start[d];
     speed_squared += velocity[d] * velocity[d];
     closing -= start[d] * velocity[d];
-    // A cross product, since the usual discriminant cancels to noise for a small ball far away.
-    for (std::size_t e = 0; e < d; ++e) {
-      const double cross = start[d] * velocity[e] - start[e] * velocity[d];
-      miss_squared += cross * cross;
-    }
   }
   const double room_squared = radius * radius - still_squared;
   if (room_squared < 0) return std::nullopt;  // the product below could underflow, and lose that sign
@@ -147,9 +169,9 @@ std::optional<double> time_of_arrival(Vector<D> start, Vector<D> velocity, doubl
   if (!reaches(from, unscaled(closing / speed_squared), touching)) return std::nullopt;
 
   // Along one axis the plain form is exact wherever it can be.
-  const bool one_axis = std::ranges::count(velocity, 0.0) == D - 1;
-  const double time = one_axis ? (std::sqrt(start_squared) - std::sqrt(room_squared)) / (speed * speed_scale)
-                               : (closing - std::sqrt(discriminant)) / speed_squared;
+  const auto root = [&](double sideways) { return std::sqrt(sideways) * (space_scale / side_scale); };
+  const double time = one_axis ? (std::sqrt(start_squared) - root(room_squared)) / (speed * speed_scale)
+                               : (closing - root(discriminant)) / speed_squared;
   return std::max(from, unscaled(time));
 }
 
@@ -231,7 +253,7 @@ private:
   std::array<TimeInterval, D> times_{};
 };
 
-/// `overlapping` is the verdict of the exact rule on the start.
+/// `overlapping` is what the exact rule says of the start.
 template <std::size_t D, class T>
 std::optional<TimeOfImpact<D>> cast_ball(const std::array<T, D>& center, double radius,
                                          const Vector<D>& delta, const Box<D, T>& box, bool overlapping,

@@ -87,28 +87,6 @@ WideShape<D> widened(const ShapeSpan<D, T>& shapes, std::size_t i, double margin
                            (double{shapes.spheres[i].radius} + margin) * scale};
 }
 
-/// Whether a ball passes beside its target. A cast works at the scale of the whole way, where the squares of
-/// a far smaller radius and of a far smaller offset to the side both underflow, and would look like a graze.
-/// So this measures, at their own scale, the gaps that stay open all the way.
-template <std::size_t D>
-bool passes_beside(const WideShape<D>& mover, const std::array<double, D>& delta,
-                   const WideShape<D>& target) {
-  double radius = 0;
-  const auto core_of = [&](const WideShape<D>& shape) {
-    const auto* const sphere = std::get_if<Sphere<D, double>>(&shape);
-    if (!sphere) return std::get<Box<D, double>>(shape);
-    radius += sphere->radius;
-    return Box<D, double>{sphere->center, sphere->center};
-  };
-  const Box<D, double> a = core_of(mover), b = core_of(target);
-  constexpr double slack = 1 + 0x1p-40;  // far above any rounding
-  std::array<double, D> gaps;
-  for (std::size_t d = 0; d < D; ++d)
-    gaps[d] = std::max({0.0, (a.min[d] - b.max[d]) + std::min(delta[d], 0.0) * slack,
-                        (b.min[d] - a.max[d]) - std::max(delta[d], 0.0) * slack});
-  return length(gaps) > radius * slack;
-}
-
 }  // namespace
 
 template <std::size_t D, class T>
@@ -123,8 +101,7 @@ bool cast_pair(Pair pair, const Movers<D, T>& first, const Movers<D, T>& second,
     const auto cast_shapes = [&](const auto& a, const auto& b) { return cast(a, delta, b, rule.touching); };
     const WideShape<D> a = widened(first.shapes, pair.a, rule.margin, scale);
     const WideShape<D> b = widened(second.shapes, pair.b, rule.margin, scale);
-    const std::optional<TimeOfImpact<D>> hit = std::visit(cast_shapes, a, b);
-    return hit && hit->t > 0 && passes_beside(a, delta, b) ? std::nullopt : hit;
+    return std::visit(cast_shapes, a, b);
   };
 
   std::optional<TimeOfImpact<D>> found;
@@ -175,8 +152,8 @@ FinderInput<D, T> ImpactSearch<D, T>::bound_paths(const FinderInput<D, T>& input
 }
 
 template <std::size_t D, class T>
-bool ImpactSearch<D, T>::describe(const ImagePair<D>& pair, const Lattice<D>& lattice,
-                                  ImageImpact<D, T>& impact) const {
+bool ImpactSearch<D, T>::decide(const ImagePair<D>& pair, const Lattice<D>& lattice,
+                                ImageImpact<D, T>& impact) const {
   const std::array<double, D> offset = lattice.offset(pair.shift);
   const auto move = [&](std::array<double, D>& point) {
     for (std::size_t d = 0; d < D; ++d) point[d] += offset[d];

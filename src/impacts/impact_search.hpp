@@ -27,11 +27,11 @@ public:
   FinderInput<D, T> bound_paths(const FinderInput<D, T>& input, OverlapRule rule, const Workers& workers);
 
   /// Writes the impacts of those pairs that have one, in their order, and returns how many they are.
-  std::size_t describe(std::span<const Pair> pairs, Impact<D, T>* impacts) const {
+  std::size_t decide(std::span<const Pair> pairs, Impact<D, T>* impacts) const {
     return impacts_among(pairs, movers_[0], movers_[1], rule_, impacts);
   }
   /// The same for one pair in a periodic cell. `b` is moved by its offset in double.
-  bool describe(const ImagePair<D>& pair, const Lattice<D>& lattice, ImageImpact<D, T>& impact) const;
+  bool decide(const ImagePair<D>& pair, const Lattice<D>& lattice, ImageImpact<D, T>& impact) const;
 
 private:
   OverlapRule rule_;

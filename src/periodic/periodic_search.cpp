@@ -1,7 +1,6 @@
 #include "periodic/periodic_search.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "geometry/exact_test.hpp"
 #include "geometry/search_boxes.hpp"
@@ -40,8 +39,8 @@ namespace {
 /// Above this many more images for each shape, the repeats are left out of the search. They would make it
 /// three times as slow at a reach of three cells, and ever more so beyond.
 constexpr std::size_t max_images_searched_at_once = 2;
-/// Pairs are refined and described this many at a time, so that the cache misses of the moved ones overlap.
-constexpr std::size_t image_batch = 512;
+/// Pairs are decided this many at a time, so that the cache misses of the moved ones overlap.
+constexpr std::size_t image_batch = 256;
 
 }  // namespace
 
@@ -103,42 +102,61 @@ Stats PeriodicSearch<D, T>::search_without_repeats(const Search<D, T>& whole, co
   return total;
 }
 
-/// Most pairs are of two shapes that have not moved, and are decided as in open space.
 template <std::size_t D, class T>
-std::size_t PeriodicSearch<D, T>::refine(std::span<Pair> pairs) const {
-  const auto unmoved_shapes = [&](std::size_t side) {
-    const ShapeSpan<D, T>& shapes = input_.shapes(side);
-    return ShapeArrays<D, T>{
-        .boxes = images(side).boxes().data(), .spheres = shapes.spheres, .size = shapes.size};
-  };
-  return keep_marked_by(pairs, [&](std::span<const Pair> all, std::uint64_t* all_bits) {
-    for (std::size_t begin = 0; begin < all.size(); begin += image_batch) {
-      const std::span<const Pair> part = all.subspan(begin, std::min(image_batch, all.size() - begin));
-      std::uint64_t* const bits = all_bits + begin / word_bits;
-      std::array<std::int32_t, image_batch> positions;
-      const std::span moved(positions.data(), list_moved(part, positions.data()));
-      if (needs_exact_test(input_, rule_)) {
-        std::array<Pair, image_batch> in_range;  // a further image has no entry in the caller's array
-        std::ranges::copy(part, in_range.begin());
-        for (const std::int32_t i : moved) in_range[i] = {0, 0};
-        test_pairs({in_range.data(), part.size()}, unmoved_shapes(0), unmoved_shapes(1), rule_, bits);
-      } else {
-        std::fill_n(bits, words_for(part.size()), ~std::uint64_t{0});
-      }
-      mark_moved(part, moved, bits);
-    }
-  });
+std::size_t PeriodicSearch<D, T>::decide(std::span<const Pair> pairs, ImagePair<D>* results) const {
+  std::size_t count = 0;
+  for (std::size_t begin = 0; begin < pairs.size(); begin += image_batch)
+    count += decide_batch(pairs.subspan(begin, std::min(image_batch, pairs.size() - begin)), results + count);
+  return count;
 }
 
+/// Most pairs are of two shapes that have not moved, and are decided as in open space.
 template <std::size_t D, class T>
-void PeriodicSearch<D, T>::describe(std::span<const Pair> pairs, ImagePair<D>* results) const {
-  for (std::size_t begin = 0; begin < pairs.size(); begin += image_batch) {
-    const std::span<const Pair> part = pairs.subspan(begin, std::min(image_batch, pairs.size() - begin));
-    for (std::size_t i = 0; i < part.size(); ++i) results[begin + i] = {part[i].a, part[i].b, {}};
-    std::array<std::int32_t, image_batch> positions;
-    for (const std::int32_t i : std::span(positions.data(), list_moved(part, positions.data())))
-      std::ignore = resolve(part[i], results[begin + i]);
+std::size_t PeriodicSearch<D, T>::decide_batch(std::span<const Pair> pairs, ImagePair<D>* results) const {
+  std::array<std::int32_t, image_batch> positions;
+  const std::span moved(positions.data(), list_moved(pairs, positions.data()));
+
+  const bool tests_unmoved = needs_exact_test(input_, rule_) && moved.size() < pairs.size();
+  std::array<std::uint64_t, image_batch / word_bits> unmoved_overlap;
+  if (tests_unmoved) {
+    const auto shapes = [&](std::size_t side) {
+      return ShapeArrays<D, T>{.boxes = images(side).boxes().data(),
+                               .spheres = input_.shapes(side).spheres,
+                               .size = input_.shapes(side).size};
+    };
+    std::array<Pair, image_batch> in_range;  // a further image has no entry in the caller's array
+    std::ranges::copy(pairs, in_range.begin());
+    for (const std::int32_t i : moved) in_range[i] = {0, 0};
+    test_pairs({in_range.data(), pairs.size()}, shapes(0), shapes(1), rule_, unmoved_overlap.data());
   }
+
+  std::array<ImagePair<D>, image_batch> shifted;
+  std::array<bool, image_batch> is_owner;
+  for (std::size_t k = 0; k < moved.size(); ++k) is_owner[k] = resolve(pairs[moved[k]], shifted[k]);
+  for (std::size_t k = 0; k < moved.size(); ++k) {
+    prefetch_shape(input_.shapes(0), shifted[k].a);
+    prefetch_shape(input_.shapes(1), shifted[k].b);
+  }
+
+  std::size_t count = 0;
+  const auto add_unmoved = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      ImagePair<D>& result = results[count];
+      result.a = pairs[i].a;
+      result.b = pairs[i].b;
+      result.shift = {};
+      count += !tests_unmoved || bit_at(unmoved_overlap.data(), i);
+    }
+  };
+  std::size_t next = 0;
+  for (std::size_t k = 0; k < moved.size(); ++k) {
+    add_unmoved(next, moved[k]);
+    next = moved[k] + 1;
+    results[count] = shifted[k];
+    count += is_owner[k] && overlap(shifted[k]);
+  }
+  add_unmoved(next, pairs.size());
+  return count;
 }
 
 /// Lists the positions of the pairs in which an image is not a shape itself, and has those images fetched.
@@ -163,30 +181,10 @@ std::size_t PeriodicSearch<D, T>::list_moved(std::span<const Pair> pairs, std::i
   return count;
 }
 
-/// Sets the bit of each of those pairs to whether it is to be kept.
-template <std::size_t D, class T>
-void PeriodicSearch<D, T>::mark_moved(std::span<const Pair> pairs, std::span<const std::int32_t> positions,
-                                      std::uint64_t* bits) const {
-  std::array<ImagePair<D>, image_batch> owned;
-  std::array<std::uint16_t, image_batch> places;
-  std::size_t count = 0;
-  for (const std::int32_t i : positions) {
-    bits[i / word_bits] &= ~(std::uint64_t{1} << i % word_bits);
-    places[count] = static_cast<std::uint16_t>(i);
-    count += resolve(pairs[i], owned[count]);
-  }
-  for (std::size_t k = 0; k < count; ++k) {
-    prefetch_shape(input_.shapes(0), owned[k].a);
-    prefetch_shape(input_.shapes(1), owned[k].b);
-  }
-  for (std::size_t k = 0; k < count; ++k)
-    bits[places[k] / word_bits] |= std::uint64_t{overlap(owned[k])} << places[k] % word_bits;
-}
-
 /// Works out what a pair with a moved image stands for, and returns whether it is the one pair that does. Two
 /// shapes that have not moved stand for themselves. Otherwise it is the pair with no earlier axis in common.
 template <std::size_t D, class T>
-bool PeriodicSearch<D, T>::resolve(Pair of_images, ImagePair<D>& pair) const {
+HWY_INLINE bool PeriodicSearch<D, T>::resolve(Pair of_images, ImagePair<D>& pair) const {
   const Images<D, T>&first = images(0), &second = images(1);
   const auto a = first[of_images.a], b = second[of_images.b];
   bool turned = !input_.two_sets && a.shape > b.shape;

@@ -1,6 +1,5 @@
 // A search in space that wraps around. Any method searches the shapes' images as it would other boxes. A pair
-// of images is kept if it is the one that stands for its (a, b, shift), and passes the exact test. That is
-// all that a count needs; the pairs that a caller gets are then turned into shifts, a batch at a time.
+// of images is kept if it is the one that stands for its (a, b, shift), and passes the exact test.
 #pragma once
 
 #include <array>
@@ -36,15 +35,13 @@ public:
   Stats search_without_repeats(const Search<D, T>& whole, const Subsets& subsets, BroadPhase<D, T>& method,
                                PairOutput& output);
 
-  /// The PairOutput::Refine for pairs of images.
-  [[nodiscard]] std::size_t refine(std::span<Pair> pairs) const;
-  /// Writes what each of the pairs that it has kept stands for.
-  void describe(std::span<const Pair> pairs, ImagePair<D>* results) const;
+  /// Writes what those pairs of images stand for that are kept, in their order, and returns how many they
+  /// are. Any thread may call it.
+  std::size_t decide(std::span<const Pair> pairs, ImagePair<D>* results) const;
 
 private:
+  std::size_t decide_batch(std::span<const Pair> pairs, ImagePair<D>* results) const;
   std::size_t list_moved(std::span<const Pair> pairs, std::int32_t* positions) const;
-  void mark_moved(std::span<const Pair> pairs, std::span<const std::int32_t> positions,
-                  std::uint64_t* bits) const;
   [[nodiscard]] bool resolve(Pair of_images, ImagePair<D>& pair) const;
   [[nodiscard]] bool overlap(const ImagePair<D>& pair) const;
 

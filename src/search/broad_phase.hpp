@@ -2,6 +2,7 @@
 // around it, in src/finder.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -21,6 +22,19 @@ namespace abut::detail {
 /// extent. Any thread may call it.
 using FlatAxes = FunctionRef<unsigned(std::size_t, std::size_t)>;
 
+/// An array that the output will read at the indices in the pairs. Those reads are all over memory, so a
+/// method that knows the indices early has the items fetched while it works. It never affects a result, so an
+/// index may lie beyond the array.
+struct ReadAhead {
+  const std::byte* items = nullptr;
+  std::size_t item_size = 0;
+
+  ReadAhead() = default;
+  template <class Item>
+  explicit ReadAhead(const Item* array)
+      : items(reinterpret_cast<const std::byte*>(array)), item_size(sizeof(Item)) {}
+};
+
 template <std::size_t D, class T>
 struct Search {
   /// Valid boxes, perhaps infinite. There is at least one possible pair, and a set holds under 2^31.
@@ -35,6 +49,7 @@ struct Search {
   /// Given if the output drops every pair of shapes that are flat on a common axis, as `touching = false`
   /// does. A method may then leave those pairs out.
   FlatAxes flat_axes{};
+  std::array<ReadAhead, 2> read_ahead{};  ///< For each side of a Pair.
 };
 
 /// Whether there is the one possible pair that a method may count on.

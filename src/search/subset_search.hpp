@@ -75,6 +75,7 @@ public:
     part.two_sets = subsets.two_sets;
     part.first = gathered(0, whole.first);
     part.second = {};
+    part.read_ahead = {};
     if (subsets.two_sets) part.second = gathered(1, whole.two_sets ? whole.second : whole.first);
     if (whole.flat_axes) part.flat_axes = flat_axes;
     const Renumbering renumbering{members[0].data(), members[1].data(), !whole.two_sets};

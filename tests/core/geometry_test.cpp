@@ -190,8 +190,28 @@ TEST(Bounds, OfPointsAndOfASweep) {
   using Points = std::vector<std::array<float, 2>>;
   expect_error([] { return bounds(Points{}); }, Cause::bad_argument, Error::no_index,
                "bounds needs at least one point");
-  expect_error([] { return bounds(Points{{0, 0}, {nan, 0}}); }, Cause::not_a_number, 1,
-               "point 1 holds a NaN");
+  expect_error([] { return bounds(Points{{0, 0}, {nan, 0}}); }, Cause::not_a_number, 1, "point 1: x is NaN");
+}
+
+TEST(Bounds, OfATransformedBoxHoldItWhateverIsRoundedOrCancelled) {
+  using Matrix = std::array<std::array<double, 2>, 2>;
+  const auto of_point = [](double x, double y, const Matrix& matrix, double shift) {
+    return bounds(Box<2, double>{{x, y}, {x, y}}, matrix, {shift, 0});
+  };
+  const auto cancelled = of_point(1e30, -1e30, {{{1, 1}, {1, 0}}}, 1);  // 1 is lost in the first sum
+  EXPECT_TRUE(cancelled.min[0] <= 1 && 1 <= cancelled.max[0] && cancelled.max[0] < 1.001);
+  EXPECT_EQ(cancelled.min[1], 1e30);
+  EXPECT_EQ(cancelled.max[1], 1e30);
+
+  const double above_one = std::nextafter(1.0, 2.0);
+  const auto squared = of_point(above_one, 1e-200, {{{above_one, 0}, {0, 1e-200}}}, 0);
+  EXPECT_EQ(squared.min[0], above_one * above_one);
+  EXPECT_EQ(squared.max[0], std::nextafter(above_one * above_one, 2.0));
+  EXPECT_TRUE(squared.min[1] <= 0 && 0 < squared.max[1]);
+
+  const auto overflowed = of_point(1e300, 1e300, {{{1e10, -1e10}, {1e10, 0}}}, 0);
+  EXPECT_TRUE(valid(overflowed) && overflowed.min[0] <= 0 && 0 <= overflowed.max[0]);
+  EXPECT_EQ(overflowed.max[1], std::numeric_limits<double>::infinity());
 }
 
 TEST(Bounds, OfARotatedBox) {

@@ -9,6 +9,7 @@
 #include <abut/periodic.hpp>
 
 #include "scenes/random.hpp"
+#include "support/reference.hpp"
 
 namespace abut::testing {
 
@@ -59,6 +60,36 @@ std::vector<Translation<D>> translations(const PeriodicCell<D>& cell, std::int32
     all = longer;
   }
   return all;
+}
+
+/// A shape with its margin, moved in double.
+template <std::size_t D, class T>
+Box<D, double> image_of(const Box<D, T>& box, const std::array<double, D>& offset, const Options& options) {
+  Box<D, double> image;
+  for (std::size_t d = 0; d < D; ++d) {
+    image.min[d] = reference::lower(box, d, options) + offset[d];
+    image.max[d] = reference::upper(box, d, options) + offset[d];
+  }
+  return image;
+}
+
+template <std::size_t D, class T>
+Sphere<D, double> image_of(const Sphere<D, T>& sphere, const std::array<double, D>& offset,
+                           const Options& options) {
+  Sphere<D, double> image{{}, double{sphere.radius} + options.margin};
+  for (std::size_t d = 0; d < D; ++d) image.center[d] = double{sphere.center[d]} + offset[d];
+  return image;
+}
+
+template <class A, class B, std::size_t D>
+bool overlap_when_moved(const A& a, const B& b, const std::array<double, D>& offset, const Options& options) {
+  auto x = image_of(a, {}, options);
+  auto y = image_of(b, {}, options);
+  if constexpr (requires { x.center = y.center; }) {  // two spheres are subtracted first
+    for (std::size_t d = 0; d < D; ++d) y.center[d] -= x.center[d];
+    x.center = {};
+  }
+  return reference::overlap(x, image_of(y, offset, {}), {.touching = options.touching});
 }
 
 }  // namespace abut::testing

@@ -184,6 +184,29 @@ TEST(Impact, ThatIsFarOffAndWideIsNotMadeByAnUnderflow) {
   EXPECT_FALSE(impact(Ball{{0, 5e-150}, 3e-150}, {1e-20, 0}, Box<2, double>{{1, -1}, {2, 0}}, {}));
 }
 
+TEST(Impact, IsDecidedToTheSideAtTheScaleOfTheRadius) {
+  using Ball = Sphere<2, double>;
+  for (const double far : {1e20, 1e60, 1e170, 1e300}) {
+    for (const double radius : {1.0, 1e-100}) {
+      for (const double drift : {0.0, radius}) {
+        SCOPED_TRACE(::testing::Message() << far << ' ' << radius << ' ' << drift);
+        const Box<2, double> wall{{far, -radius}, {2 * far, radius}};
+        const std::array delta{4 * far, drift};
+        for (const bool touching : {true, false}) {
+          World<2, double> world({.touching = touching});
+          world.add(wall);
+          const Ball wide{{0, 10 * radius}, radius}, close{{0, 1.5 * radius}, radius};
+          EXPECT_FALSE(impact(wide, delta, wall, {}, {.touching = touching}));
+          EXPECT_FALSE(world.cast(wide, delta));
+          const auto hit = impact(close, delta, wall, {}, {.touching = touching});
+          ASSERT_TRUE(hit);
+          EXPECT_NEAR(hit->t, 0.25, 1e-15);
+        }
+      }
+    }
+  }
+}
+
 TEST(Impact, HasAUnitNormalBetweenCentresADenormalApart) {
   constexpr double least = std::numeric_limits<double>::denorm_min();
   const auto hit = impact(Sphere<2, double>{{least, least}, 1}, {}, Sphere<2, double>{{}, 1}, {});

@@ -16,25 +16,6 @@ template <class Space>
 class Periodic : public ::testing::Test {};
 TYPED_TEST_SUITE(Periodic, Spaces, SpaceNames);
 
-/// A shape with its margin, moved in double.
-template <std::size_t D, class T>
-Box<D, double> image_of(const Box<D, T>& box, const std::array<double, D>& offset, const Options& options) {
-  Box<D, double> image;
-  for (std::size_t d = 0; d < D; ++d) {
-    image.min[d] = reference::lower(box, d, options) + offset[d];
-    image.max[d] = reference::upper(box, d, options) + offset[d];
-  }
-  return image;
-}
-
-template <std::size_t D, class T>
-Sphere<D, double> image_of(const Sphere<D, T>& sphere, const std::array<double, D>& offset,
-                           const Options& options) {
-  Sphere<D, double> image{{}, double{sphere.radius} + options.margin};
-  for (std::size_t d = 0; d < D; ++d) image.center[d] = double{sphere.center[d]} + offset[d];
-  return image;
-}
-
 template <class A, class B, std::size_t D>
 std::vector<ImagePair<D>> image_pairs_by_loop(const std::vector<A>& first, const std::vector<B>& second,
                                               bool one_set, const std::vector<Translation<D>>& moves,
@@ -42,15 +23,9 @@ std::vector<ImagePair<D>> image_pairs_by_loop(const std::vector<A>& first, const
   std::vector<ImagePair<D>> all;
   for (std::uint32_t a = 0; a < first.size(); ++a) {
     for (std::uint32_t b = one_set ? a : 0; b < second.size(); ++b) {
-      auto x = image_of(first[a], {}, options);
-      auto y = image_of(second[b], {}, options);
-      if constexpr (requires { x.center = y.center; }) {  // two spheres are subtracted first
-        for (std::size_t d = 0; d < D; ++d) y.center[d] -= x.center[d];
-        x.center = {};
-      }
       for (const Translation<D>& move : moves)
         if (!(one_set && a == b && !move.forward()) &&
-            reference::overlap(x, image_of(y, move.offset, {}), {.touching = options.touching}))
+            overlap_when_moved(first[a], second[b], move.offset, options))
           all.push_back({a, b, move.shift});
     }
   }
