@@ -59,6 +59,7 @@ if(ABUT_INSTALL)
 endif()
 
 add_subdirectory(apps/columns EXCLUDE_FROM_ALL)
+add_subdirectory(apps/measuring EXCLUDE_FROM_ALL)
 add_subdirectory(apps/scenes EXCLUDE_FROM_ALL)
 if(ABUT_BUILD_CLI OR ABUT_BUILD_LAB OR ABUT_BUILD_BENCH)
   add_subdirectory(apps/io EXCLUDE_FROM_ALL)

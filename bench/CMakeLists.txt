@@ -14,7 +14,7 @@ add_library(abut_bench_harness STATIC
   report/table.cpp
 )
 target_include_directories(abut_bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(abut_bench_harness PUBLIC abut_scenes fmt::fmt hwy::hwy)
+target_link_libraries(abut_bench_harness PUBLIC abut_measuring abut_scenes fmt::fmt hwy::hwy)
 target_compile_definitions(abut_bench_harness PRIVATE
   ABUT_BUILD="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} in $<CONFIG>")
 abut_set_warnings(abut_bench_harness)

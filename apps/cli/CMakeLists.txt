@@ -24,7 +24,7 @@ add_library(abut_commands STATIC
   compare/report.cpp
   compare/workload.cpp
 )
-target_link_libraries(abut_commands PUBLIC abut_io abut_scenes fmt::fmt PRIVATE Threads::Threads)
+target_link_libraries(abut_commands PUBLIC abut_io abut_measuring abut_scenes fmt::fmt PRIVATE Threads::Threads)
 abut_set_warnings(abut_commands)
 abut_exact_arithmetic(abut_commands)
 # The macros of windows.h are kept from the other files.

@@ -70,16 +70,6 @@ void prepare_process() {
   std::atexit(clean_up);
 }
 
-ThreadTime thread_time() {
-  FILETIME created{}, exited{}, kernel{}, user{};
-  GetThreadTimes(GetCurrentThread(), &created, &exited, &kernel, &user);
-  const auto seconds = [](FILETIME time) {
-    return (time.dwHighDateTime * 0x1p32 + time.dwLowDateTime) * 1e-7;
-  };
-  constexpr double scheduler_tick = 1.0 / 64;
-  return {seconds(kernel) + seconds(user), scheduler_tick};
-}
-
 // _isatty would count NUL too.
 bool is_terminal(std::FILE* stream) {
   DWORD mode = 0;
@@ -123,16 +113,6 @@ void prepare_process() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGHUP, SIGQUIT, SIGXCPU, SIGINT, SIGTERM}) clean_up_on(signal);
-}
-
-ThreadTime thread_time() {
-  timespec time{}, tick{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  clock_getres(CLOCK_THREAD_CPUTIME_ID, &tick);
-  const auto seconds = [](timespec t) {
-    return static_cast<double>(t.tv_sec) + 1e-9 * static_cast<double>(t.tv_nsec);
-  };
-  return {seconds(time), seconds(tick)};
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }

@@ -11,12 +11,6 @@ namespace abut::cli {
 /// Output goes out as it is written: in UTF-8, with no translation of line ends.
 void prepare_process();
 
-/// How long the calling thread has had the processor, by a clock that moves in steps of `tick` seconds.
-struct ThreadTime {
-  double seconds, tick;
-};
-ThreadTime thread_time();
-
 bool is_terminal(std::FILE* stream);
 
 /// Whether the path stands for something other than a file in a folder, though its status may not say so:

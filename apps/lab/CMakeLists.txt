@@ -35,13 +35,12 @@ add_library(abut_lab_model STATIC EXCLUDE_FROM_ALL
   model/regions.cpp
   model/scene.cpp
   model/snapshot.cpp
-  model/stopwatch.cpp
   model/survey.cpp
   model/textbook_input.cpp
   model/textbook_searcher.cpp
   model/wording.cpp
 )
-target_link_libraries(abut_lab_model PUBLIC abut::abut abut_scenes fmt::fmt Threads::Threads)
+target_link_libraries(abut_lab_model PUBLIC abut::abut abut_measuring abut_scenes fmt::fmt Threads::Threads)
 abut_set_warnings(abut_lab_model)
 
 if(NOT TARGET abut_window)

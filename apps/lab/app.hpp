@@ -5,10 +5,10 @@
 
 #include "lab/model/controls.hpp"
 #include "lab/model/lab.hpp"
-#include "lab/model/stopwatch.hpp"
 #include "lab/view/code_panel.hpp"
 #include "lab/view/panel.hpp"
 #include "lab/view/stage.hpp"
+#include "measuring/clocks.hpp"
 #include "window/gui.hpp"
 #include "window/window.hpp"
 
@@ -37,9 +37,9 @@ private:
   Stage stage_;
   Panel panel_;
   CodePanel code_panel_;
-  Stopwatch frame_age_;
+  measuring::Stopwatch frame_age_;
   std::string message_;
-  Stopwatch message_age_;
+  measuring::Stopwatch message_age_;
 };
 
 }  // namespace abut::lab

@@ -1,7 +1,8 @@
 #include "harness/clock.hpp"
 
 #include <array>
-#include <ctime>
+
+#include "measuring/clocks.hpp"
 
 namespace abut::bench {
 namespace {
@@ -19,9 +20,8 @@ double median_gap(Clock clock) {
 }  // namespace
 
 double now(Clock clock) {
-  timespec time{};
-  clock_gettime(clock == Clock::thread ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+  static const measuring::Stopwatch wall;
+  return clock == Clock::thread ? measuring::thread_time().seconds : wall.seconds();
 }
 
 double reading_cost(Clock clock) {

@@ -6,12 +6,6 @@
 
 namespace abut::bench {
 
-Answer Answer::of(std::span<const Pair> pairs) {
-  Answer answer;
-  for (const Pair pair : pairs) answer.add(pair.a, pair.b);
-  return answer;
-}
-
 void Referee::check(std::size_t frame, const std::string& contestant, Answer answer) {
   const Claim& first = claims_.try_emplace(frame, Claim{contestant, answer}).first->second;
   if (first.answer == answer) return;

@@ -6,6 +6,7 @@
 #include "contestants/peer.hpp"
 #include "harness/cases.hpp"
 #include "harness/player.hpp"
+#include "measuring/double_loop.hpp"
 #include "suites/suites.hpp"
 
 namespace abut::bench {
@@ -16,10 +17,12 @@ class DoubleLoop final : public Peer<2> {
 public:
   void play(std::span<const Box<2>> boxes) override {
     pairs_.clear();
-    for (std::uint32_t i = 0; i < boxes.size(); ++i)
-      for (std::uint32_t j = i + 1; j < boxes.size(); ++j)
-        if (meet(boxes[i], boxes[j])) pairs_.push_back({i, j});
+    loop_.stream_as_given(
+        boxes, [&](std::span<const Pair> found) { pairs_.insert(pairs_.end(), found.begin(), found.end()); });
   }
+
+private:
+  measuring::DoubleLoop loop_{Options()};
 };
 
 enum Column : std::size_t { loop, brute, hash, automatic, columns };

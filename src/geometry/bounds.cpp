@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "geometry/predicates.hpp"
 #include "geometry/validation.hpp"
@@ -67,6 +69,32 @@ private:
   double sum_, excess_ = 0;
 };
 
+/// The least and greatest values of `dot(row, p) + offset` over the points p of `box`.
+template <std::size_t D, class T>
+std::pair<T, T> range_over(const Box<D, T>& box, const std::array<T, D>& row, T offset) {
+  // Plain sums in double tell between which two floats a bound lies, unless it is all but equal to one.
+  if constexpr (std::is_same_v<T, float>) {
+    double low = offset, high = offset, magnitude = std::abs(offset);
+    for (std::size_t d = 0; d < D; ++d) {
+      const double from = double{row[d]} * box.min[d], to = double{row[d]} * box.max[d];
+      low += std::min(from, to);
+      high += std::max(from, to);
+      magnitude += std::abs(from) + std::abs(to);
+    }
+    const double error_bound = magnitude * (D + 1) * std::numeric_limits<double>::epsilon();
+    const auto min = static_cast<T>(low), max = static_cast<T>(high);
+    if (std::abs(min - low) > error_bound && std::abs(max - high) > error_bound)
+      return {step_down_if(min > low, min), -step_down_if(max < high, -max)};
+  }
+  LowerBound<T> low(offset), minus_high(-offset);
+  for (std::size_t d = 0; d < D; ++d) {
+    const std::array ends{box.min[d], box.max[d]};  // an index picks one, as the sign is a coin toss too
+    low.add_product(row[d], ends[row[d] < 0]);
+    minus_high.add_product(-row[d], ends[!(row[d] < 0)]);
+  }
+  return {low.value(), -minus_high.value()};
+}
+
 }  // namespace
 
 template <std::size_t D, class T>
@@ -103,15 +131,7 @@ Box<D, T> bounds(const Box<D, T>& box, const std::array<std::array<T, D>, D>& ro
   Box<D, T> result;
   for (std::size_t d = 0; d < D; ++d) {
     detail::require_finite(rotation[d], "rotation row", d);
-    LowerBound<T> low(translation[d]), minus_high(-translation[d]);
-    for (std::size_t e = 0; e < D; ++e) {
-      const T weight = rotation[d][e];
-      const std::array ends{box.min[e], box.max[e]};  // an index picks one, as the sign is a coin toss too
-      low.add_product(weight, ends[weight < 0]);
-      minus_high.add_product(-weight, ends[!(weight < 0)]);
-    }
-    result.min[d] = low.value();
-    result.max[d] = -minus_high.value();
+    std::tie(result.min[d], result.max[d]) = range_over(box, rotation[d], translation[d]);
   }
   return result;
 }

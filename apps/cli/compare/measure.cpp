@@ -81,7 +81,8 @@ std::optional<std::string> find_disagreement(std::span<const Measurement> measur
       *std::ranges::max_element(measurements, {}, [](const Measurement& m) { return m.frames.size(); });
   for (const Measurement& measurement : measurements)
     for (std::size_t frame = 0; frame < measurement.frames.size(); ++frame) {
-      const Fingerprint &expected = longest.frames[frame].pairs, &found = measurement.frames[frame].pairs;
+      const measuring::Answer &expected = longest.frames[frame].pairs,
+                              &found = measurement.frames[frame].pairs;
       if (found != expected)
         return fmt::format(
             "{} and {} found different pairs in frame {} ({} and {} of them); this is a bug in abut",

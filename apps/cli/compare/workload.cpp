@@ -1,7 +1,6 @@
 #include "cli/compare/workload.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <memory>
 #include <utility>
 #include <variant>
@@ -11,33 +10,28 @@
 
 #include <abut/pair_finder.hpp>
 
-#include "cli/compare/double_loop.hpp"
-#include "cli/platform.hpp"
 #include "cli/progress.hpp"
+#include "measuring/clocks.hpp"
+#include "measuring/double_loop.hpp"
 #include "scenes/random.hpp"
 
 namespace abut::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-/// The time spent on the fingerprint is not the method's, and is left out.
+/// The time spent on summing up the answer is not the method's, and is left out.
 template <class Finder, class Shapes>
 Frame timed_search(Finder& finder, const Shapes& shapes, bool by_processor) {
   Frame frame;
-  Clock::duration checking{};
-  const ThreadTime busy_before = thread_time();
-  const Clock::time_point start = Clock::now();
+  double checking = 0;
+  const measuring::WorkTimer work;
+  const measuring::Stopwatch wall;
   finder.stream(shapes, [&](std::span<const Pair> pairs) {
-    const Clock::time_point paused = Clock::now();
+    const measuring::Stopwatch paused;
     frame.pairs.add(pairs);
-    checking += Clock::now() - paused;
+    checking += paused.seconds();
     return true;
   });
-  frame.seconds = std::chrono::duration<double>(Clock::now() - start - checking).count();
-  // The wall clock is the finer, but it runs on while another program has the processor.
-  if (by_processor)
-    frame.seconds = std::min(frame.seconds, thread_time().seconds - busy_before.seconds + busy_before.tick);
+  frame.seconds = by_processor ? work.seconds(checking) : wall.seconds() - checking;
   frame.stats = finder.stats();
   return frame;
 }
@@ -50,7 +44,7 @@ std::function<Frame(const std::vector<Kind<D, T>>&)> searcher_for(const Contende
       return timed_search(*finder, shapes, by_processor);
     };
   };
-  if (contender.double_loop) return with(std::make_shared<DoubleLoop>(contender.options));
+  if (contender.double_loop) return with(std::make_shared<measuring::DoubleLoop>(contender.options));
   return with(std::make_shared<PairFinder<D, T>>(contender.options));
 }
 
@@ -95,17 +89,6 @@ Workload scene_workload_in(const SceneChoice& choice) {
 }
 
 }  // namespace
-
-void Fingerprint::add(std::span<const Pair> pairs) {
-  count += pairs.size();
-  for (const Pair pair : pairs) {
-    // SplitMix64's finaliser. A weaker mix would let two wrong pairs cancel.
-    std::uint64_t hash = std::uint64_t{pair.a} << 32 | pair.b;
-    hash = (hash ^ (hash >> 30)) * 0xBF58476D1CE4E5B9ULL;
-    hash = (hash ^ (hash >> 27)) * 0x94D049BB133111EBULL;
-    sum_of_hashes += hash ^ (hash >> 31);
-  }
-}
 
 Workload file_workload(const std::string& name, io::Dataset dataset) {
   const std::size_t size = dataset.size();

@@ -14,6 +14,7 @@
 
 #include "cli/scene_choice.hpp"
 #include "io/dataset.hpp"
+#include "measuring/answer.hpp"
 
 namespace abut::cli {
 
@@ -33,18 +34,10 @@ struct Contender {
   [[nodiscard]] bool is_timed_by_processor() const { return options.threads == 1; }
 };
 
-/// Stands for a set of pairs, in any order, without holding them.
-struct Fingerprint {
-  std::uint64_t count = 0, sum_of_hashes = 0;
-
-  void add(std::span<const Pair> pairs);
-  friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
-};
-
 /// The outcome of one search.
 struct Frame {
   Stats stats;
-  Fingerprint pairs;
+  measuring::Answer pairs;
   double seconds = 0;
 };
 

@@ -7,7 +7,7 @@
 
 #include <abut/bounds.hpp>
 
-#include "lab/model/stopwatch.hpp"
+#include "measuring/clocks.hpp"
 #include "scenes/scenes.hpp"
 
 namespace abut::lab {
@@ -67,7 +67,7 @@ Snapshot Arena::snapshot() const {
   if (bound() == Bound::circle) {
     snapshot.shapes = circles();
   } else {
-    const WorkTimer timer;
+    const measuring::WorkTimer timer;
     snapshot.shapes = boxes();
     snapshot.refit_seconds = timer.seconds();
   }

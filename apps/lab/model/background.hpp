@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "lab/model/stopwatch.hpp"
+#include "measuring/clocks.hpp"
 
 namespace abut::lab {
 
@@ -48,7 +48,7 @@ public:
 
 private:
   Cancelled cancelled_ = false;
-  Stopwatch age_;
+  measuring::Stopwatch age_;
   std::future<Result> future_;  // last, because its destructor waits for the job
 };
 

@@ -5,7 +5,7 @@
 
 #include "lab/model/regions.hpp"
 #include "lab/model/searcher.hpp"
-#include "lab/model/stopwatch.hpp"
+#include "measuring/clocks.hpp"
 
 namespace abut::lab {
 namespace {
@@ -31,13 +31,13 @@ std::optional<Measurement> timed_search(Finders& finders, const Shapes& shapes, 
   bool finished = true;
   double in_sink = 0;
   const auto timed_sink = [&](std::span<const Pair> pairs) {
-    const Stopwatch stopwatch;
+    const measuring::Stopwatch stopwatch;
     finished = sink(pairs);
     in_sink += stopwatch.seconds();
     return finished;
   };
   const Measurement measurement = with_finder(finders, shapes, [&](auto& finder, const auto& list) {
-    const WorkTimer timer;
+    const measuring::WorkTimer timer;
     finder.stream(list, timed_sink);
     const double seconds = timer.seconds(in_sink);
     return Measurement{finder.stats(), seconds};

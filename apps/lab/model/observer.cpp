@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "lab/model/stopwatch.hpp"
+#include "measuring/clocks.hpp"
 
 namespace textbook {
 namespace {
@@ -39,7 +39,7 @@ abut::lab::TextbookRun Observer::run(void (*method)(Search&, Show&), const abut:
 
   abut::lab::TextbookRun run;
   try {
-    const abut::lab::WorkTimer timer;
+    const abut::measuring::WorkTimer timer;
     method(search, show);
     run.seconds = timer.seconds();
     observer.record({Action::finish});

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "lab/model/stopwatch.hpp"
+#include "measuring/clocks.hpp"
 
 namespace abut::lab {
 namespace {
@@ -28,7 +28,7 @@ std::optional<Measurement> best_of_several(Settings settings, const Moment& mome
   const std::unique_ptr<Searcher> searcher = make_searcher(settings);
   std::optional<Measurement> best;
   for (int search = 0; search < searches_timed && !cancelled; ++search) {
-    const Stopwatch stopwatch;
+    const measuring::Stopwatch stopwatch;
     const auto in_time = [&](std::span<const Pair>) {
       return !cancelled && stopwatch.seconds() < hopeless_search;
     };

@@ -6,7 +6,7 @@
 #include "lab/model/observer.hpp"
 #include "lab/model/regions.hpp"
 #include "lab/model/searcher.hpp"
-#include "lab/model/stopwatch.hpp"
+#include "measuring/clocks.hpp"
 
 namespace abut::lab {
 namespace {
@@ -74,7 +74,7 @@ private:
 
   TextbookRun run(const Snapshot& snapshot, std::any& kept, Watch watch) const {
     const TextbookInput input = input_for(snapshot);
-    watch.go_on = [go_on = watch.go_on, stopwatch = Stopwatch()] {
+    watch.go_on = [go_on = watch.go_on, stopwatch = measuring::Stopwatch()] {
       return (!go_on || go_on()) && stopwatch.seconds() < hopeless_search;
     };
     return textbook::Observer::run(method_, input, kept, watch);

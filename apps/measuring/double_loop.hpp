@@ -11,7 +11,7 @@
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
 
-namespace abut::cli {
+namespace abut::measuring {
 
 /// Tests every pair, one at a time and on one thread. It is called like a PairFinder.
 class DoubleLoop {
@@ -21,6 +21,12 @@ public:
   template <class Shape>
   void stream(std::vector<Shape> shapes, auto sink) {
     for (Shape& shape : shapes) add_margin(shape);
+    stream_as_given(std::span<const Shape>(shapes), sink);
+  }
+
+  /// With no margin, and so with no copy.
+  template <class Shape>
+  void stream_as_given(std::span<const Shape> shapes, auto sink) {
     const std::uint64_t count = shapes.size();
     stats_ = {.tests = count * (count - 1) / 2};
     if (touching_)
@@ -36,7 +42,7 @@ private:
   static constexpr std::size_t batch = 4096;
 
   template <bool Touching, class Shape>
-  void search(const std::vector<Shape>& shapes, auto& sink) {
+  void search(std::span<const Shape> shapes, auto& sink) {
     const auto count = static_cast<std::uint32_t>(shapes.size());
     for (std::uint32_t a = 0; a < count; ++a) {
       for (std::uint32_t b = a + 1; b < count; ++b)
@@ -84,4 +90,4 @@ private:
   Stats stats_;
 };
 
-}  // namespace abut::cli
+}  // namespace abut::measuring

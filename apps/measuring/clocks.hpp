@@ -1,8 +1,15 @@
+// Timing work, by the wall clock and by the time for which a thread has the processor.
 #pragma once
 
 #include <chrono>
 
-namespace abut::lab {
+namespace abut::measuring {
+
+/// How long the calling thread has had the processor, by a clock that moves in steps of `tick` seconds.
+struct ThreadTime {
+  double seconds, tick;
+};
+ThreadTime thread_time();
 
 class Stopwatch {
 public:
@@ -15,17 +22,15 @@ private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Times work on one thread. It leaves out waits for the processor, such as while the window is drawn.
+/// Times work on one thread. It leaves out waits for the processor, such as while another program has it.
 class WorkTimer {
 public:
-  WorkTimer();
-
   /// Since it was made, less `excluded` seconds that went on something else.
   [[nodiscard]] double seconds(double excluded = 0) const;
 
 private:
-  double busy_before_;
+  ThreadTime busy_before_ = thread_time();
   Stopwatch wall_;
 };
 
-}  // namespace abut::lab
+}  // namespace abut::measuring
