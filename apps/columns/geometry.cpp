@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "columns/ascii.hpp"
 #include "columns/columns.hpp"
 
 namespace abut::columns {
@@ -48,9 +49,14 @@ public:
     if (has_radius && !is_box) {
       geometry_.radius_is_diameter = !has({radius}, 0);
       geometry_.radius = take({geometry_.radius_is_diameter ? diameter : radius}, 0).column;
-    } else if (!is_box && expect_ == Expect::anything && has({vague_radius}, 0)) {
-      refuse("column " + quoted(find({vague_radius}, 0)) + " may or may not give the size of each shape");
+    } else if (!is_box && expect_ == Expect::anything) {
+      for (const Known& known : known_)
+        if (may_be_size(known, in_degrees))
+          refuse("column " + quoted(known) + " may or may not give the size of each shape");
     }
+    if (has_corners && geometry_.dimensions == 2 && dimensions_ != 2 && is_placed(2) && is_sized(2))
+      refuse("column " + quoted(find({position, center}, 2)) +
+             " may be the low side of each box along z, or its middle");
     list_other_columns(is_box && !has_bounds);
     return std::move(geometry_);
   }
@@ -86,6 +92,13 @@ private:
     std::string name = known.column == no_column ? "" : names_[known.column];
     std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, ' ');
     return '"' + name + '"';
+  }
+
+  /// Beside a point, d may be a diameter, dx a box's size and rx an ellipse's. A place has none.
+  [[nodiscard]] bool may_be_size(const Known& known, bool in_degrees) const {
+    const std::string& name = names_[known.column];
+    if (in_degrees) return known.part == vague_radius && !ascii::is_one_of(name, {"size", "extent", "major"});
+    return known.part == vague_radius || known.part == length || ascii::is_one_of(name, {"d", "dx", "rx"});
   }
 
   /// The first fault is the one that is told.

@@ -86,6 +86,7 @@ Dictionary make_dictionary() {
   add(Part::half_size, {"hx hw halfwidth", "hy hh halfheight", "hz hd halfdepth"});
   add(Part::radius, {"r rad radius"});
   add(Part::diameter, {"diameter diam dia"});
+  add(Part::vague_radius, {"size extent major majoraxis semimajor sx scalex extentx dimx"});
   add(Part::length, {"l len length breadth"});
   add(Part::angle, {"angle rotation rot theta phi yaw pitch roll heading bearing azimuth orientation "
                     "rx ry rz qx qy qz quaternion"});

@@ -43,6 +43,23 @@ class _Layout(NamedTuple):
     angles: Sequence[int] = ()
 
 
+class _NamedRows:
+    """A list of named tuples, as a frame."""
+
+    def __init__(self, rows: Sequence[Any], name: str) -> None:
+        self._rows = rows
+        for index, row in enumerate(rows):
+            if getattr(row, "_fields", None) != self.columns:
+                reject((index,), name, f"its fields are not those of row 0 ({', '.join(self.columns)})")
+
+    @property
+    def columns(self) -> Any:
+        return self._rows[0]._fields
+
+    def __getitem__(self, label: str) -> list[Any]:
+        return [getattr(row, label) for row in self._rows]
+
+
 class _UnclearNames(ValueError):
     """Its text follows "the columns of boxes (a, b, c)"."""
 
@@ -66,7 +83,11 @@ def column_of(frame: Any, labels: tuple[Any, ...], index: int) -> Any:
 
 
 def read_frame(values: Any, name: str, kind: Kind, allow_missing: bool) -> Reading | None:
-    """The numbers of a frame or of one pandas row, with x first. None for anything else."""
+    """The numbers of a frame, of named tuples or of one pandas row, with x first. None for anything else."""
+    if isinstance(values, list | tuple) and values:
+        rows = values if hasattr(values[0], "_fields") else [values]
+        if hasattr(rows[0], "_fields"):
+            values = _NamedRows(rows, name)
     labels = labels_of(values)
     has_geometry = hasattr(type(values), "total_bounds")  # GeoPandas
     if not labels and not has_geometry and hasattr(type(values), "iloc"):
@@ -123,8 +144,23 @@ def _read_geometry(shapes: Any, name: str, kind: Kind) -> Reading:
             reject(first_index(is_more), name, "it is no point in 2D; pass get_coordinates() of some points")
         bounds = bounds[:, :2]
     crs = shapes.crs
+    if crs is not None and crs.is_geographic and kind == "boxes":
+        for row in np.flatnonzero(bounds[:, 2] - bounds[:, 0] > 180):
+            if _is_cut_at_180(shapes.geometry.iloc[row]):
+                cause = "its parts lie on both sides of 180 degrees, so its bounds would span the map"
+                reject((int(row),), name, f"{cause}; call explode() first, to give each part its own box")
     units = () if crs is None else tuple((axis, unit_name(crs.axis_info[0].unit_name)) for axis in (0, 1))
     return Reading(bounds, (0, 1), (), units, crs is not None and crs.is_geographic, crs)
+
+
+def _is_cut_at_180(geometry: Any) -> bool:
+    """Whether a gap in longitude between its parts is wider than the gap around the back of the globe."""
+    spans = sorted(part.bounds[::2] for part in getattr(geometry, "geoms", ()) if not part.is_empty)
+    if len(spans) < 2:
+        return False
+    west, east = np.transpose(spans)
+    reached = np.maximum.accumulate(east)
+    return bool((west[1:] - reached[:-1]).max() > max(west[0] + 360 - reached[-1], 0))
 
 
 def unit_name(unit: str) -> str:

@@ -10,7 +10,7 @@ from abut import _core
 from abut._groups import LabelledSet, Labels, Numbers, group_numbers
 from abut._numbers import as_count
 from abut._shapes import Sets, box_sets, sphere_sets
-from abut._space import PLAIN, read_together
+from abut._space import are_plain, read_together
 from abut._threads import thread_count
 
 Pairs: TypeAlias = NDArray[np.intp]
@@ -274,7 +274,7 @@ def _box_search(
 ) -> _core.Search:
     first, second = boxes, other
     # This spares a small search a fifth of its time.
-    if not (type(boxes) in PLAIN and type(other) in PLAIN and type(margin) is float and missing == "raise"):
+    if not (are_plain(boxes, other) and type(margin) is float and missing == "raise"):
         first, second, margin = read_together(missing, boxes=boxes, other=other, margin=margin)
     sets = box_sets(first, second)
     labels: Sequence[Numbers] = ()
@@ -297,7 +297,7 @@ def _sphere_search(
     """`given` holds the arguments of `sphere_sets`."""
     centers, radii, other_centers, other_radii, boxes = given
     shapes: Sequence[Any] = given
-    if not (PLAIN.issuperset(map(type, given)) and type(margin) is float and missing == "raise"):
+    if not (are_plain(*given) and type(margin) is float and missing == "raise"):
         *shapes, margin = read_together(
             missing,
             centers=centers,

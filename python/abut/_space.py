@@ -11,9 +11,9 @@ import numpy as np
 
 from abut import _core
 from abut._frames import Kind, Reading, read_frame, unit_name
-from abut._numbers import as_floats, unit_of
+from abut._numbers import as_floats, first_index, reject, unit_of
 
-PLAIN = frozenset([np.ndarray, list, tuple, int, float, bool, type(None)])
+_PLAIN = frozenset([np.ndarray, int, float, bool, type(None)])
 
 # The package's arguments, by what they hold. Any other has a value for each row, such as an id.
 _TABLES: dict[str, Kind] = {
@@ -25,6 +25,16 @@ _DISTANCES = ("radii", "other_radii", "cutoff", "margin")
 _FOR_EACH_AXIS = ("cell", "periodic")
 _ANGLES = ("deg", "rad")
 _EASTMOST = 180.001  # of longitudes that are counted from -180; maps round a little beyond 180
+_WRAP_ADVICE = "search with find_periodic_pairs or its like, cell=[360, 0] and periodic=[True, False]"
+
+
+def are_plain(*arguments: Any) -> bool:
+    """Whether they are numbers, arrays and lists that state nothing. A list of named tuples states names."""
+    for each in arguments:
+        kind = type(each)
+        if kind not in _PLAIN and (kind not in (list, tuple) or (each and hasattr(each[0], "_fields"))):
+            return False
+    return True
 
 
 class Space(NamedTuple):
@@ -38,6 +48,7 @@ class Space(NamedTuple):
     labels: tuple[Any, ...] = ()  # of a frame that was read by position
     crs: Any = None
     longitudes: tuple[float, float] = (np.inf, -np.inf)  # the least and the greatest
+    edges: tuple[float, float] = (np.inf, -np.inf)  # the same, without the boxes that go all the way round
 
     def owned_by(self, name: str) -> "Space":
         """The same statements, which later messages ascribe to `name`."""
@@ -59,7 +70,7 @@ class Space(NamedTuple):
 
 def read_together(missing: str = "raise", /, **arguments: Any) -> Iterable[Any]:
     """The values of one search's arguments, in order, as numbers that need no more checks of this kind."""
-    if missing == "raise" and PLAIN.issuperset(map(type, arguments.values())):
+    if missing == "raise" and are_plain(*arguments.values()):
         return arguments.values()
     space, readings = read_into(Space(), arguments, missing == "skip")
     if len({each.order for each in readings if each.order}) == 1 and not space.x_first:
@@ -91,15 +102,46 @@ def read_into(
             "name its axes, so it could be in either order; put the columns and the plain rows in the order "
             "x, y (longitude, latitude), or pass arrays for both"
         )
-    west, east = space.longitudes
-    if east - west >= 360 and west < 0 and east > _EASTMOST and arguments.get("cell") is None:
-        raise ValueError(
-            f"the longitudes run from {west:g} to {east:g}, so one place can have two; bring them all "
-            "between -180 and 180, or search with cell=[360, 0] and periodic=[True, False]"
-        )
     for name, reading in distances.items():
         space = _with_distance(space, name, reading)
+    if space.on_globe and arguments.get("cell") is None:
+        _require_one_map(space, distances)
     return space, list(readings.values())
+
+
+def _require_one_map(space: Space, distances: dict[str, Reading]) -> None:
+    """The search is of a flat map, so no two shapes may be able to meet across its edge."""
+    west, east = space.longitudes
+    if east - west >= 360 and west < 0 and east > _EASTMOST:
+        raise ValueError(
+            f"the longitudes run from {west:g} to {east:g}, so one place can have two; bring them all "
+            f"between -180 and 180, or {_WRAP_ADVICE}"
+        )
+    reach = sum(float(np.nanmax(as_floats(each.values, name), initial=0)) for name, each in distances.items())
+    west, east = space.edges
+    if east > west and east - west + 2 * reach >= 360:
+        raise ValueError(
+            f"the longitudes run from {west:g} to {east:g}, so shapes may meet across the edge of the map; "
+            f"{_WRAP_ADVICE}, or for a flat map name the columns x and y, or pass arrays"
+        )
+
+
+def _with_longitudes(space: Space, name: str, reading: Reading) -> Space:
+    sides = reading.values[:, :: len(reading.order)].astype(np.float64)  # one for a point, and two for a box
+    widths = sides[:, -1] - sides[:, 0]
+    if (widths < 0).any():
+        cause = (
+            "its western side is east of its eastern one; if it crosses 180 degrees, add 360 to the latter"
+        )
+        reject(first_index(widths < 0), name, f"{cause} and {_WRAP_ADVICE}")
+
+    def widened(span: tuple[float, float], longitudes: Any) -> tuple[float, float]:
+        known = longitudes[np.isfinite(longitudes)]
+        return known.min(initial=span[0]), known.max(initial=span[1])
+
+    return space._replace(
+        longitudes=widened(space.longitudes, sides), edges=widened(space.edges, sides[widths < 360])
+    )
 
 
 def require_same_rows(arguments: list[tuple[str, Any]]) -> None:
@@ -125,7 +167,7 @@ def reject_distance_on_globe(name: str, space: Space) -> NoReturn:
 def _read(values: Any, name: str, allow_missing: bool) -> Reading:
     if values is None or not (name in _TABLES or name in _DISTANCES or name == "cell"):
         return Reading(values)
-    if type(values) in PLAIN:
+    if are_plain(values):
         return Reading(as_floats(values, name, True) if allow_missing and name != "margin" else values)
     if name in _TABLES and (reading := read_frame(values, name, _TABLES[name], allow_missing)):
         return reading
@@ -154,10 +196,7 @@ def _with_axes(space: Space, name: str, reading: Reading) -> Space:
     if reading.on_globe:
         space = space._replace(on_globe=space.on_globe or name)
     if reading.on_globe and reading.order and _TABLES[name] != "deltas":
-        longitudes = reading.values[:, :: len(reading.order)]
-        known = longitudes[np.isfinite(longitudes)].astype(np.float64)
-        west, east = space.longitudes
-        space = space._replace(longitudes=(known.min(initial=west), known.max(initial=east)))
+        space = _with_longitudes(space, name, reading)
     if not reading.order:
         return (
             space if _is_alike_on_all_axes(reading.values) else space._replace(unnamed=space.unnamed or name)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from abut import _core
 from abut._numbers import Floats, Words, as_count, as_words
 from abut._shapes import as_boxes, as_spheres, as_vectors
-from abut._space import PLAIN, Space, read_into, reject_distance_on_globe, require_one_unit
+from abut._space import Space, are_plain, read_into, reject_distance_on_globe, require_one_unit
 from abut._threads import thread_count
 
 Records: TypeAlias = NDArray[np.void]
@@ -323,7 +323,7 @@ class World:
         touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each box: `row`, `id` and `user`."""
-        if self._checks_plain_rows or type(boxes) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(boxes):
             _, (boxes, *_) = self._read(boxes=boxes, mask=mask, ignore=ignore, ignore_group=ignore_group)
         filters = _filters(mask, ignore, ignore_group, touching)
         return np.frombuffer(self._native.query(as_boxes(boxes, "boxes"), filters), _FOUND)
@@ -339,7 +339,7 @@ class World:
         touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each sphere: `row`, `id` and `user`. A radius of 0 makes it a point."""
-        if self._checks_plain_rows or type(centers) not in PLAIN or type(radii) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(centers, radii):
             _, (centers, radii, *_) = self._read(
                 centers=centers, radii=radii, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
@@ -364,7 +364,7 @@ class World:
         A ray that hits nothing has no record. One origin may serve many deltas, or one delta many origins.
         `skip_leaving` drops a hit at t = 0 unless the delta goes into the object, against the normal.
         """
-        if self._checks_plain_rows or type(origins) not in PLAIN or type(deltas) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(origins, deltas):
             _, (origins, deltas, *_) = self._read(
                 origins=origins, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
@@ -426,7 +426,7 @@ class World:
         The distance is to the box or sphere that the world holds, not to whatever that stands for.
         """
         space = None
-        if self._checks_plain_rows or type(points) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(points):
             space, (points, *_) = self._read(
                 points=points, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
@@ -442,7 +442,7 @@ class World:
     def _read(self, **arguments: Any) -> tuple[Space, Iterable[Any]]:
         """The arguments' values with x first, and what they and the world's objects state together."""
         space = self._space
-        if not self._checks_plain_rows and PLAIN.issuperset(map(type, arguments.values())):
+        if not self._checks_plain_rows and are_plain(*arguments.values()):
             return space, arguments.values()
         if not (space.x_first or space.reordered) and len(self):
             space = space._replace(unnamed="the world")

@@ -1,5 +1,6 @@
 """Axes, units and the order of rows are read as the input states them, or the call is refused."""
 
+import collections
 import pickle
 
 import astropy.table
@@ -145,6 +146,46 @@ def test_longitudes_that_are_counted_in_two_ways_are_refused():
         abut.find_sphere_pairs(east, 0, west, 0)
     pairs, _ = abut.find_periodic_sphere_pairs(east, 0, west, 0, cell=[360, 0], periodic=[True, False])
     assert pairs.tolist() == [[0, 0]]
+
+
+def test_shapes_that_may_meet_across_180_degrees_are_refused():
+    corners = "min_lon,min_lat,max_lon,max_lat"
+    ship_and_buoy = frame(corners, [179, 0, 180, 0], [-180, 0, -180, 0])
+    with refused("across the edge of the map"):
+        abut.find_pairs(ship_and_buoy)
+    pairs, _ = abut.find_periodic_pairs(ship_and_buoy, cell=[360, 0], periodic=[True, False])
+    assert pairs.tolist() == [[0, 1]]
+    with refused("across the edge of the map"):
+        abut.find_sphere_pairs(frame("lon,lat", [179.5, 0], [-179.5, 0]), 1 * u.deg)
+    with refused("if it crosses 180 degrees"):
+        abut.find_pairs(frame(corners, [170, 0, -170, 1]))
+    assert abut.count_pairs(frame(corners, [-180, -90, 180, 90], [179, 0, 180, 0])) == 1
+
+    fiji = shapely.MultiPolygon([shapely.box(177, -20, 180, -16), shapely.box(-180, -20, -178, -16)])
+    with refused("explode"):
+        abut.find_pairs(geopandas.GeoSeries([fiji, shapely.Point(31, -18)], crs=4326))
+
+
+def tuple_of(name, fields):
+    return collections.namedtuple(name, fields)  # noqa: PYI024
+
+
+def test_named_tuples_are_read_by_their_names():
+    Label = tuple_of("Label", "id xmin xmax ymin ymax")
+    assert abut.find_pairs([Label(7, 0, 1, 5, 6), Label(8, 1, 2, 6, 7), Label(9, 3, 4, 5, 6)]).tolist() == [
+        [0, 1]
+    ]
+    Spot, Place = tuple_of("Spot", "id x y"), tuple_of("Place", "lat lon")
+    assert abut.count_sphere_pairs([Spot(10, 0, 0), Spot(20, 1, 0)], 1) == 1
+    with refused("Metres on the globe"):
+        abut.find_sphere_pairs([Place(52, 13), Place(-33, 151)], 250)
+    with refused("a min and a max"):
+        abut.find_pairs([tuple_of("Rect", "x y w h")(0, 0, 1, 1)])
+    with refused("fields are not those of row 0"):
+        abut.find_sphere_pairs([Place(0, 0), tuple_of("Other", "lon lat")(0, 0)], 0)
+    world = abut.World(2)
+    world.add_boxes(frame("min_lon,min_lat,max_lon,max_lat", [13, 52, 14, 53]))
+    assert len(world.query_spheres(Place(52.5, 13.5), 0)) == 1
 
 
 def boxes_in(unit):

@@ -9,8 +9,9 @@ namespace {
 TEST(Totals, AreLabelledFirstAndAddUp) {
   const std::string rows = "id,kind,x,y\na,,1.0,10\nb,,2.0,20\nc,,4.0,41\n";
   for (const char* const total :
-       {"Total,,7,71", "sum:,,7.00,71", "Average,,2.33,23.7", "Mean,,2.3,24", "Total,,,71",
-        "Average,,2.33e0,2.4E+1", "Total ,,7,71\nAverage,,2.3333333333333335,23.67"})
+       {"Total,,7,71", "sum:,,7.00,71", "Total (3),,7,71", "North Total,,7,71", "Average,,2.33,23.7",
+        "Mean,,2.3,24", "Total,,,71", "Average,,2.33e0,2.4E+1",
+        "Total ,,7,71\nAverage,,2.3333333333333335,23.67"})
     EXPECT_EQ(names_in(read(rows + total)), (Strings{"a", "b", "c"})) << total;
   for (const char* const record :
        {"d,Total,7,71", "d,Average,2.33,23.7", "Average,,2.334,23.7", "Total,,7,72", "Total,,7,23.7"})
@@ -100,6 +101,18 @@ TEST(Columns, NeverTakeAnotherShapeForABox) {
   EXPECT_TRUE(fails("x1,y1,x2,y2,x3,y3,x4,y4\n0,0,5,1,4,6,-1,5", "corners of a polygon"));
   EXPECT_TRUE(fails("cx,cy,w,h,angle\n0,4,1,1,0\n0,0,10,1,90", "line 3: angle is 90"));
   EXPECT_EQ(read("cx,cy,w,h,angle\n0,4,1,1,0.0").size(), 1U);
+}
+
+TEST(Columns, NeverDropWhatMayBeASize) {
+  for (const std::string names :
+       {"length,height", "size,_", "d,_", "dx,dy", "rx,ry", "major,minor", "crown_radius,_"}) {
+    const std::string table = "x,y," + names + "\n0,0,10,1\n";
+    EXPECT_TRUE(fails(table, "may or may not give the size")) << names;
+    EXPECT_TRUE(read(table, {.columns = {"x", "y"}}).has_only_points());
+    EXPECT_TRUE(read(table, {.radius = 1}).took_radius);
+  }
+  EXPECT_TRUE(fails("xmin,ymin,xmax,ymax,z,depth\n0,0,1,1,0,1", "--dim 2"));
+  EXPECT_EQ(read("x,y,w,h,size\n0,0,1,1,9").size(), 1U);
 }
 
 TEST(Columns, NeverGuessTheAxisOfASize) {
@@ -241,6 +254,10 @@ TEST(Coco, IsNotTakenForWhatOnlyResemblesIt) {
   EXPECT_TRUE(fails(corners, "say --bbox xyxy"));
   EXPECT_EQ(read_as<Boxes2>(corners, {.bbox = BoxForm::corners}), (Boxes2{{{1, 2}, {3, 4}}}));
   EXPECT_EQ(read(R"({"annotations": [{"bbox": [1, 2, 3, 4], "bbox_mode": 1}]})").size(), 1U);
+  const char* const turned = R"([{"image_id": 1, "bbox": [1, 2, 3, 4], "attributes": {"rotation": 45.0}}])";
+  EXPECT_TRUE(fails(turned, "never rotated"));
+  EXPECT_EQ(read(turned, {.bbox = BoxForm::corner_and_size}).size(), 1U);
+  EXPECT_EQ(read(R"([{"image_id": 1, "bbox": [1, 2, 3, 4], "attributes": {"rotation": 0.0}}])").size(), 1U);
   const std::string image = R"({"image_id": 1, "annotations": [{"bbox": [1, 2, 3, 4]}]})";
   EXPECT_TRUE(fails(image + '\n' + image, "line 2: a second list"));
 }

@@ -119,6 +119,8 @@ public:
     if (open_.empty() || open_.back() == Place::annotations || open_.back() == Place::segments)
       input_.fail("expected an annotation, but found " + shown(value));
     if (open_.back() == Place::box) return add_number(value);
+    if (open_.back() == Place::attributes || has_a_box(open_.back())) refuse_rotation(value);
+    if (open_.back() == Place::attributes) return;
     if (open_.back() == Place::ignored || open_.back() == Place::lookup_list || value.is_missing()) return;
     if (key_ == "bbox" && has_a_box(open_.back())) reject_box(shown(value));
     if (entry().members.size() == limits::columns)
@@ -137,6 +139,7 @@ private:
     segments,
     segment,
     box,
+    attributes,
     lookup_list,
     lookup_entry
   };
@@ -161,6 +164,7 @@ private:
     if (parent == Place::annotations) return Place::annotation;
     if (parent == Place::segments) return Place::segment;
     if (has_a_box(parent) && key_ == "bbox") return Place::box;
+    if (has_a_box(parent) && is_object && key_ == "attributes") return Place::attributes;
     // Detectron2 lists each image with its own annotations.
     if (parent == Place::annotation && !is_object && (key_ == "segments_info" || key_ == "annotations"))
       return Place::segments;
@@ -172,6 +176,16 @@ private:
 
   [[noreturn]] void reject_box(std::string_view found) const {
     input_.fail(fmt::format("a bbox must be an array of four finite numbers, but found {}", found));
+  }
+
+  /// CVAT writes a rotated box as an upright bbox and an angle.
+  void refuse_rotation(const JsonScalar& value) const {
+    if (options_.bbox || (key_ != "rotation" && key_ != "angle") || value.is_missing()) return;
+    if (parse_plain_number(value.text, '.').value_or(0) == 0) return;
+    input_.fail(
+        fmt::format("the {} is {}, but abut's boxes are never rotated; give the box around each, or say "
+                    "--bbox xywh if the bbox is that box already",
+                    key_, printable(value.text, 60)));
   }
 
   void add_number(const JsonScalar& value) {

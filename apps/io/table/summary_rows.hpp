@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -25,21 +26,57 @@ enum class SummaryLabel {
 inline SummaryLabel summary_label(std::string_view text) {
   using enum SummaryLabel;
   static constexpr auto labels = std::to_array<std::pair<std::string_view, SummaryLabel>>({
-      {"total", sum},          {"totals", sum},        {"grand total", sum},
-      {"subtotal", sum},       {"sum", sum},           {"summe", sum},
-      {"gesamt", sum},         {"average", mean},      {"mean", mean},
-      {"avg", mean},           {"median", statistic},  {"stdev", statistic},
-      {"stddev", statistic},   {"std dev", statistic}, {"standard deviation", statistic},
-      {"variance", statistic}, {"minimum", statistic}, {"maximum", statistic},
-      {"min", possible},       {"max", possible},      {"sd", possible},
-      {"std", possible},       {"count", possible},
+      {"total", sum},
+      {"totals", sum},
+      {"grand total", sum},
+      {"subtotal", sum},
+      {"sum", sum},
+      {"summe", sum},
+      {"gesamt", sum},
+      {"totale", sum},
+      {"totaal", sum},
+      {"average", mean},
+      {"mean", mean},
+      {"avg", mean},
+      {"mittelwert", mean},
+      {"moyenne", mean},
+      {"promedio", mean},
+      {"median", statistic},
+      {"stdev", statistic},
+      {"stddev", statistic},
+      {"std dev", statistic},
+      {"std. dev", statistic},
+      {"standard deviation", statistic},
+      {"variance", statistic},
+      {"minimum", statistic},
+      {"maximum", statistic},
+      {"min", possible},
+      {"max", possible},
+      {"sd", possible},
+      {"std", possible},
+      {"sem", possible},
+      {"count", possible},
   });
-  while (!text.empty() && (text.back() == ':' || text.back() == ' ')) text.remove_suffix(1);
-  // Every cell of text comes here, and this lets most of them go at once.
-  if (text.empty() || !is_letter(text.back())) return none;
-  for (const auto& [label, kind] : labels)
-    if (label.size() == text.size() && same_ignoring_case(text, label)) return kind;
-  return none;
+  // Every cell of text comes here. This has a bit for each length of label, by its first letter.
+  static constexpr auto lengths = [] {
+    std::array<std::uint32_t, 256> table{};
+    for (const auto& label : labels) table[byte(label.first[0])] |= 1U << label.first.size();
+    return table;
+  }();
+  while (!text.empty() && (text.back() == ':' || text.back() == '.' || text.back() == ' '))
+    text.remove_suffix(1);
+  if (text.empty()) return none;
+  if (text.size() < 32 && (lengths[byte(to_lower(text[0]))] >> text.size() & 1) != 0)
+    for (const auto& [label, kind] : labels)
+      if (same_ignoring_case(text, label)) return kind;
+
+  // "Total (12)" and "North Total" sum up rows if their numbers do, but "Total Wine" is a shop.
+  constexpr std::size_t word = std::string_view("total").size();
+  if (text.size() <= word) return none;
+  const bool starts_with_it = text[word] == ' ' && same_ignoring_case(text.substr(0, word), "total");
+  const bool ends_with_it =
+      text[text.size() - word - 1] == ' ' && same_ignoring_case(text.substr(text.size() - word), "total");
+  return starts_with_it || ends_with_it ? mean : none;
 }
 
 /// The running sums of a table's geometry columns.

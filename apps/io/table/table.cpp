@@ -50,9 +50,10 @@ public:
     const bool has_mark = decimal_mark != 0 && decimal_mark != delimiter;
     const fast_float::parse_options options(fast_float::chars_format::general, has_mark ? decimal_mark : '0');
     const char *at = text.data(), *const end = at + text.size();
-    if (starts_like_comment(text) || text.starts_with('|') || layout_.list != no_column) return 0;
+    if (at == end || layout_.list != no_column) return 0;
+    if (!is_digit(*at) && (*at == '|' || starts_like_comment(text))) return 0;
 
-    for (std::size_t column = 0; column < texts_.size(); ++column) {
+    for (std::size_t column = 0, width = texts_.size(); column < width; ++column) {
       if (column != 0 && (at == end || *at != delimiter)) {
         if (column < layout_.named_width) return 0;
         break;
