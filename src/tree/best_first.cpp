@@ -5,10 +5,8 @@
 //
 // A measure is a class with these members:
 //
-//   operator()(node, first, bound)  for a vector of the node's boxes, never more than the exact value of what
-//   is
-//                                   in them
-//   bound_of(limit)                 the greatest of those that can go with an exact value within the limit
+//   operator()(node, bound)  for each of the node's boxes, never more than the exact value of what is in it
+//   bound_of(limit)          the greatest of those that can go with an exact value within the limit
 #include "tree/best_first.hpp"
 
 #include <algorithm>
@@ -24,6 +22,10 @@
 
 ABUT_KERNELS_BEGIN
 
+/// A rough value times this is more than the exact one, with room to spare for the slack of another.
+template <class T>
+constexpr T unbent = 1 + 4 * walk_slack<T>;
+
 /// When a moving box meets each box: the slab test of Kay and Kajiya (1986).
 template <std::size_t D, class T>
 class TimeOfEntry {
@@ -36,6 +38,7 @@ public:
       if (HWY_UNLIKELY(std::abs(delta[d]) < least)) {
         // An infinite inverse would make NaNs. With the box a little wider, the largest number does as well.
         inverse = largest * (1 - 2 * walk_slack<T>);
+        can_be_certain_ = 0;
         ends[0] += std::abs(ends[0]) * walk_slack<T> + 2 * least;
         ends[1] -= std::abs(ends[1]) * walk_slack<T> + 2 * least;
       }
@@ -51,17 +54,24 @@ public:
 
   static T bound_of(T limit) { return std::min(bound_for(limit), T{1}); }
 
-  HWY_INLINE Measured<T> operator()(const Node<D, T>& node, std::size_t first, T bound) const {
+  HWY_INLINE Measured<T> operator()(const Node<D, T>& node, T bound) const {
     const Tag<T> tag;
-    auto enter = hn::Zero(tag), exit = hn::Set(tag, bound);
-    for (const Axis& axis : axes_) {
-      const auto to_near =
-          hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
-      const auto to_far = hn::Sub(hn::Load(tag, &node.faces[axis.far_face + first]), hn::Set(tag, axis.back));
-      enter = hn::Max(enter, hn::Mul(to_near, hn::Set(tag, axis.early)));
-      exit = hn::Min(exit, hn::Mul(to_far, hn::Set(tag, axis.late)));
+    Measured<T> measured;
+    for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(tag)) {
+      auto enter = hn::Zero(tag), exit = hn::Set(tag, bound);
+      for (const Axis& axis : axes_) {
+        const auto to_near = hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
+        const auto to_far = hn::Sub(hn::Load(tag, &node.faces[axis.far_face + first]), hn::Set(tag, axis.back));
+        enter = hn::Max(enter, hn::Mul(to_near, hn::Set(tag, axis.early)));
+        exit = hn::Min(exit, hn::Mul(to_far, hn::Set(tag, axis.late)));
+      }
+      const auto latest_entry = hn::Add(hn::Mul(enter, hn::Set(tag, unbent<T>)), hn::Set(tag, std::numeric_limits<T>::min()));
+      measured.values.vectors[first / hn::MaxLanes(tag)] = enter;
+      measured.within |= mask_bits(tag, hn::Le(enter, exit)) << first;
+      measured.certain |= mask_bits(tag, hn::Lt(latest_entry, exit)) << first;
     }
-    return {enter, hn::Le(enter, exit)};
+    measured.certain &= can_be_certain_;
+    return measured;
   }
 
 private:
@@ -71,6 +81,7 @@ private:
     T early, late;                    // the time to cover one unit, bent each way
   };
   std::array<Axis, D> axes_;
+  Lanes can_be_certain_ = all_lanes;
 };
 
 template <std::size_t D, class T>
@@ -79,9 +90,13 @@ struct SquaredDistance {
 
   static T bound_of(T limit) { return bound_for(limit < 0 ? limit : limit * limit); }
 
-  HWY_INLINE Measured<T> operator()(const Node<D, T>& node, std::size_t first, T bound) const {
-    const auto squares = squared_distances(node, first, point);
-    return {squares, hn::Le(squares, hn::Set(Tag<T>(), bound))};
+  HWY_INLINE Measured<T> operator()(const Node<D, T>& node, T bound) const {
+    Measured<T> measured;
+    for (std::size_t i = 0; i < measured.values.count; ++i)
+      measured.values.vectors[i] = squared_distances(node, i * measured.values.width, point);
+    measured.within = measured.values.at_most(bound);
+    measured.certain = measured.within;
+    return measured;
   }
 };
 
@@ -91,14 +106,12 @@ class BestFirstWalk {
 public:
   using Exact = FunctionRef<T(Item, const Box<D, T>&)>;
 
-  BestFirstWalk(Scope<D, T>& scope, const Measure& measure, Exact exact, Rank<T> limit)
-      : scope_(scope), measure_(measure), exact_(exact) {
-    set_limit(limit);
-  }
+  HWY_INLINE BestFirstWalk(Scope<D, T>& scope, Exact exact, Rank<T> limit, const auto&... of_measure)
+      : scope_(scope), measure_{of_measure...}, exact_(exact), limit_(limit), bound_(Measure::bound_of(limit.value)) {}
 
   HWY_INLINE NearestFirst<T> children(const Node<D, T>& node) {
     ++scope_.nodes_visited;
-    return {[&](std::size_t first) HWY_ATTR { return measure_(node, first, bound_); }, bound_};
+    return {measure_(node, bound_), bound_};
   }
 
   [[nodiscard]] HWY_INLINE bool enters(const Branch<D, T>& branch, std::size_t lane) const {
@@ -117,7 +130,21 @@ protected:
 
   HWY_INLINE void set_limit(Rank<T> limit) {
     limit_ = limit;
-    bound_ = Measure::bound_of(limit.value);
+    bound_ = std::min(bound_, Measure::bound_of(limit.value));
+  }
+
+  /// For items that are sure to be within a rough value.
+  HWY_INLINE void lower_bound_to(T value) { bound_ = std::min(bound_, value * unbent<T> + 2 * std::numeric_limits<T>::min()); }
+
+  /// The items of a leaf that the scope sees.
+  HWY_INLINE Measured<T> measure_items(const Node<D, T>& leaf) {
+    ++scope_.nodes_visited;
+    Measured<T> measured = measure_(leaf, bound_);
+    if (scope_.is_filtered || scope_.ignored != no_item) {
+      for_each_bit(measured.within, [&](std::size_t lane) { measured.within ^= Lanes{!scope_.sees(leaf.child[lane])} << lane; });
+      measured.certain &= measured.within;
+    }
+    return measured;
   }
 
   Scope<D, T>& scope_;
@@ -134,31 +161,61 @@ private:
   }
 };
 
-/// Hands its caller one item at a time.
+/// Hands its caller one item at a time. An exact value is slow, and the walk would wait for it. So where only the
+/// best is wanted, it goes on with a rough bound, and comes back to the best leaf at the end.
 template <std::size_t D, class T, class Measure>
 class EachQuery : public BestFirstWalk<D, T, Measure> {
   using Base = BestFirstWalk<D, T, Measure>;
-  using Base::limit_;
+  using Base::limit_, Base::bound_;
 
 public:
-  EachQuery(Scope<D, T>& scope, const Measure& measure, const BestFirst<D, T>& query)
-      : Base(scope, measure, query.measure, query.limit), take_(query.take) {}
+  HWY_INLINE EachQuery(Scope<D, T>& scope, const BestFirst<D, T>& query, const auto&... of_measure)
+      : Base(scope, query.measure, query.limit, of_measure...), take_(query.take), wanted_(query.wanted) {}
 
   HWY_INLINE void run() { Base::run(*this); }
-  void finish_tree() {}
+
+  HWY_INLINE void finish_tree() {
+    if (best_leaf_) test_exactly(*std::exchange(best_leaf_, nullptr), best_lanes_);
+  }
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
-    NearestFirst<T> items = this->children(leaf);
-    for (std::size_t lane = 0; items.next(lane);) {
-      const Item item = leaf.child[lane];
-      if (!(Rank<T>{0, item} <= limit_) || !this->scope_.sees(item)) continue;
-      if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_)
-        this->set_limit(take_(rank));
-    }
+    const Measured<T> measured = this->measure_items(leaf);
+    if (measured.within == 0) return;
+    if (wanted_ == Wanted::any && measured.certain != 0) return this->set_limit(take_({0, no_item}));
+    if (wanted_ != Wanted::first) return test_in_order(leaf);
+
+    const T least = measured.values.least_in(measured.certain);
+    this->lower_bound_to(least);
+    const Lanes near = measured.within & measured.values.at_most(bound_);
+    // At 0 there may be many ties, which only an exact limit prunes.
+    if (HWY_UNLIKELY((near & ~measured.certain) != 0 || least == 0)) return test_in_order(leaf);
+    if (HWY_UNLIKELY(best_value_ <= bound_)) finish_tree();
+    best_leaf_ = &leaf;
+    best_lanes_ = near;
+    best_value_ = least;
   }
 
 private:
+  HWY_NOINLINE void test_in_order(const Node<D, T>& leaf) {
+    NearestFirst<T> items(this->measure_(leaf, bound_), bound_);
+    for (std::size_t lane = 0; items.next(lane);)
+      if (this->scope_.sees(leaf.child[lane])) test_exactly(leaf, lane_bit(lane));
+  }
+
+  HWY_INLINE void test_exactly(const Node<D, T>& leaf, Lanes lanes) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const std::size_t lane = lowest_bit(lanes);
+      const Item item = leaf.child[lane];
+      if (!(Rank<T>{0, item} <= limit_)) continue;
+      if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_) this->set_limit(take_(rank));
+    }
+  }
+
   const FunctionRef<Rank<T>(Rank<T>)> take_;
+  const Wanted wanted_;
+  const Node<D, T>* best_leaf_ = nullptr;  // whose best items have yet to be measured exactly
+  Lanes best_lanes_ = 0;
+  T best_value_ = std::numeric_limits<T>::infinity();
 };
 
 /// Keeps the nearest few in a sorted list. An exact distance is slow, and so is a branch that is a coin toss.
@@ -172,7 +229,7 @@ class NearestFewQuery : public BestFirstWalk<D, T, SquaredDistance<D, T>> {
 public:
   NearestFewQuery(Scope<D, T>& scope, const std::array<T, D>& point, typename Base::Exact exact,
                   T max_distance, std::span<Rank<T>> out)
-      : Base(scope, {point}, exact, {max_distance, no_item}),
+      : Base(scope, exact, {max_distance, no_item}, point),
         best_(out),
         settle_at_(std::min(out.size(), max_noted)) {}
 
@@ -185,25 +242,17 @@ public:
   }
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
-    ++scope_.nodes_visited;
-    alignas(64) std::array<T, node_width> squares;
-    Lanes lanes = lanes_where<T>([&](std::size_t first) HWY_ATTR {
-      const Measured<T> measured = measure_(leaf, first, bound_);
-      hn::Store(measured.value, Tag<T>(), &squares[first]);
-      return measured.is_within;
-    });
-    if (scope_.is_filtered || scope_.ignored != no_item)
-      for_each_bit(lanes, [&](std::size_t lane) {
-        if (scope_.sees(leaf.child[lane])) return;
-        lanes ^= lane_bit(lane);
-        squares[lane] = std::numeric_limits<T>::infinity();
-      });
+    const Measured<T> measured = this->measure_items(leaf);
+    alignas(64) Squares squares;
+    for (std::size_t i = 0; i < measured.values.count; ++i)
+      hn::Store(measured.values.vectors[i], Tag<T>(), &squares[i * measured.values.width]);
+    Lanes lanes = measured.within;
     if (hwy::PopCount(lanes) >= best_.size() && scope_.shapes.are_their_boxes()) {
-      bound_ = std::min(bound_, bound_for(last_of_least(squares)));
+      if (scope_.is_filtered || scope_.ignored != no_item)
+        for_each_bit(all_lanes & ~lanes, [&](std::size_t lane) { squares[lane] = std::numeric_limits<T>::infinity(); });
+      this->lower_bound_to(last_of_least(squares));
       settle_at_ = max_noted;
-      lanes &= lanes_where<T>([&](std::size_t first) HWY_ATTR {
-        return hn::Le(hn::Load(Tag<T>(), &squares[first]), hn::Set(Tag<T>(), bound_));
-      });
+      lanes &= measured.values.at_most(bound_);
     }
     note(leaf, squares, lanes);
     if (noted_ >= settle_at_ || leaf_count_ == leaves_.size()) settle();
@@ -267,21 +316,12 @@ private:
     std::size_t place = found_ - 1;
     for (; place > 0 && rank <= best_[place - 1]; --place) best_[place] = best_[place - 1];
     best_[place] = rank;
-    if (found_ < best_.size()) return;
-    const T rough_bound = bound_;
-    this->set_limit(best_.back());
-    bound_ = std::min(bound_, rough_bound);
+    if (found_ == best_.size()) this->set_limit(best_.back());
   }
 
   /// The greatest of the least squares, of which there are as many as are wanted.
   [[nodiscard]] HWY_INLINE T last_of_least(const Squares& squares) const {
     const Tag<T> tag;
-    if (best_.size() == 1) {
-      auto least = hn::Load(tag, squares.data());
-      for (std::size_t first = hn::MaxLanes(tag); first < node_width; first += hn::MaxLanes(tag))
-        least = hn::Min(least, hn::Load(tag, &squares[first]));
-      return hn::GetLane(hn::MinOfLanes(tag, least));
-    }
     const hn::RebindToSigned<Tag<T>> int_tag;
     auto greatest = hn::Zero(tag);
     for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(tag)) {
@@ -309,12 +349,12 @@ private:
 template <std::size_t D, class T>
 void walk_along(Scope<D, T>& scope, const Box<D, T>& box, const std::array<T, D>& delta,
                 const BestFirst<D, T>& query) {
-  EachQuery(scope, TimeOfEntry<D, T>(box, delta), query).run();
+  EachQuery<D, T, TimeOfEntry<D, T>>(scope, query, box, delta).run();
 }
 
 template <std::size_t D, class T>
 void walk_outward(Scope<D, T>& scope, const std::array<T, D>& point, const BestFirst<D, T>& query) {
-  EachQuery(scope, SquaredDistance<D, T>{point}, query).run();
+  EachQuery<D, T, SquaredDistance<D, T>>(scope, query, point).run();
 }
 
 template <std::size_t D, class T>

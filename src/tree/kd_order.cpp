@@ -51,7 +51,7 @@ HWY_INLINE void for_each_key_vector(std::span<const Item> items, const Box<D, T>
       const auto low = hn::Mul(hn::Max(lanes.min[d], hn::Neg(largest)), scale);
       const auto high = hn::Mul(hn::Min(lanes.max[d], largest), scale);
       keys[d] = hn::Add(low, high);
-      keys[D + d] = hn::Sub(high, low);
+      keys[D + d] = hn::Mul(hn::Sub(high, low), hn::Set(tag, size_weight<T>));
     }
     use(i, keys);
   }

@@ -23,7 +23,10 @@ inline constexpr std::size_t usual_leaf_size = 14;
 
 /// Keys are scaled down by this, and infinities made finite, so that no difference of two overflows.
 template <class T>
-inline constexpr T key_scale = T{0.125};
+inline constexpr T key_scale = T{1} / 32;
+/// How much a size counts against a centre.
+template <class T>
+inline constexpr T size_weight = 2;
 
 /// A box as a point that can be cut: its centre on each axis, and then half its size on each. Cutting by size
 /// keeps giants from the small, and rods from those that lie across them.
@@ -34,7 +37,7 @@ std::array<T, 2 * D> keys_of(const Box<D, T>& box) {
     const T low = std::max(box.min[d], std::numeric_limits<T>::lowest()) * key_scale<T>;
     const T high = std::min(box.max[d], std::numeric_limits<T>::max()) * key_scale<T>;
     keys[d] = low + high;
-    keys[D + d] = high - low;
+    keys[D + d] = (high - low) * size_weight<T>;
   }
   return keys;
 }

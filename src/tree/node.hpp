@@ -139,6 +139,7 @@ struct ItemShapes {
 
   /// Whether a test of an item's search box is a test of its shape.
   [[nodiscard]] bool are_their_boxes() const { return !bare_boxes && !spheres; }
+  [[nodiscard]] PairFilter filter(Item item) const { return filters ? filters[item] : PairFilter{}; }
   [[nodiscard]] bool is_sphere(Item item) const {
     return spheres && (!kinds || kinds[item] == ShapeKind::sphere);
   }

@@ -201,7 +201,7 @@ public:
     if (scope_.ignored != no_item) lanes &= ~lanes_holding(leaf, scope_.ignored);
     if (scope_.is_filtered)
       for_each_bit(lanes, [&](std::size_t lane) {
-        lanes ^= Lanes{!scope_.allows(scope_.shapes.filters[leaf.child[lane]])} << lane;
+        lanes ^= Lanes{!scope_.allows(scope_.shapes.filter(leaf.child[lane]))} << lane;
       });
     std::size_t size = size_;
     for (std::size_t first = 0; first < node_width; first += int_lanes) {

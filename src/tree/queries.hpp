@@ -22,6 +22,12 @@ namespace abut::detail {
 template <std::size_t D, class T>
 using ItemHit = typename Tree<D, T>::Hit;
 
+/// `wanted`, if the walk's rough tests of search boxes come near enough to the exact ones.
+template <class Mover, std::size_t D, class T>
+Wanted if_boxes_tell(Wanted wanted, const Scope<D, T>& scope) {
+  return std::is_same_v<Mover, Box<D, T>> && scope.shapes.are_their_boxes() && !scope.skip_leaving ? wanted : Wanted::each;
+}
+
 /// Returns the t of the hit on an item, which it writes to `hit`, or NaN for a miss.
 template <std::size_t D, class T, class Mover>
 T cast_at(Item item, const Box<D, T>& search_box, const Scope<D, T>& scope, const Mover& mover,
@@ -40,20 +46,20 @@ T cast_at(Item item, const Box<D, T>& search_box, const Scope<D, T>& scope, cons
 
 /// Calls `on_hit(hit)`, roughly in order of t. It returns the greatest rank that is still of interest.
 template <std::size_t D, class T, class Mover>
-void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, auto on_hit) {
+void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, Wanted wanted, auto on_hit) {
   ItemHit<D, T> hit;
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
     return cast_at(item, search_box, scope, mover, delta, hit);
   };
   const auto take = [&](Rank<T> /*rank*/) -> Rank<T> { return on_hit(hit); };
-  walk_along<D, T>(scope, enclosure(mover), delta, {{1, no_item}, measure, take});
+  walk_along<D, T>(scope, enclosure(mover), delta, {wanted, {1, no_item}, measure, take});
 }
 
 template <std::size_t D, class T, class Mover>
 std::optional<ItemHit<D, T>> first_hit(Scope<D, T>& scope, const Mover& mover,
                                        const std::array<T, D>& delta) {
   std::optional<ItemHit<D, T>> first;
-  cast_through(scope, mover, delta, [&](const ItemHit<D, T>& hit) {
+  cast_through(scope, mover, delta, if_boxes_tell<Mover>(Wanted::first, scope), [&](const ItemHit<D, T>& hit) {
     first = hit;
     return Rank<T>{hit.t, hit.index};
   });
@@ -64,9 +70,6 @@ template <std::size_t D, class T>
 bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>& delta) {
   bool any = false;
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
-    const auto overlaps = [&](const auto& target) { return OverlapRule{scope.touching}(mover, target); };
-    if (!scope.skip_leaving && scope.shapes.with_shape(item, search_box, overlaps))
-      return T{0};  // with no way out
     ItemHit<D, T> hit;
     return cast_at(item, search_box, scope, mover, delta, hit);
   };
@@ -74,7 +77,7 @@ bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>&
     any = true;
     return Rank<T>{-1, no_item};
   };
-  walk_along<D, T>(scope, mover, delta, {{1, no_item}, measure, take});
+  walk_along<D, T>(scope, mover, delta, {if_boxes_tell<Box<D, T>>(Wanted::any, scope), {1, no_item}, measure, take});
   return any;
 }
 
@@ -84,7 +87,7 @@ template <std::size_t D, class T, class Mover>
 void each_hit(Scope<D, T>& scope, Mover mover, std::array<T, D> delta,
               std::type_identity_t<FunctionRef<T(const ItemHit<D, T>&)>> on_hit) {
   T limit = 1;
-  cast_through(scope, mover, delta, [&](const ItemHit<D, T>& hit) {
+  cast_through(scope, mover, delta, Wanted::each, [&](const ItemHit<D, T>& hit) {
     limit = std::min(limit, on_hit(hit));  // in this order, `min` passes over a NaN, so no hit is lost to one
     return Rank<T>{limit, no_item};
   });
@@ -105,20 +108,20 @@ std::vector<Hit> all_hits(Scope<D, T>& scope, const Mover& mover, const std::arr
 
 /// Calls `take(rank)`, roughly in order of distance. It returns the greatest rank that is still of interest.
 template <std::size_t D, class T>
-void spread_from(Scope<D, T>& scope, std::array<T, D> point, T max_distance,
+void spread_from(Scope<D, T>& scope, std::array<T, D> point, T max_distance, Wanted wanted,
                  std::type_identity_t<FunctionRef<Rank<T>(Rank<T>)>> take) {
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
     return scope.shapes.with_shape(item, search_box,
                                    [&](const auto& shape) { return radius_to_reach(point, shape); });
   };
-  walk_outward<D, T>(scope, point, {{max_distance, no_item}, measure, take});
+  walk_outward<D, T>(scope, point, {wanted, {max_distance, no_item}, measure, take});
 }
 
 /// `on_neighbor(rank)` returns the greatest distance that is still of interest.
 template <std::size_t D, class T>
 void each_neighbor(Scope<D, T>& scope, const std::array<T, D>& point, auto on_neighbor) {
   T limit = std::numeric_limits<T>::infinity();
-  spread_from(scope, point, limit, [&](Rank<T> rank) {
+  spread_from(scope, point, limit, Wanted::each, [&](Rank<T> rank) {
     limit = std::min(limit, on_neighbor(rank));
     return Rank<T>{limit, no_item};
   });
@@ -130,6 +133,12 @@ template <std::size_t D, class T, class Neighbor>
 std::span<Neighbor> find_nearest(Scope<D, T>& scope, const std::array<T, D>& point, T max_distance,
                                  std::span<Neighbor> out, auto Neighbor::* item, auto name) {
   if (out.empty()) return out;
+  if (out.size() == 1 && scope.shapes.are_their_boxes()) {
+    Rank<T> best{0, no_item};
+    spread_from(scope, point, max_distance, Wanted::first, [&](Rank<T> rank) { return best = rank; });
+    if (best.item != no_item) out[0] = name(best);
+    return out.first(best.item != no_item);
+  }
   if (out.size() <= max_few_neighbors) {
     std::array<Rank<T>, max_few_neighbors> few;
     const std::size_t found = find_nearest_few<D, T>(scope, point, max_distance, {few.data(), out.size()});
@@ -140,7 +149,7 @@ std::span<Neighbor> find_nearest(Scope<D, T>& scope, const std::array<T, D>& poi
   const auto rank_of = [&](const Neighbor& x) { return Rank<T>{x.distance, static_cast<Item>(x.*item)}; };
   const auto nearer = [&](const Neighbor& a, const Neighbor& b) { return !(rank_of(b) <= rank_of(a)); };
   std::span<Neighbor> heap = out.first(0);  // with the furthest in front
-  spread_from(scope, point, max_distance, [&](Rank<T> rank) {
+  spread_from(scope, point, max_distance, Wanted::each, [&](Rank<T> rank) {
     if (heap.size() < out.size()) {
       heap = out.first(heap.size() + 1);
     } else {

@@ -36,7 +36,7 @@ struct Scope {
 
   bool touching = true, skip_leaving = false;
   Item ignored = no_item;
-  /// Whether the next two could refuse an item. If so, `shapes` has filters.
+  /// Whether the next two could refuse an item.
   bool is_filtered = false;
   std::uint64_t mask = ~0ULL;
   std::uint32_t ignored_group = 0;
@@ -49,7 +49,7 @@ struct Scope {
     return ((filter.category & mask) != 0) & ((ignored_group == 0) | (filter.group != ignored_group));
   }
   [[nodiscard]] bool sees(Item item) const {
-    return item != ignored && (!is_filtered || allows(shapes.filters[item]));
+    return item != ignored && (!is_filtered || allows(shapes.filter(item)));
   }
   [[nodiscard]] bool may_see_below(const Branch<D, T>& branch, std::size_t lane) const {
     return !is_filtered || allows(branch.filters[lane]);

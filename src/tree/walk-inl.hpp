@@ -138,11 +138,40 @@ T bound_for(T limit) {
   return std::min(limit * (1 + walk_slack<T>)+std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
 }
 
-/// How far a vector of a node's boxes are, from 0 up, and which of them are within a bound.
+/// A number for each lane of a node.
+template <class T>
+struct NodeValues {
+  static constexpr std::size_t width = hn::MaxLanes(Tag<T>()), count = node_width / width;
+
+  hn::Vec<Tag<T>> vectors[count];
+
+  [[nodiscard]] HWY_INLINE Lanes at_most(T bound) const {
+    return lanes_where<T>(
+        [&](std::size_t first) HWY_ATTR { return hn::Le(vectors[first / width], hn::Set(Tag<T>(), bound)); });
+  }
+
+  /// Infinity, if there are no lanes.
+  [[nodiscard]] HWY_INLINE T least_in(Lanes lanes) const {
+    using Bits = hwy::MakeSigned<T>;
+    const Tag<T> tag;
+    const hn::RebindToSigned<Tag<T>> bits_tag;
+    alignas(64) static constexpr std::array<Bits, node_width> bit_of_lane{
+        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto chosen = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(lanes)), hn::Load(bits_tag, &bit_of_lane[i * width]));
+      least = hn::IfThenElse(hn::RebindMask(tag, chosen), hn::Min(least, vectors[i]), least);
+    }
+    return hn::GetLane(hn::MinOfLanes(tag, least));
+  }
+};
+
+/// How far a node's boxes are, from 0 up, give or take the slack.
 template <class T>
 struct Measured {
-  hn::Vec<Tag<T>> value;
-  hn::Mask<Tag<T>> is_within;
+  NodeValues<T> values;
+  Lanes within = 0;   ///< Those that may be within a bound.
+  Lanes certain = 0;  ///< Those of them that are no misses, even if the rounding was all in their favour.
 };
 
 /// Children in the order of a measure, such as their distance, for as long as that is within a bound that the
@@ -154,18 +183,9 @@ struct Measured {
 template <class T>
 class NearestFirst {
 public:
-  /// `measure(first)` gives the Measured that starts at that lane. The bound is finite.
-  HWY_INLINE NearestFirst(auto measure, const T& bound) : bound_(bound) {
-    const Tag<T> tag;
-    for (std::size_t i = 0; i < vectors; ++i) {
-      const Measured<T> measured = measure(i * width);
-      values_[i] = measured.value;
-      rest_ |= mask_bits(tag, measured.is_within) << i * width;
-      at_zero_ |= mask_bits(tag, hn::Eq(measured.value, hn::Zero(tag))) << i * width;
-    }
-    at_zero_ &= rest_;
-    rest_ ^= at_zero_;
-  }
+  /// The bound is finite.
+  HWY_INLINE NearestFirst(const Measured<T>& measured, const T& bound)
+      : values_(measured.values), at_zero_(measured.within & values_.at_most(0)), rest_(measured.within ^ at_zero_), bound_(bound) {}
 
   HWY_INLINE bool next(std::size_t& lane) {
     if (at_zero_ != 0) {
@@ -173,11 +193,9 @@ public:
       at_zero_ &= at_zero_ - 1;
       return bound_ >= 0;
     }
-    rest_ &= lanes_where<T>([&](std::size_t first) HWY_ATTR {
-      return hn::Le(values_[first / width], hn::Set(Tag<T>(), bound_));
-    });
+    rest_ &= values_.at_most(bound_);
     if (rest_ == 0) return false;
-    lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : least());
+    lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : rest_ & values_.at_most(values_.least_in(rest_)));
     rest_ ^= lane_bit(lane);
     return true;
   }
@@ -185,28 +203,8 @@ public:
   [[nodiscard]] Lanes waiting() const { return at_zero_ | rest_; }
 
 private:
-  using Bits = hwy::MakeSigned<T>;
-  static constexpr std::size_t width = hn::MaxLanes(Tag<T>()), vectors = node_width / width;
-
-  /// Those of the rest that have the least value.
-  [[nodiscard]] HWY_INLINE Lanes least() const {
-    const Tag<T> tag;
-    const hn::RebindToSigned<Tag<T>> bits_tag;
-    alignas(64) static constexpr std::array<Bits, node_width> bit_of_lane{
-        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
-    for (std::size_t i = 0; i < vectors; ++i) {
-      const auto in_rest = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(rest_)),
-                                       hn::Load(bits_tag, &bit_of_lane[i * width]));
-      least = hn::IfThenElse(hn::RebindMask(tag, in_rest), hn::Min(least, values_[i]), least);
-    }
-    least = hn::MinOfLanes(tag, least);
-    return rest_ &
-           lanes_where<T>([&](std::size_t first) HWY_ATTR { return hn::Eq(values_[first / width], least); });
-  }
-
-  hn::Vec<Tag<T>> values_[vectors];
-  Lanes at_zero_ = 0, rest_ = 0;
+  NodeValues<T> values_;
+  Lanes at_zero_, rest_;
   const T& bound_;
 };
 

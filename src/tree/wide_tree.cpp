@@ -23,7 +23,7 @@ constexpr double max_branch_looseness = 1000;
 /// frame. So there is a spare leaf for every few, and a small tree has room to double.
 constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 /// A branch is built with about this many children.
-constexpr std::size_t usual_branch_size = 8;
+constexpr std::size_t usual_branch_size = 9;
 
 template <std::size_t D, class T>
 Lanes leaf_lanes_of(const Branch<D, T>& branch) {
@@ -58,10 +58,8 @@ void WideTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, con
   clear();
   const std::exception_ptr failure = failure_of([&] {
     list(items_.overwrite(count));
-    branches_.extend(1);
     const Link root = wrap(assemble(shapes, workers)).links[0];
-    free_branches_.push_back(top);
-    wrap({1, 0, {root}, {}});
+    fill(branches_[top], {1, 0, {root}, {}});
     fit_all(Fit::everything, shapes, workers);
   });
   if (!failure) return;
@@ -72,14 +70,15 @@ void WideTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, con
 template <std::size_t D, class T>
 auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> Siblings {
   const std::span<const KdSplit> splits = order_.sort(items_, shapes.boxes, workers);
-  if (leaves_.empty()) {  // the whole tree, whose size is now known
+  if (branches_.empty()) {  // the whole tree, whose size is now known
     const std::size_t leaves = splits.size() + 1;
     const std::size_t spare =
         keeps_room_ ? std::max(leaves / leaves_per_spare, std::min(leaves, few_spare_leaves)) : 0;
     if ((leaves + spare / 2) * sizeof(Node<D, T>) > leaves_.bytes()) {
       leaves_.reserve_exactly(leaves + spare);
-      branches_.reserve_exactly((leaves + spare) / usual_branch_size + 3);
+      branches_.reserve_exactly((leaves + spare) / usual_branch_size + 2);
     }
+    branches_.extend(1);  // the top
   }
   const KdSplit* next_split = splits.data();
   const Siblings siblings = assemble_part(items_, next_split);
@@ -136,7 +135,12 @@ Link WideTree<D, T>::new_leaf(std::span<const Item> items) {
 template <std::size_t D, class T>
 auto WideTree<D, T>::wrap(const Siblings& siblings) -> Siblings {
   const std::size_t index = allocate_node(branches_, free_branches_);
-  Branch<D, T>& branch = branches_[index];
+  fill(branches_[index], siblings);
+  return {1, siblings.height + 1, {Link::to_branch(index)}, {}};
+}
+
+template <std::size_t D, class T>
+void WideTree<D, T>::fill(Branch<D, T>& branch, const Siblings& siblings) {
   branch.size = siblings.size;
   branch.built_girth = 0;
   const auto maxes = branch.faces.begin() + D * node_width;
@@ -148,7 +152,6 @@ auto WideTree<D, T>::wrap(const Siblings& siblings) -> Siblings {
   branch.cuts.fill({});
   for (std::size_t lane = 0; lane < siblings.size; ++lane) branch.child[lane] = siblings.links[lane].bits;
   std::copy_n(siblings.cuts.begin(), siblings.size - 1, branch.cuts.begin());
-  return {1, siblings.height + 1, {Link::to_branch(index)}, {}};
 }
 
 template <std::size_t D, class T>
@@ -225,7 +228,7 @@ auto WideTree<D, T>::summary_of(Link link, const Shapes& shapes) const -> Summar
   for (const Item item : items) all.lowest_item = std::min(all.lowest_item, item);
   all.count = branch ? std::reduce(branch->counts.begin(), branch->counts.end()) : node(link).item_count();
   if (all.count == 0) return all;
-  all.filter = shapes.filters ? shapes.filters[all.lowest_item] : PairFilter{};
+  all.filter = shapes.filter(all.lowest_item);
   for (std::size_t lane = 0; shapes.filters && lane < node_width; ++lane)
     if (items[lane] != no_item) all.filter = either(all.filter, branch ? branch->filters[lane] : shapes.filters[items[lane]]);
   return all;

@@ -98,6 +98,7 @@ private:
   };
 
   Siblings assemble_part(std::span<const Item> items, const KdSplit*& next_split);
+  static void fill(Branch<D, T>& branch, const Siblings& siblings);
   Link new_leaf(std::span<const Item> items);
   void fit_all(Fit fit, const Shapes& shapes, const Workers& workers);
   void fit_leaf_lanes(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes);

@@ -37,6 +37,7 @@ public:
   Id add(const Shape& shape, const Filter& filter, std::uint64_t user) {
     state_.prepare_add();
     prepare_for(shape);
+    state_.prepare_filter(filter);
     index_.grow(state_.capacity);
     const Id id = edit().add(shape, filter, user);
     index_.note(id.index(), Change::filter);
@@ -49,6 +50,7 @@ public:
                 std::span<const std::uint64_t> users) {
     state_.reserve_to_add(ids.size());
     prepare_for(*shapes);
+    state_.prepare_filter(filter);
     index_.grow(state_.capacity);
     for (std::size_t i = 0; i < ids.size(); ++i)
       ids[i] = add(shapes[i], filter, users.empty() ? 0 : users[i]);
@@ -79,7 +81,8 @@ public:
     }
   }
 
-  void set_filter(Slot slot, const Filter& filter) noexcept {
+  void set_filter(Slot slot, const Filter& filter) {
+    state_.prepare_filter(filter);
     index_.note(slot, edit().set_filter(slot, filter));
   }
   void set_user(Slot slot, std::uint64_t user) noexcept { edit().set_user(slot, user); }

@@ -232,7 +232,7 @@ Box<D, T> World<D, T>::bounds(Id id) const {
 template <std::size_t D, class T>
 Filter World<D, T>::filter(Id id) const {
   const Slot slot = slot_of(id);
-  return core_->objects().now.filters[slot].given();
+  return core_->objects().now.filter(slot).given();
 }
 
 template <std::size_t D, class T>

@@ -16,7 +16,7 @@ std::uint64_t common_categories(const SlotSet& slots, const Snapshot<D, T>& now)
   std::array<std::uint64_t, category_sample> sample;
   std::size_t size = 0;
   slots.sample(std::min(slots.size(), sample.size()),
-               [&](Slot slot) { sample[size++] = now.filters[slot].category; });
+               [&](Slot slot) { sample[size++] = now.filter(slot).category; });
   std::uint64_t common = 0;
   for (const std::uint64_t category : std::span(sample).first(size))
     if (static_cast<std::size_t>(std::count(sample.data(), sample.data() + size, category)) *
@@ -73,7 +73,7 @@ void Index<D, T>::admit(std::size_t layer, std::size_t word, std::uint64_t bits,
   if (objects.now.counts.custom_filters > 0) {
     categories = 0;
     SlotSet::for_each_in_word(word, bits,
-                              [&](Slot slot) { categories |= objects.now.filters[slot].category; });
+                              [&](Slot slot) { categories |= objects.now.filter(slot).category; });
   }
   layers_[layer].admit(word, bits, categories);
 }
@@ -107,7 +107,7 @@ void Index<D, T>::admit_movers(const Objects<D, T>& objects) noexcept {
     std::uint64_t rare = 0;
     if (objects.now.counts.custom_filters > 0)
       SlotSet::for_each_in_word(word, bits, [&](Slot slot) {
-        rare |= std::uint64_t{(objects.now.filters[slot].category & ~common_categories_) != 0}
+        rare |= std::uint64_t{(objects.now.filter(slot).category & ~common_categories_) != 0}
                 << slot % word_bits;
       });
     admit(movers, word, bits & ~rare, objects);

@@ -106,6 +106,7 @@ private:
     in_.require(is_valid(shape), "a shape is not valid");
     const Filter filter{in_.number<std::uint64_t>(), in_.number<std::uint64_t>(),
                         in_.number<std::uint32_t>()};
+    state_.prepare_filter(filter);
     objects_.place(slot, shape, filter, in_.number<std::uint64_t>());
   }
 

@@ -57,7 +57,7 @@ void write_slots(const Objects<D, T>& objects, Writer& out) {
                                                        objects.changed.contains(slot) * has_changed));
     if (!present) continue;
     objects.with_shape(slot, [&](const auto& shape) { out.shape(shape); });
-    const PairFilter& filter = objects.now.filters[slot];
+    const PairFilter filter = objects.now.filter(slot);
     out.number<std::uint64_t>(filter.category);
     out.number<std::uint64_t>(filter.mask);
     out.number<std::uint32_t>(filter.group);

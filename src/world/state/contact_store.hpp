@@ -60,7 +60,7 @@ struct ContactStore {
       if (!objects.now.occupied.contains(slot)) return;
       if (has_new_category(slot, objects)) former_categories.push_back({slot, categories[slot]});
       tags[slot].id = objects.ids.id(slot);
-      categories[slot] = objects.now.filters[slot].category;
+      categories[slot] = objects.now.filter(slot).category;
     });
   }
 
@@ -78,7 +78,7 @@ private:
   template <std::size_t D, class T>
   [[nodiscard]] bool has_new_category(Slot slot, const Objects<D, T>& objects) const {
     return objects.now.occupied.contains(slot) && objects.before.occupied.contains(slot) &&
-           objects.now.filters[slot].category != categories[slot];
+           objects.now.filter(slot).category != categories[slot];
   }
 };
 

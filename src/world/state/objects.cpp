@@ -51,11 +51,12 @@ template <std::size_t D, class T>
 void validate_snapshot(const Snapshot<D, T>& snapshot, std::size_t extent) {
   snapshot.occupied.validate();
   ABUT_CHECK(snapshot.occupied.limit() <= extent && snapshot.boxes.size() == extent);
-  ABUT_CHECK(snapshot.kinds.size() == extent && snapshot.filters.size() == extent);
+  ABUT_CHECK(snapshot.kinds.size() == extent);
+  ABUT_CHECK(snapshot.filters.size() == extent || (snapshot.filters.empty() && snapshot.counts.custom_filters == 0));
   ABUT_CHECK(snapshot.spheres.size() == extent || (snapshot.spheres.empty() && snapshot.counts.spheres == 0));
   ObjectCounts counts;
   for (Slot slot = 0; slot < extent; ++slot) {
-    const PairFilter& filter = snapshot.filters[slot];
+    const PairFilter filter = snapshot.filters.empty() ? PairFilter{} : snapshot.filters[slot];
     counts.spheres += snapshot.kinds[slot] == ShapeKind::sphere;
     counts.custom_filters += filter != PairFilter{};
     counts.selective_filters += is_selective(filter);
@@ -76,7 +77,7 @@ Change Objects<D, T>::difference(Slot slot, const Objects& other) const {
   const bool occupied = now.occupied.contains(slot);
   if (occupied != other.now.occupied.contains(slot)) return Change::filter;
   if (!occupied) return Change::none;
-  if (now.filters[slot] != other.now.filters[slot] || now.kinds[slot] != other.now.kinds[slot])
+  if (now.filter(slot) != other.now.filter(slot) || now.kinds[slot] != other.now.kinds[slot])
     return Change::filter;
   if (now.boxes[slot] != other.now.boxes[slot]) return Change::shape;
   const bool same = now.is_sphere(slot) ? now.spheres[slot] == other.now.spheres[slot]
@@ -85,13 +86,13 @@ Change Objects<D, T>::difference(Slot slot, const Objects& other) const {
 }
 
 template <std::size_t D, class T>
-void Objects<D, T>::set_extent(std::size_t slots, bool with_spheres) noexcept {
+void Objects<D, T>::set_extent(std::size_t slots, OptionalLists lists) noexcept {
   ABUT_ASSERT(slots % word_bits == 0);
   for (Snapshot<D, T>* snapshot : {&now, &before}) {
     snapshot->boxes.resize(slots, no_box<D, T>);
     snapshot->kinds.resize(slots);
-    snapshot->filters.resize(slots);
-    if (with_spheres) snapshot->spheres.resize(slots, no_sphere<D, T>);
+    if (lists.filters) snapshot->filters.resize(slots);
+    if (lists.spheres) snapshot->spheres.resize(slots, no_sphere<D, T>);
   }
   if (has_margin()) bare_boxes.resize(slots);
   users.resize(slots);
@@ -137,12 +138,12 @@ Change Objects<D, T>::move(Slot slot, const Sphere<D, T>& sphere) noexcept {
 template <std::size_t D, class T>
 Change Objects<D, T>::finish_move(Slot slot, bool new_kind, std::uint32_t flat_axes) noexcept {
   const bool same_flatness =
-      (flat_axes == 0 && now.counts.flat_shapes == 0) || flat_axes == now.filters[slot].flat_axes;
+      (flat_axes == 0 && now.counts.flat_shapes == 0) || flat_axes == now.filter(slot).flat_axes;
   if (same_flatness && !new_kind) {
     if (!refiltered.contains(slot)) top_speed = unknown_speed;
     return note(slot, Change::shape);
   }
-  PairFilter filter = now.filters[slot];
+  PairFilter filter = now.filter(slot);
   filter.flat_axes = flat_axes;
   now.set_filter(slot, filter);
   return note(slot, Change::filter);
@@ -214,8 +215,8 @@ void Objects<D, T>::write_search_boxes(Slot first, std::span<const Box<D, T>> bo
 
 template <std::size_t D, class T>
 Change Objects<D, T>::set_filter(Slot slot, const Filter& filter) noexcept {
-  if (filter == now.filters[slot].given()) return Change::none;
-  now.set_filter(slot, {filter.category, filter.mask, filter.group, now.filters[slot].flat_axes});
+  if (filter == now.filter(slot).given()) return Change::none;
+  now.set_filter(slot, {filter.category, filter.mask, filter.group, now.filter(slot).flat_axes});
   note_retagged(slot);
   return note(slot, Change::filter);
 }
@@ -256,7 +257,7 @@ void Objects<D, T>::finish_step() noexcept {
     }
   }
   refiltered.for_each([&](Slot slot) {
-    before.filters[slot] = now.filters[slot];
+    if (!now.filters.empty()) before.filters[slot] = now.filters[slot];
     before.kinds[slot] = now.kinds[slot];
     if (!now.spheres.empty()) before.spheres[slot] = now.spheres[slot];
   });
@@ -286,7 +287,7 @@ void Objects<D, T>::validate() const {
     ABUT_CHECK(changed.contains(slot) || !refiltered.contains(slot));
     ABUT_CHECK(written.contains(slot) || !(changed.contains(slot) || is_retagged.contains(slot)));
     ABUT_CHECK(refiltered.contains(slot) ||
-               (now.filters[slot] == before.filters[slot] && now.kinds[slot] == before.kinds[slot] &&
+               (now.filter(slot) == before.filter(slot) && now.kinds[slot] == before.kinds[slot] &&
                 occupied == before.occupied.contains(slot)));
     ABUT_CHECK(refiltered.contains(slot) || speed_of(before.boxes[slot], now.boxes[slot]) <= top_speed);
     if (changed.contains(slot)) continue;

@@ -64,7 +64,7 @@ struct Objects {
   [[nodiscard]] Change difference(Slot slot, const Objects& other) const;
 
   /// Lengthens the lists with vacant slots, or shortens them. There must be room.
-  void set_extent(std::size_t slots, bool with_spheres) noexcept;
+  void set_extent(std::size_t slots, OptionalLists lists) noexcept;
 
   Id add(const auto& shape, const Filter& filter, std::uint64_t user) noexcept {
     const Id id = ids.issue();

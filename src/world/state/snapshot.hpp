@@ -35,6 +35,14 @@ struct ObjectCounts {
   friend bool operator==(const ObjectCounts&, const ObjectCounts&) = default;
 };
 
+/// The lists that a world has only once it has needed them.
+struct OptionalLists {
+  bool spheres = false, filters = false;
+
+  friend OptionalLists operator|(OptionalLists a, OptionalLists b) { return {a.spheres || b.spheres, a.filters || b.filters}; }
+  friend bool operator==(OptionalLists, OptionalLists) = default;
+};
+
 /// All that decides which objects pair, at one moment. The lists are indexed by slot.
 template <std::size_t D, class T>
 struct Snapshot {
@@ -42,12 +50,14 @@ struct Snapshot {
   List<Box<D, T>> boxes;  ///< Search boxes: each contains its object's shape and the margin.
   List<ShapeKind> kinds;
   List<Sphere<D, T>> spheres;  ///< Empty until there has been one. A box's entry means nothing.
-  List<PairFilter> filters;
+  List<PairFilter> filters;    ///< Empty until there has been one that is not the default.
   ObjectCounts counts;
 
   [[nodiscard]] bool is_sphere(Slot slot) const {
     return counts.spheres > 0 && kinds[slot] == ShapeKind::sphere;
   }
+
+  [[nodiscard]] PairFilter filter(Slot slot) const { return counts.custom_filters > 0 ? filters[slot] : PairFilter{}; }
 
   /// `filters`, or null if all may pair.
   [[nodiscard]] const PairFilter* selective_filters() const {
@@ -80,7 +90,8 @@ struct Snapshot {
   }
 
   void set_filter(Slot slot, const PairFilter& filter) noexcept {
-    const PairFilter& old = filters[slot];
+    const PairFilter old = this->filter(slot);
+    if (filter == old) return;
     counts.custom_filters = counts.custom_filters - (old != PairFilter{}) + (filter != PairFilter{});
     counts.selective_filters = counts.selective_filters - is_selective(old) + is_selective(filter);
     counts.without_category = counts.without_category - (old.category == 0) + (filter.category == 0);

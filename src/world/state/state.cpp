@@ -33,10 +33,8 @@ void require_room_for(std::size_t slots) {
 void for_each_basic_list(auto visit, auto&... states) {
   visit(states.objects.now.boxes...);
   visit(states.objects.now.kinds...);
-  visit(states.objects.now.filters...);
   visit(states.objects.before.boxes...);
   visit(states.objects.before.kinds...);
-  visit(states.objects.before.filters...);
   visit(states.objects.users...);
   visit(states.contacts.tags...);
   visit(states.contacts.categories...);
@@ -47,6 +45,8 @@ void for_each_slot_list(auto visit, auto&... states) {
   for_each_basic_list(visit, states...);
   visit(states.objects.now.spheres...);
   visit(states.objects.before.spheres...);
+  visit(states.objects.now.filters...);
+  visit(states.objects.before.filters...);
   visit(states.objects.bare_boxes...);
   visit(states.objects.ids.generations...);
   visit(states.objects.ids.next_free...);
@@ -73,7 +73,7 @@ void for_each_value(auto visit, auto&... states) {
   visit(states.last_step...);
   visit(states.before_is_known...);
   visit(states.removals...);
-  visit(states.has_sphere_lists...);
+  visit(states.lists...);
 }
 
 void for_each_set(auto visit, auto&... states) {
@@ -90,15 +90,19 @@ void for_each_set(auto visit, auto&... states) {
 template <std::size_t D, class T>
 void State<D, T>::reserve(std::size_t slots) {
   require_room_for(slots);
-  reserve_lists(std::max(capacity, whole_words(slots)), true, objects.has_margin());
+  reserve_lists(std::max(capacity, whole_words(slots)), {.spheres = true, .filters = true}, objects.has_margin());
 }
 
 template <std::size_t D, class T>
-void State<D, T>::reserve_lists(std::size_t slots, bool with_spheres, bool with_margin) {
+void State<D, T>::reserve_lists(std::size_t slots, OptionalLists with, bool with_margin) {
   const auto make_room = [&](auto& list) { list.reserve_exactly(slots + shape_padding); };
   for_each_basic_list(make_room, *this);
   make_room(objects.retagged);
-  if (with_spheres) {
+  if (with.filters) {
+    make_room(objects.now.filters);
+    make_room(objects.before.filters);
+  }
+  if (with.spheres) {
     make_room(objects.now.spheres);
     make_room(objects.before.spheres);
   }
@@ -113,7 +117,7 @@ template <std::size_t D, class T>
 void State<D, T>::grow_to(std::size_t slots) {
   require_room_for(slots);
   if (slots > capacity)
-    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), has_sphere_lists,
+    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), lists,
                   objects.has_margin());
 }
 
@@ -132,7 +136,7 @@ void State<D, T>::extend_to(std::size_t slots) {
   const std::size_t old_extent = objects.extent();
   grow_to(slots);
   if (slots <= old_extent) return;
-  objects.set_extent(whole_words(slots), has_sphere_lists);
+  objects.set_extent(whole_words(slots), lists);
   // These pages may have been used before and dropped, so their old stamps no longer describe them.
   stamps.stamp_range(old_extent, objects.extent(), stamps.draw());
 }
@@ -147,10 +151,10 @@ void State<D, T>::prepare_ids(std::size_t slots) {
 }
 
 template <std::size_t D, class T>
-void State<D, T>::add_sphere_lists() {
-  reserve_lists(capacity, true, objects.has_margin());
-  objects.set_extent(objects.extent(), true);
-  has_sphere_lists = true;
+void State<D, T>::add_lists(OptionalLists more) {
+  reserve_lists(capacity, lists | more, objects.has_margin());
+  lists = lists | more;
+  objects.set_extent(objects.extent(), lists);
 }
 
 template <std::size_t D, class T>
@@ -163,7 +167,7 @@ void State<D, T>::apply_step(Events& events, List<Pair>& scratch) {
   const std::size_t extent = std::max(slots_in_use(), whole_words(objects.ids.next_slot()));
   if (extent < objects.extent() &&
       objects.extent() - extent <= removals * thresholds::slots_dropped_per_removal) {
-    objects.set_extent(extent, has_sphere_lists);
+    objects.set_extent(extent, lists);
     removals = 0;
   }
   contacts.publish(events, objects, stamp, scratch);
@@ -178,7 +182,7 @@ void State<D, T>::prepare_assign(const State& other) {
   const std::size_t room = slots <= capacity ? capacity
                            : capacity == 0   ? slots
                                              : whole_words(grown_capacity(slots));
-  reserve_lists(room, has_sphere_lists || other.has_sphere_lists,
+  reserve_lists(room, lists | other.lists,
                 objects.has_margin() || other.objects.has_margin());
   objects.ids.reserve(other.stamps.slots());
   stamps.reserve(other.stamps.slots());
@@ -241,7 +245,7 @@ template <std::size_t D, class T>
 void State<D, T>::shrink_to_fit() {
   // A tag that is dropped is no longer what its stamp says.
   stamps.start_family();
-  objects.set_extent(slots_in_use(), has_sphere_lists);
+  objects.set_extent(slots_in_use(), lists);
   std::size_t tagged = objects.before.occupied.limit();
   for (const Pair pair : contacts.ended) tagged = std::max<std::size_t>(tagged, pair.b + 1);
   contacts.tags.set_size(whole_words(tagged));
@@ -275,13 +279,14 @@ void State<D, T>::validate() const {
   contacts.validate();
   ABUT_CHECK(objects.extent() <= capacity && objects.extent() <= stamps.slots());
   ABUT_CHECK(objects.ids.generations.size() <= stamps.slots());
-  ABUT_CHECK(objects.now.spheres.size() == (has_sphere_lists ? objects.extent() : 0));
+  ABUT_CHECK(objects.now.spheres.size() == (lists.spheres ? objects.extent() : 0));
+  ABUT_CHECK(objects.now.filters.size() == (lists.filters ? objects.extent() : 0));
 
   // Every pair overlapped at the last step, and was allowed to.
   const Snapshot<D, T>& before = objects.before;
   contacts.pairs.for_each([&](Pair pair) {
     ABUT_CHECK(before.occupied.contains(pair.a) && before.occupied.contains(pair.b));
-    ABUT_CHECK(!before_is_known || may_pair(before.filters[pair.a], before.filters[pair.b]));
+    ABUT_CHECK(!before_is_known || may_pair(before.filter(pair.a), before.filter(pair.b)));
     ABUT_CHECK(!before_is_known || before.overlap(pair, objects.rule));
   });
 }

@@ -26,11 +26,14 @@ struct State {
   /// alone.
   bool before_is_known = false;
   std::size_t removals = 0;  ///< At most this many, since the extent last fell.
-  bool has_sphere_lists = false;
+  OptionalLists lists;
   PageStamps stamps;
   std::size_t capacity = 0;  ///< There is room for an extent of this many slots.
 
-  explicit State(OverlapRule rule) { objects.rule = rule; }
+  explicit State(OverlapRule rule) {
+    objects.rule = rule;
+    lists.filters = !rule.touching;  // any move may then make a shape flat
+  }
   explicit State(const Options& options) : State(OverlapRule{options.touching, options.margin}) {}
 
   /// Even if it has been removed since.
@@ -51,9 +54,12 @@ struct State {
   void extend_to(std::size_t slots);
   /// Gives a new state that many slots that have been used, for loading.
   void prepare_ids(std::size_t slots);
-  /// Makes room for any object to be a sphere.
+  /// Makes room for any object to be a sphere, or to have that filter.
   void prepare_spheres() {
-    if (!has_sphere_lists) add_sphere_lists();
+    if (!lists.spheres) add_lists({.spheres = true});
+  }
+  void prepare_filter(const Filter& filter) {
+    if (!lists.filters && filter != Filter{}) add_lists({.filters = true});
   }
 
   /// Records a step, or throws and records nothing. `events` and `scratch` are left with junk.
@@ -75,9 +81,9 @@ struct State {
   void validate() const;
 
 private:
-  void reserve_lists(std::size_t slots, bool with_spheres, bool with_margin);
+  void reserve_lists(std::size_t slots, OptionalLists with, bool with_margin);
   void grow_to(std::size_t slots);
-  void add_sphere_lists();
+  void add_lists(OptionalLists more);
   [[nodiscard]] std::size_t slots_in_use() const;
   void for_each_differing_run(const State& other, auto visit) const;
 };

@@ -27,7 +27,7 @@ public:
     const Snapshot<D, T>&before = objects_.before, &now = objects_.now;
     const Box<D, T>&from = before.boxes[slot], &to = now.boxes[slot];
     const auto filter_at = [&](const Snapshot<D, T>& moment) {
-      return use_filters_ ? moment.filters[slot] : PairFilter{};
+      return use_filters_ ? moment.filter(slot) : PairFilter{};
     };
     if (meet(from, to)) {
       // If only its box changed, what it met at both moments has neither begun nor ended.
