@@ -40,7 +40,7 @@ struct FoundObjects {
 
 /// The library hands over its results some at a time, so that the caller's visitor can be inlined.
 auto for_found_objects(auto& visitor) {
-  return [&visitor](const FoundObjects found) {
+  return [&visitor](const FoundObjects& found) {
     const std::uint64_t revision = *found.revision;
     for (const std::uint32_t slot : found.slots) {
       const Id id{std::uint64_t{slot} << 32 | found.generations[slot]};
@@ -320,7 +320,7 @@ private:
   friend struct detail::WorldAccess;
 
   using Core = detail::WorldCore<D, T>;
-  using Visitor = detail::FunctionRef<bool(detail::FoundObjects)>;
+  using Visitor = detail::FunctionRef<bool(const detail::FoundObjects&)>;
   using OnHit = detail::FunctionRef<T(const Hit&)>;
 
   void add_all(const detail::ShapeSpan<D, T>& shapes, std::span<Id> ids, const Filter& filter,

@@ -106,8 +106,8 @@ class BestFirstWalk {
 public:
   using Exact = FunctionRef<T(Item, const Box<D, T>&)>;
 
-  HWY_INLINE BestFirstWalk(Scope<D, T>& scope, Exact exact, Rank<T> limit, const auto&... of_measure)
-      : scope_(scope), measure_{of_measure...}, exact_(exact), limit_(limit), bound_(Measure::bound_of(limit.value)) {}
+  HWY_INLINE BestFirstWalk(Scope<D, T>& scope, Exact exact, T max_value, const auto&... of_measure)
+      : scope_(scope), measure_{of_measure...}, exact_(exact), limit_{max_value, no_item}, bound_(Measure::bound_of(max_value)) {}
 
   HWY_INLINE NearestFirst<T> children(const Node<D, T>& node) {
     ++scope_.nodes_visited;
@@ -170,7 +170,7 @@ class EachQuery : public BestFirstWalk<D, T, Measure> {
 
 public:
   HWY_INLINE EachQuery(Scope<D, T>& scope, const BestFirst<D, T>& query, const auto&... of_measure)
-      : Base(scope, query.measure, query.limit, of_measure...), take_(query.take), wanted_(query.wanted) {}
+      : Base(scope, query.measure, query.max_value, of_measure...), take_(query.take), wanted_(query.wanted) {}
 
   HWY_INLINE void run() { Base::run(*this); }
 
@@ -229,7 +229,7 @@ class NearestFewQuery : public BestFirstWalk<D, T, SquaredDistance<D, T>> {
 public:
   NearestFewQuery(Scope<D, T>& scope, const std::array<T, D>& point, typename Base::Exact exact,
                   T max_distance, std::span<Rank<T>> out)
-      : Base(scope, exact, {max_distance, no_item}, point),
+      : Base(scope, exact, max_distance, point),
         best_(out),
         settle_at_(std::min(out.size(), max_noted)) {}
 

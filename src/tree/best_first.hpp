@@ -33,10 +33,10 @@ enum class Wanted {
 template <std::size_t D, class T>
 struct BestFirst {
   Wanted wanted;
-  Rank<T> limit;  ///< A negative value stops the walk.
+  T max_value;  ///< The first limit.
   /// The exact value of an item with that search box, or NaN for a miss.
   FunctionRef<T(Item, const Box<D, T>&)> measure;
-  /// Gets the item that was last measured, if it ranks within the limit, and returns the new limit.
+  /// Gets the item that was last measured, if it ranks within the limit, and returns the new limit. A negative value stops the walk.
   FunctionRef<Rank<T>(Rank<T>)> take;
 };
 

@@ -26,7 +26,7 @@ template <class T>
 inline constexpr T key_scale = T{1} / 32;
 /// How much a size counts against a centre.
 template <class T>
-inline constexpr T size_weight = 2;
+inline constexpr T size_weight = 4;
 
 /// A box as a point that can be cut: its centre on each axis, and then half its size on each. Cutting by size
 /// keeps giants from the small, and rods from those that lie across them.

@@ -30,39 +30,42 @@ ABUT_KERNELS_BEGIN
 template <std::size_t D, class T>
 class BoxRegion {
 public:
-  BoxRegion(const Box<D, T>& box, const Scope<D, T>& scope)
-      : box_(box),
-        closed_(made_finite(box)),
-        rule_{scope.touching},
-        covers_(scope.touching || !scope.shapes.spheres) {
-    // To be below a number is to be at or below the number before it.
-    constexpr T infinity = std::numeric_limits<T>::infinity();
-    for (std::size_t d = 0; d < D && !scope.touching; ++d) {
-      closed_.min[d] = std::nextafter(box.min[d], infinity);
-      closed_.max[d] = std::nextafter(box.max[d], -infinity);
+  HWY_INLINE BoxRegion(const Box<D, T>& box, const Scope<D, T>& scope)
+      : box_(box), rule_{scope.touching}, covers_(scope.touching || !scope.shapes.spheres) {
+    // The caller has most likely just written the box a number at a time, and to read it whole would stall.
+    const Tag<T> tag;
+    constexpr T infinity = std::numeric_limits<T>::infinity(), largest = std::numeric_limits<T>::max();
+    for (std::size_t d = 0; d < D; ++d) {
+      // To be below a number is to be at or below the number before it. No finite box meets the empty one.
+      min_[d] = hn::Max(hn::Set(tag, scope.touching ? box.min[d] : std::nextafter(box.min[d], infinity)), hn::Set(tag, -largest));
+      max_[d] = hn::Min(hn::Set(tag, scope.touching ? box.max[d] : std::nextafter(box.max[d], -infinity)), hn::Set(tag, largest));
     }
   }
 
-  [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const {
-    return lanes_meeting(node, closed_);
-  }
+  [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const { return between(node.max(0), node.min(0)); }
   [[nodiscard]] HWY_INLINE Lanes certain(const Node<D, T>& /*leaf*/) const { return all_lanes; }
   [[nodiscard]] HWY_INLINE Lanes covered(const Node<D, T>& node) const {
-    if (!covers_) return 0;
-    const Tag<T> tag;
-    return lanes_where<T>([&](std::size_t first) HWY_ATTR {
-      auto inside = hn::FirstN(tag, node_width);
-      for (std::size_t d = 0; d < D; ++d) {
-        inside = hn::And(inside, hn::Ge(hn::Load(tag, node.min(d) + first), hn::Set(tag, closed_.min[d])));
-        inside = hn::And(inside, hn::Le(hn::Load(tag, node.max(d) + first), hn::Set(tag, closed_.max[d])));
-      }
-      return inside;
-    });
+    return covers_ ? between(node.min(0), node.max(0)) : 0;
   }
   [[nodiscard]] bool overlaps(const auto& shape) const { return rule_(box_, shape); }
 
 private:
-  Box<D, T> box_, closed_;  // what overlaps the first, by the rule, meets the second
+  /// The lanes in which, on every axis, the first faces are not below the region and the second not above it.
+  [[nodiscard]] HWY_INLINE Lanes between(const T* not_below, const T* not_above) const {
+    const Tag<T> tag;
+    return lanes_where<T>([&](std::size_t first) HWY_ATTR {
+      const auto on_axis = [&](std::size_t d) HWY_ATTR {
+        return hn::And(hn::Ge(hn::Load(tag, not_below + d * node_width + first), min_[d]),
+                       hn::Le(hn::Load(tag, not_above + d * node_width + first), max_[d]));
+      };
+      auto all = on_axis(0);
+      for (std::size_t d = 1; d < D; ++d) all = hn::And(all, on_axis(d));
+      return all;
+    });
+  }
+
+  hn::Vec<Tag<T>> min_[D], max_[D];  // what overlaps the box, by the rule, meets these
+  Box<D, T> box_;
   OverlapRule rule_;
   bool covers_;  // without touching, a sphere of no radius overlaps no box, however deep inside it is
 };
@@ -241,7 +244,7 @@ private:
 template <std::size_t D, class T, class Region>
 class OverlapQuery {
 public:
-  OverlapQuery(Scope<D, T>& scope, const auto& region, ItemSink sink)
+  HWY_INLINE OverlapQuery(Scope<D, T>& scope, const auto& region, ItemSink sink)
       : scope_(scope), region_(region, scope), found_(scope, sink) {}
 
   HWY_INLINE void run() {

@@ -52,7 +52,7 @@ void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>
     return cast_at(item, search_box, scope, mover, delta, hit);
   };
   const auto take = [&](Rank<T> /*rank*/) -> Rank<T> { return on_hit(hit); };
-  walk_along<D, T>(scope, enclosure(mover), delta, {wanted, {1, no_item}, measure, take});
+  walk_along<D, T>(scope, enclosure(mover), delta, {wanted, 1, measure, take});
 }
 
 template <std::size_t D, class T, class Mover>
@@ -77,7 +77,7 @@ bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>&
     any = true;
     return Rank<T>{-1, no_item};
   };
-  walk_along<D, T>(scope, mover, delta, {if_boxes_tell<Box<D, T>>(Wanted::any, scope), {1, no_item}, measure, take});
+  walk_along<D, T>(scope, mover, delta, {if_boxes_tell<Box<D, T>>(Wanted::any, scope), 1, measure, take});
   return any;
 }
 
@@ -114,7 +114,7 @@ void spread_from(Scope<D, T>& scope, std::array<T, D> point, T max_distance, Wan
     return scope.shapes.with_shape(item, search_box,
                                    [&](const auto& shape) { return radius_to_reach(point, shape); });
   };
-  walk_outward<D, T>(scope, point, {wanted, {max_distance, no_item}, measure, take});
+  walk_outward<D, T>(scope, point, {wanted, max_distance, measure, take});
 }
 
 /// `on_neighbor(rank)` returns the greatest distance that is still of interest.

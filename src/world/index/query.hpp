@@ -25,7 +25,7 @@ namespace abut::detail {
 
 /// What a filter lets a query see, with no sources yet. A null `core` is an empty world.
 template <std::size_t D, class T>
-Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter& filter) {
+HWY_INLINE Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter& filter) {
   if (!core) return {};
   const Objects<D, T>& objects = core->objects();
   const ObjectCounts& counts = objects.now.counts;
@@ -42,7 +42,7 @@ Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter& filter) {
 
 /// The same, with the world's index for its sources.
 template <std::size_t D, class T>
-Scope<D, T> open_scope(WorldCore<D, T>* core, const QueryFilter& filter) {
+HWY_INLINE Scope<D, T> open_scope(WorldCore<D, T>* core, const QueryFilter& filter) {
   Scope<D, T> scope = scope_for<D, T>(core, filter);
   if (core) core->index().open(scope, core->objects());
   return scope;
@@ -55,7 +55,7 @@ public:
   using Vec = std::array<T, D>;
   using Hit = typename World<D, T>::Hit;
   using Neighbor = typename World<D, T>::Neighbor;
-  using Visitor = FunctionRef<bool(FoundObjects)>;
+  using Visitor = FunctionRef<bool(const FoundObjects&)>;
 
   Query(const std::shared_ptr<WorldCore<D, T>>& core, const QueryFilter& filter)
       : worlds_core_(core), core_(core.get()), scope_(open_scope(core_, filter)) {}
