@@ -105,6 +105,20 @@ HWY_INLINE std::size_t append_chosen(Ints values, hn::Mask<IntTag> chosen, std::
   return choice.count();
 }
 
+/// Puts each of a few numbers, which all differ, after as many as are lower. That is quadratic, but has no
+/// branch to mispredict. It reads to the end of the last vector.
+HWY_INLINE void sort_by_rank(const std::int32_t* numbers, std::size_t count, std::int32_t* sorted) {
+  for (std::size_t first = 0; first < count; first += int_lanes) {
+    const Ints own = load(numbers + first);
+    Ints lower = splat(0);
+    for (std::size_t i = 0; i < count; ++i)
+      lower = hn::Sub(lower, hn::VecFromMask(IntTag(), hn::Lt(splat(numbers[i]), own)));
+    std::array<std::int32_t, int_lanes> ranks;
+    store(lower, ranks.data());
+    for (std::size_t i = 0; i < int_lanes && first + i < count; ++i) sorted[ranks[i]] = numbers[first + i];
+  }
+}
+
 // A quad is a group of four lanes, which holds the numbers of one shape.
 
 /// The quads in a vector, which may be none. Highway's one-lane fallback lacks Combine, InterleaveUpper and

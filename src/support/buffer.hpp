@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <new>
 #include <type_traits>
@@ -58,7 +59,8 @@ public:
   Buffer() = default;
   /// With room for exactly that many.
   explicit Buffer(std::size_t capacity)
-      : items_(static_cast<T*>(::operator new(bytes_for(capacity), cache_line))),
+      : memory_(static_cast<std::byte*>(::operator new(bytes_for(capacity)))),
+        items_(reinterpret_cast<T*>(memory_ + (0 - reinterpret_cast<std::uintptr_t>(memory_)) % cache_line)),
         capacity_(capacity),
         usable_(capacity) {}
   Buffer(Buffer&& other) noexcept { swap(other); }
@@ -68,7 +70,7 @@ public:
   }
   ~Buffer() {
     set_usable(capacity_);  // the program's allocator may hand this memory out again
-    if (items_) ::operator delete(static_cast<void*>(items_), cache_line);
+    if (memory_) ::operator delete(static_cast<void*>(memory_));
   }
 
   /// Makes room for `count` items, or `keep` if that is more. The first `keep` are unchanged.
@@ -81,7 +83,7 @@ public:
 
   /// The most that `reserve` can give without allocating.
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
-  [[nodiscard]] std::size_t bytes() const { return capacity_ * sizeof(T); }
+  [[nodiscard]] std::size_t bytes() const { return memory_ ? bytes_for(capacity_) : 0; }
   [[nodiscard]] T* data() { return items_; }
   [[nodiscard]] const T* data() const { return items_; }
   T& operator[](std::size_t i) {
@@ -94,15 +96,17 @@ public:
   }
 
 private:
-  static constexpr std::align_val_t cache_line{64};
+  /// It aligns its items itself, since an aligned `new` takes several times as long as a plain one.
+  static constexpr std::size_t cache_line = 64;
 
   /// With 32-bit addresses the product could wrap around. A size that no heap has makes `new` fail instead.
   static std::size_t bytes_for(std::size_t count) {
     constexpr std::size_t impossible = std::numeric_limits<std::size_t>::max() - 0xFFFF;
-    return std::min(count, impossible / sizeof(T)) * sizeof(T);
+    return std::min(count, impossible / sizeof(T)) * sizeof(T) + cache_line;
   }
 
   void swap(Buffer& other) noexcept {
+    std::swap(memory_, other.memory_);
     std::swap(items_, other.items_);
     std::swap(capacity_, other.capacity_);
     std::swap(usable_, other.usable_);
@@ -122,6 +126,7 @@ private:
     }
   }
 
+  std::byte* memory_ = nullptr;
   T* items_ = nullptr;
   std::size_t capacity_ = 0;
   std::size_t usable_ = 0;  // meaningful only if buffers_are_checked

@@ -22,9 +22,10 @@ namespace abut::detail {
 class KeepDenormals {
 public:
   KeepDenormals() noexcept : KeepDenormals(true) {}
-  /// On some processors, to read the mode takes as long as a small call does. A call that knows that it will meet
-  /// no denormal can spare that.
-  explicit KeepDenormals(bool is_needed) noexcept : callers_bits_(is_needed ? read_control() & flush_bits : 0) {
+  /// On some processors, to read the mode takes as long as a small call does. A call that knows that it will
+  /// meet no denormal can spare that.
+  explicit KeepDenormals(bool is_needed) noexcept
+      : callers_bits_(is_needed ? read_control() & flush_bits : 0) {
     if (HWY_UNLIKELY(callers_bits_ != 0)) set_flush_bits(0);
   }
   KeepDenormals(const KeepDenormals&) = delete;
@@ -83,7 +84,8 @@ bool has_tiny_part(const Numbers& numbers) {
   constexpr auto least_safe = std::bit_cast<Bits>(T{0x1p-40});
   bool any = false;
   // With the sign shifted out, and 0 wrapped around to the top.
-  for (const Bits bits : std::bit_cast<std::array<Bits, sizeof numbers / sizeof(T)>>(numbers)) any |= 2 * bits - 1 < 2 * least_safe;
+  for (const Bits bits : std::bit_cast<std::array<Bits, sizeof numbers / sizeof(T)>>(numbers))
+    any |= 2 * bits - 1 < 2 * least_safe;
   return any;
 }
 

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "geometry/casts.hpp"
 #include "search/broad_phase.hpp"
-#include "search/sort_pairs.hpp"
+#include "support/bit_lists.hpp"
 #include "support/instantiate.hpp"
 #include "support/keep_denormals.hpp"
 #include "support/list.hpp"
 #include "tree/kd_order.hpp"
 #include "tree/overlap.hpp"
+#include "tree/sort_items.hpp"
 
 namespace abut::detail {
 namespace {
@@ -19,19 +21,44 @@ namespace {
 constexpr std::size_t questions_per_task = 512;
 /// Questions that are near each other enter the same nodes, which are then in cache. Putting them in that
 /// order pays from this many questions, to a tree of this many items.
-constexpr std::size_t min_questions_to_order = 1024, min_items_to_order = 8192;
+constexpr std::size_t min_questions_to_order = 1024, min_items_to_order = 250'000;
 /// A pair search has to read every item, which costs as much as this share of a walk.
-constexpr std::size_t items_per_walk = 16;
+constexpr std::size_t items_per_walk = 10;
 /// It also has a cost that is the same at any size.
-constexpr std::size_t min_questions_for_pair_search = 256;
+constexpr std::size_t min_questions_for_pair_search = 2048;
 
 std::size_t tasks_for(std::size_t questions) {
   return (questions + questions_per_task - 1) / questions_per_task;
 }
 
-std::vector<Pair> in_ascending_order(std::vector<Pair> pairs) {
-  PairSorter().sort(pairs);
-  return pairs;
+bool has_first_bits(std::span<const std::uint64_t> words, std::size_t count) {
+  const std::size_t full = count / word_bits;
+  return words.size() >= words_for(count) &&
+         std::all_of(words.data(), words.data() + full, [](std::uint64_t word) { return ~word == 0; }) &&
+         (count % word_bits == 0 || words[full] == low_bits(count % word_bits));
+}
+
+/// Appends the pairs of one question in ascending order. Its items are followed by `sort_padding`.
+void append_row(std::size_t question, std::span<Item> items, List<Item>& scratch, std::vector<Pair>& pairs) {
+  const std::span<const Item> sorted = sort_items(items, scratch.overwrite(items.size()));
+  pairs.resize(pairs.size() + items.size());
+  std::ranges::transform(sorted, pairs.end() - static_cast<std::ptrdiff_t>(items.size()),
+                         [&](Item item) { return Pair{static_cast<std::uint32_t>(question), item}; });
+}
+
+/// A counting sort on the questions, and then a small sort for each.
+void sort_by_question(std::vector<Pair>& pairs, std::size_t questions) {
+  std::vector<std::size_t> ends(questions + 1);
+  for (const Pair pair : pairs) ++ends[pair.a + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  List<Item> items, scratch;
+  items.reserve_exactly(pairs.size() + sort_padding);
+  items.set_size(pairs.size());
+  for (const Pair pair : pairs) items[ends[pair.a]++] = pair.b;
+
+  pairs.clear();
+  for (std::size_t question = 0, begin = 0; question < questions; begin = ends[question++])
+    append_row(question, {items.data() + begin, ends[question] - begin}, scratch, pairs);
 }
 
 }  // namespace
@@ -80,68 +107,88 @@ template <std::size_t D, class T>
 std::vector<Pair> QueryBatch<D, T>::search_pairs(const ShapeSpan<D, T>& shapes,
                                                  const Scope<D, T>& scope) const {
   List<Item> items;
-  List<Box<D, T>> item_boxes, enclosures;
-  items.reserve_exactly(items_);
-  item_boxes.reserve_exactly(items_);
-  scope.for_each_tree([&](const TreeView<D, T>& tree) {
-    for (const Node<D, T>& leaf : tree.leaves)
-      for (std::size_t lane = 0, count = leaf.item_count(); lane < count; ++lane) {
-        if (!scope.sees(leaf.child[lane])) continue;
-        items.push_back(leaf.child[lane]);
-        item_boxes.push_back(leaf.box(lane));
-      }
-    return true;
-  });
-  if (items.empty()) return {};
+  List<Box<D, T>> gathered, enclosures;
+  // A list with no gaps, all of which is seen, can be searched where it is.
+  const std::span<const std::uint64_t> listed =
+      scope.sources[0] ? scope.sources[0]->listed : std::span<const std::uint64_t>();
+  const bool in_place = !scope.is_filtered && scope.ignored == no_item && has_first_bits(listed, items_);
+  if (!in_place) {
+    items.reserve_exactly(items_);
+    gathered.reserve_exactly(items_);
+    scope.for_each_tree([&](const TreeView<D, T>& tree) {
+      for (const Node<D, T>& leaf : tree.leaves)
+        for (std::size_t lane = 0, count = leaf.item_count(); lane < count; ++lane) {
+          if (!scope.sees(leaf.child[lane])) continue;
+          items.push_back(leaf.child[lane]);
+          gathered.push_back(leaf.box(lane));
+        }
+      return true;
+    });
+  }
+  const std::span<const Box<D, T>> item_boxes = in_place ? std::span(scope.shapes.boxes, items_) : gathered;
+  const auto item_at = [&](std::uint32_t position) { return in_place ? position : items[position]; };
+  if (item_boxes.empty()) return {};
   for (std::size_t i = 0; shapes.spheres && i < count_; ++i)
     enclosures.push_back(enclosure(shapes.spheres[i]));
 
   const OverlapRule rule{scope.touching};
   const bool meeting_is_enough = shapes.boxes && rule.touching && scope.shapes.are_their_boxes();
   const auto overlap = [&](Pair pair) {
-    return scope.shapes.with_shape(items[pair.b], item_boxes[pair.b], [&](const auto& shape) {
+    return scope.shapes.with_shape(item_at(pair.b), item_boxes[pair.b], [&](const auto& shape) {
       return shapes.boxes ? rule(shapes.boxes[pair.a], shape) : rule(shapes.spheres[pair.a], shape);
     });
   };
   const auto refine = [&](std::span<Pair> pairs) {
+    if (meeting_is_enough && in_place) return pairs.size();
     std::size_t kept = 0;
     for (const Pair pair : pairs) {
       const bool is_kept = meeting_is_enough || overlap(pair);
-      pairs[kept] = {pair.a, items[pair.b]};
+      pairs[kept] = {pair.a, item_at(pair.b)};
       kept += is_kept;
     }
     return kept;
   };
   PairOutput output;
-  output.start(PairOutput::Mode::keep, refine);
+  std::vector<Pair> found;
+  const auto collect = [&](std::span<const Pair> pairs) {
+    found.insert(found.end(), pairs.begin(), pairs.end());
+    return true;
+  };
+  output.start(PairOutput::Mode::stream, refine, collect);
   make_automatic<D, T>()->search({.first = {shapes.boxes ? shapes.boxes : enclosures.data(), count_},
                                   .second = item_boxes,
                                   .two_sets = true,
                                   .workers = workers_},
                                  output);
   output.flush();
-  return in_ascending_order({output.kept().begin(), output.kept().end()});
+  sort_by_question(found, count_);
+  return found;
 }
 
 template <std::size_t D, class T>
 std::vector<Pair> QueryBatch<D, T>::walk_for_each(const ShapeSpan<D, T>& shapes,
                                                   FunctionRef<Scope<D, T>(std::size_t)> scope_of) const {
-  std::vector<std::vector<Pair>> parts(std::max<std::size_t>(tasks_for(count_), 1));
-  workers_.run(tasks_for(count_), [&](std::size_t task) {
-    for (std::size_t i = task * questions_per_task; i < std::min(count_, (task + 1) * questions_per_task);
-         ++i) {
-      const auto collect = [&](std::span<const Item> items) {
-        for (const Item item : items) parts[task].push_back({static_cast<std::uint32_t>(i), item});
-        return true;
-      };
+  const std::size_t tasks = workers_.count() == 1 ? 1 : tasks_for(count_);
+  const std::size_t share = (count_ + tasks - 1) / tasks;
+  std::vector<std::vector<Pair>> parts(tasks);
+  workers_.run(tasks, [&](std::size_t task) {
+    List<Item> found, scratch;
+    const auto collect = [&](std::span<const Item> items) {
+      found.append(items);
+      return true;
+    };
+    for (std::size_t i = task * share; i < std::min(count_, (task + 1) * share); ++i) {
+      found.clear();
       Scope<D, T> scope = scope_of(i);
       shapes.boxes ? find_overlaps(scope, shapes.boxes[i], collect)
                    : find_overlaps(scope, shapes.spheres[i], collect);
+      found.reserve(found.size() + sort_padding);
+      append_row(i, found, scratch, parts[task]);
     }
   });
   for (const std::vector<Pair>& part : std::span(parts).subspan(1))
     parts[0].insert(parts[0].end(), part.begin(), part.end());
-  return in_ascending_order(std::move(parts[0]));
+  return std::move(parts[0]);
 }
 
 ABUT_INSTANTIATE_CLASS(QueryBatch);

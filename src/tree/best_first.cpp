@@ -60,12 +60,15 @@ public:
     for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(tag)) {
       auto enter = hn::Zero(tag), exit = hn::Set(tag, bound);
       for (const Axis& axis : axes_) {
-        const auto to_near = hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
-        const auto to_far = hn::Sub(hn::Load(tag, &node.faces[axis.far_face + first]), hn::Set(tag, axis.back));
+        const auto to_near =
+            hn::Sub(hn::Load(tag, &node.faces[axis.near_face + first]), hn::Set(tag, axis.front));
+        const auto to_far =
+            hn::Sub(hn::Load(tag, &node.faces[axis.far_face + first]), hn::Set(tag, axis.back));
         enter = hn::Max(enter, hn::Mul(to_near, hn::Set(tag, axis.early)));
         exit = hn::Min(exit, hn::Mul(to_far, hn::Set(tag, axis.late)));
       }
-      const auto latest_entry = hn::Add(hn::Mul(enter, hn::Set(tag, unbent<T>)), hn::Set(tag, std::numeric_limits<T>::min()));
+      const auto latest_entry =
+          hn::Add(hn::Mul(enter, hn::Set(tag, unbent<T>)), hn::Set(tag, std::numeric_limits<T>::min()));
       measured.values.vectors[first / hn::MaxLanes(tag)] = enter;
       measured.within |= mask_bits(tag, hn::Le(enter, exit)) << first;
       measured.certain |= mask_bits(tag, hn::Lt(latest_entry, exit)) << first;
@@ -107,7 +110,11 @@ public:
   using Exact = FunctionRef<T(Item, const Box<D, T>&)>;
 
   HWY_INLINE BestFirstWalk(Scope<D, T>& scope, Exact exact, T max_value, const auto&... of_measure)
-      : scope_(scope), measure_{of_measure...}, exact_(exact), limit_{max_value, no_item}, bound_(Measure::bound_of(max_value)) {}
+      : scope_(scope),
+        measure_{of_measure...},
+        exact_(exact),
+        limit_{max_value, no_item},
+        bound_(Measure::bound_of(max_value)) {}
 
   HWY_INLINE NearestFirst<T> children(const Node<D, T>& node) {
     ++scope_.nodes_visited;
@@ -134,14 +141,18 @@ protected:
   }
 
   /// For items that are sure to be within a rough value.
-  HWY_INLINE void lower_bound_to(T value) { bound_ = std::min(bound_, value * unbent<T> + 2 * std::numeric_limits<T>::min()); }
+  HWY_INLINE void lower_bound_to(T value) {
+    bound_ = std::min(bound_, value * unbent<T> + 2 * std::numeric_limits<T>::min());
+  }
 
   /// The items of a leaf that the scope sees.
   HWY_INLINE Measured<T> measure_items(const Node<D, T>& leaf) {
     ++scope_.nodes_visited;
     Measured<T> measured = measure_(leaf, bound_);
     if (scope_.is_filtered || scope_.ignored != no_item) {
-      for_each_bit(measured.within, [&](std::size_t lane) { measured.within ^= Lanes{!scope_.sees(leaf.child[lane])} << lane; });
+      for_each_bit(measured.within, [&](std::size_t lane) {
+        measured.within ^= Lanes{!scope_.sees(leaf.child[lane])} << lane;
+      });
       measured.certain &= measured.within;
     }
     return measured;
@@ -161,8 +172,8 @@ private:
   }
 };
 
-/// Hands its caller one item at a time. An exact value is slow, and the walk would wait for it. So where only the
-/// best is wanted, it goes on with a rough bound, and comes back to the best leaf at the end.
+/// Hands its caller one item at a time. An exact value is slow, and the walk would wait for it. So where only
+/// the best is wanted, it goes on with a rough bound, and comes back to the best leaf at the end.
 template <std::size_t D, class T, class Measure>
 class EachQuery : public BestFirstWalk<D, T, Measure> {
   using Base = BestFirstWalk<D, T, Measure>;
@@ -170,7 +181,9 @@ class EachQuery : public BestFirstWalk<D, T, Measure> {
 
 public:
   HWY_INLINE EachQuery(Scope<D, T>& scope, const BestFirst<D, T>& query, const auto&... of_measure)
-      : Base(scope, query.measure, query.max_value, of_measure...), take_(query.take), wanted_(query.wanted) {}
+      : Base(scope, query.measure, query.max_value, of_measure...),
+        take_(query.take),
+        wanted_(query.wanted) {}
 
   HWY_INLINE void run() { Base::run(*this); }
 
@@ -207,7 +220,8 @@ private:
       const std::size_t lane = lowest_bit(lanes);
       const Item item = leaf.child[lane];
       if (!(Rank<T>{0, item} <= limit_)) continue;
-      if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_) this->set_limit(take_(rank));
+      if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_)
+        this->set_limit(take_(rank));
     }
   }
 
@@ -229,9 +243,7 @@ class NearestFewQuery : public BestFirstWalk<D, T, SquaredDistance<D, T>> {
 public:
   NearestFewQuery(Scope<D, T>& scope, const std::array<T, D>& point, typename Base::Exact exact,
                   T max_distance, std::span<Rank<T>> out)
-      : Base(scope, exact, max_distance, point),
-        best_(out),
-        settle_at_(std::min(out.size(), max_noted)) {}
+      : Base(scope, exact, max_distance, point), best_(out), settle_at_(std::min(out.size(), max_noted)) {}
 
   HWY_INLINE std::size_t run() {
     Base::run(*this);
@@ -249,7 +261,8 @@ public:
     Lanes lanes = measured.within;
     if (hwy::PopCount(lanes) >= best_.size() && scope_.shapes.are_their_boxes()) {
       if (scope_.is_filtered || scope_.ignored != no_item)
-        for_each_bit(all_lanes & ~lanes, [&](std::size_t lane) { squares[lane] = std::numeric_limits<T>::infinity(); });
+        for_each_bit(all_lanes & ~lanes,
+                     [&](std::size_t lane) { squares[lane] = std::numeric_limits<T>::infinity(); });
       this->lower_bound_to(last_of_least(squares));
       settle_at_ = max_noted;
       lanes &= measured.values.at_most(bound_);
@@ -285,17 +298,9 @@ private:
   }
 
   HWY_NOINLINE void settle() {
-    // Each note goes after as many as are lower. No two are equal.
     const std::size_t count = std::exchange(noted_, 0);
-    std::array<std::int32_t, max_noted + 2 * node_width> ranks, sorted;
-    for (std::size_t first = 0; first < count; first += int_lanes) {
-      const Ints own = load(&notes_[first]);
-      Ints lower = splat(0);
-      for (std::size_t i = 0; i < count; ++i)
-        lower = hn::Sub(lower, hn::VecFromMask(IntTag(), hn::Lt(splat(notes_[i]), own)));
-      store(lower, &ranks[first]);
-    }
-    for (std::size_t i = 0; i < count; ++i) sorted[ranks[i]] = notes_[i];
+    std::array<std::int32_t, max_noted + node_width> sorted;
+    sort_by_rank(notes_.data(), count, sorted.data());
 
     const bool are_boxes = scope_.shapes.are_their_boxes();
     for (const std::int32_t note : std::span(sorted).first(count)) {

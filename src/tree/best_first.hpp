@@ -36,7 +36,8 @@ struct BestFirst {
   T max_value;  ///< The first limit.
   /// The exact value of an item with that search box, or NaN for a miss.
   FunctionRef<T(Item, const Box<D, T>&)> measure;
-  /// Gets the item that was last measured, if it ranks within the limit, and returns the new limit. A negative value stops the walk.
+  /// Gets the item that was last measured, if it ranks within the limit, and returns the new limit. A
+  /// negative value stops the walk.
   FunctionRef<Rank<T>(Rank<T>)> take;
 };
 

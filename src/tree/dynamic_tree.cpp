@@ -22,8 +22,8 @@ constexpr std::size_t items_per_edit = 4;
 /// Its cuts are then out of date if its children's gains and losses add up to this share of its items and a
 /// leaf more, or if its children's girth has grown by this factor.
 constexpr double max_drift = 2.0 / 3, max_girth_growth = 1.35;
-/// A refit builds about one item in this many again, at most. If that does not keep up, the whole tree is built
-/// once its queries enter this many times as many leaves as they did.
+/// A refit builds about one item in this many again, at most. If that does not keep up, the whole tree is
+/// built once its queries enter this many times as many leaves as they did.
 constexpr std::size_t refits_per_renewal = 16;
 constexpr double max_looseness = 3;
 /// So many arrivals hide each other's cache misses.
@@ -68,9 +68,9 @@ void DynamicTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, 
   Base::build(count, list, shapes, workers);
   items_built_ += count;
   arrivals_.clear();
-  leaf_states_.reserve_exactly(leaves_.bytes() / sizeof(Node<D, T>));
+  leaf_states_.reserve_exactly(leaves_.capacity());
   leaf_states_.overwrite(leaves_.size());
-  branch_states_.reserve_exactly(branches_.bytes() / sizeof(Branch<D, T>));
+  branch_states_.reserve_exactly(branches_.capacity());
   branch_states_.overwrite(branches_.size())[top] = {{none, 0}};
   adopt({top, 0});
   reserve_for_edits();
@@ -127,7 +127,8 @@ void DynamicTree<D, T>::prefetch(Item item) const {
 
 /// They go down together, a level at a time, so that each one's next node has been fetched by its next turn.
 template <std::size_t D, class T>
-void DynamicTree<D, T>::place_arrivals(std::size_t first, std::size_t count, const Box<D, T>* boxes) noexcept {
+void DynamicTree<D, T>::place_arrivals(std::size_t first, std::size_t count,
+                                       const Box<D, T>* boxes) noexcept {
   std::array<std::array<T, 2 * D>, arrivals_at_a_time> keys;
   std::array<Link, arrivals_at_a_time> links;
   for (std::size_t i = 0; i < count; ++i) {
@@ -243,9 +244,11 @@ bool DynamicTree<D, T>::refit(const Shapes& shapes, const Workers& workers) {
   return true;
 }
 
-/// The nodes of one level grow loose at one pace, and to build them all in one frame would make it a slow one.
+/// The nodes of one level grow loose at one pace, and to build them all in one frame would make it a slow
+/// one.
 template <std::size_t D, class T>
-void DynamicTree<D, T>::renew_below(std::uint32_t index, std::uint64_t max_items_built, const Shapes& shapes) {
+void DynamicTree<D, T>::renew_below(std::uint32_t index, std::uint64_t max_items_built,
+                                    const Shapes& shapes) {
   for (std::uint32_t lane = 0; lane < branches_[index].size && items_built_ < max_items_built; ++lane) {
     const Link link = branches_[index].link(lane);
     if (link.is_leaf()) continue;

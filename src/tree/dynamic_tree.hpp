@@ -41,8 +41,8 @@ public:
   void prefetch(Item item) const;
   void settle(const Shapes& shapes);
 
-  /// For a settled tree in which many items have moved. It refits it, and builds the loosest subtrees again, a few
-  /// at each call. False if it is so loose that all of it must be built again.
+  /// For a settled tree in which many items have moved. It refits it, and builds the loosest subtrees again,
+  /// a few at each call. False if it is so loose that all of it must be built again.
   [[nodiscard]] bool refit(const Shapes& shapes, const Workers& workers);
 
   /// Gives back the memory that only a build of the whole tree needs.

@@ -37,12 +37,16 @@ public:
     constexpr T infinity = std::numeric_limits<T>::infinity(), largest = std::numeric_limits<T>::max();
     for (std::size_t d = 0; d < D; ++d) {
       // To be below a number is to be at or below the number before it. No finite box meets the empty one.
-      min_[d] = hn::Max(hn::Set(tag, scope.touching ? box.min[d] : std::nextafter(box.min[d], infinity)), hn::Set(tag, -largest));
-      max_[d] = hn::Min(hn::Set(tag, scope.touching ? box.max[d] : std::nextafter(box.max[d], -infinity)), hn::Set(tag, largest));
+      min_[d] = hn::Max(hn::Set(tag, scope.touching ? box.min[d] : std::nextafter(box.min[d], infinity)),
+                        hn::Set(tag, -largest));
+      max_[d] = hn::Min(hn::Set(tag, scope.touching ? box.max[d] : std::nextafter(box.max[d], -infinity)),
+                        hn::Set(tag, largest));
     }
   }
 
-  [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const { return between(node.max(0), node.min(0)); }
+  [[nodiscard]] HWY_INLINE Lanes reached(const Node<D, T>& node) const {
+    return between(node.max(0), node.min(0));
+  }
   [[nodiscard]] HWY_INLINE Lanes certain(const Node<D, T>& /*leaf*/) const { return all_lanes; }
   [[nodiscard]] HWY_INLINE Lanes covered(const Node<D, T>& node) const {
     return covers_ ? between(node.min(0), node.max(0)) : 0;

@@ -3,8 +3,9 @@
 //   for each probe, and each leaf whose bounds meet it:
 //     for each item of the leaf: if meet(item, before) or meet(item, now), output (probe, item)
 //
-// A lone probe, on the usual walk, would spend most of its time waiting for memory and mispredicting branches.
-// Here they all go down a level at a time, so each node is known, and fetched, well before it is needed.
+// A lone probe, on the usual walk, would spend most of its time waiting for memory and mispredicting
+// branches. Here they all go down a level at a time, so each node is known, and fetched, well before it is
+// needed.
 #include "tree/probes.hpp"
 
 #include <algorithm>
@@ -57,9 +58,12 @@ struct ProbeWalk {
       const Probe<D, T>& probe = probes[number];
       Lanes lanes = lanes_meeting(branch, probe.reach) & branch.used();
       if (use_filters)
-        for_each_bit(lanes, [&](std::size_t lane) { lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane; });
-      const Lanes to_leaves = lanes_where<std::int32_t>(
-          [&](std::size_t first) HWY_ATTR { return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag)); });
+        for_each_bit(lanes, [&](std::size_t lane) {
+          lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
+        });
+      const Lanes to_leaves = lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
+        return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag));
+      });
       if (to_leaves != 0) leaves.add(number, branch, lanes & to_leaves);
       if (to_leaves != branch.used()) next.add(number, branch, lanes & ~to_leaves);
       if (leaves.size >= Visits::full_size) enter_leaves();
@@ -105,7 +109,8 @@ void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes
   Visits roots, leaves, items;
   roots.size = probes.size();
   std::iota(roots.probes.data(), roots.probes.data() + roots.size, 0);
-  std::fill_n(roots.targets.data(), roots.size, Link::to_branch(static_cast<std::size_t>(tree.root - tree.branches)).bits);
+  std::fill_n(roots.targets.data(), roots.size,
+              Link::to_branch(static_cast<std::size_t>(tree.root - tree.branches)).bits);
   ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink, leaves, items};
   walk.enter_branches(roots);
   walk.enter_leaves();

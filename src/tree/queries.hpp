@@ -25,7 +25,9 @@ using ItemHit = typename Tree<D, T>::Hit;
 /// `wanted`, if the walk's rough tests of search boxes come near enough to the exact ones.
 template <class Mover, std::size_t D, class T>
 Wanted if_boxes_tell(Wanted wanted, const Scope<D, T>& scope) {
-  return std::is_same_v<Mover, Box<D, T>> && scope.shapes.are_their_boxes() && !scope.skip_leaving ? wanted : Wanted::each;
+  return std::is_same_v<Mover, Box<D, T>> && scope.shapes.are_their_boxes() && !scope.skip_leaving
+             ? wanted
+             : Wanted::each;
 }
 
 /// Returns the t of the hit on an item, which it writes to `hit`, or NaN for a miss.
@@ -46,7 +48,8 @@ T cast_at(Item item, const Box<D, T>& search_box, const Scope<D, T>& scope, cons
 
 /// Calls `on_hit(hit)`, roughly in order of t. It returns the greatest rank that is still of interest.
 template <std::size_t D, class T, class Mover>
-void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, Wanted wanted, auto on_hit) {
+void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, Wanted wanted,
+                  auto on_hit) {
   ItemHit<D, T> hit;
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
     return cast_at(item, search_box, scope, mover, delta, hit);
@@ -59,10 +62,11 @@ template <std::size_t D, class T, class Mover>
 std::optional<ItemHit<D, T>> first_hit(Scope<D, T>& scope, const Mover& mover,
                                        const std::array<T, D>& delta) {
   std::optional<ItemHit<D, T>> first;
-  cast_through(scope, mover, delta, if_boxes_tell<Mover>(Wanted::first, scope), [&](const ItemHit<D, T>& hit) {
-    first = hit;
-    return Rank<T>{hit.t, hit.index};
-  });
+  cast_through(scope, mover, delta, if_boxes_tell<Mover>(Wanted::first, scope),
+               [&](const ItemHit<D, T>& hit) {
+                 first = hit;
+                 return Rank<T>{hit.t, hit.index};
+               });
   return first;
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "geometry/search_boxes.hpp"
 #include "support/instantiate.hpp"
 #include "support/keep_denormals.hpp"
 #include "tree/arguments.hpp"
@@ -108,13 +109,19 @@ void Tree<D, T>::build(const detail::ShapeSpan<D, T>& shapes, const Options& opt
 
 template <std::size_t D, class T>
 Tree<D, T>::Tree(std::span<const Vec> points, const Options& options) {
+  const detail::KeepDenormals keep;
+  detail::require_own_structures(options, "Tree");
   detail::require_indexable(points.size());
-  detail::require_finite(points, "point");
-  detail::List<Box<D, T>> boxes;
-  boxes.reserve_exactly(points.size());
-  std::ranges::transform(points, boxes.overwrite(points.size()),
-                         [](const Vec& x) { return Box<D, T>{x, x}; });
-  build({boxes.data(), boxes.size()}, options);
+  if (points.empty()) return;
+  detail::Buffer<Box<D, T>> buffer(points.size());
+  const std::span boxes(buffer.data(), points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    boxes[i].min = points[i];
+    boxes[i].max = points[i];
+  }
+  if (!detail::check_and_bound<D, T>({boxes.data(), boxes.size()}, {}, nullptr))
+    detail::require_finite(points, "point");
+  core_ = std::make_shared<detail::TreeCore<D, T>>(options, boxes, std::span<const Sphere<D, T>>());
 }
 
 template <std::size_t D, class T>

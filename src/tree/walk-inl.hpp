@@ -31,8 +31,8 @@ namespace abut::detail::HWY_NAMESPACE {
 template <std::size_t D, class T, class Query>
 void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Query& query);
 
-/// The children that a query is going to enter are fetched together, if they are this few and the tree has this
-/// many leaves. A smaller one is in cache.
+/// The children that a query is going to enter are fetched together, if they are this few and the tree has
+/// this many leaves. A smaller one is in cache.
 inline constexpr std::size_t max_children_to_fetch = 8, min_leaves_to_fetch = 1024;
 
 /// The same, from some children of the branch.
@@ -41,8 +41,10 @@ HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& br
                               Query& query) {
   bool fetches = tree.leaves.size() >= min_leaves_to_fetch;
   for (std::size_t lane = 0; children.next(lane);) {
-    if (const Lanes waiting = children.waiting(); fetches && hwy::PopCount(waiting) <= max_children_to_fetch) {
-      for_each_bit(waiting | lane_bit(lane), [&](std::size_t each) { prefetch_object(tree.node(branch.link(each))); });
+    if (const Lanes waiting = children.waiting();
+        fetches && hwy::PopCount(waiting) <= max_children_to_fetch) {
+      for_each_bit(waiting | lane_bit(lane),
+                   [&](std::size_t each) { prefetch_object(tree.node(branch.link(each))); });
       fetches = false;
     }
     if (!query.enters(branch, lane)) continue;
@@ -146,8 +148,8 @@ struct NodeValues {
   hn::Vec<Tag<T>> vectors[count];
 
   [[nodiscard]] HWY_INLINE Lanes at_most(T bound) const {
-    return lanes_where<T>(
-        [&](std::size_t first) HWY_ATTR { return hn::Le(vectors[first / width], hn::Set(Tag<T>(), bound)); });
+    return lanes_where<T>([&](std::size_t first)
+                              HWY_ATTR { return hn::Le(vectors[first / width], hn::Set(Tag<T>(), bound)); });
   }
 
   /// Infinity, if there are no lanes.
@@ -159,7 +161,8 @@ struct NodeValues {
         1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
     for (std::size_t i = 0; i < count; ++i) {
-      const auto chosen = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(lanes)), hn::Load(bits_tag, &bit_of_lane[i * width]));
+      const auto chosen = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(lanes)),
+                                      hn::Load(bits_tag, &bit_of_lane[i * width]));
       least = hn::IfThenElse(hn::RebindMask(tag, chosen), hn::Min(least, vectors[i]), least);
     }
     return hn::GetLane(hn::MinOfLanes(tag, least));
@@ -185,7 +188,10 @@ class NearestFirst {
 public:
   /// The bound is finite.
   HWY_INLINE NearestFirst(const Measured<T>& measured, const T& bound)
-      : values_(measured.values), at_zero_(measured.within & values_.at_most(0)), rest_(measured.within ^ at_zero_), bound_(bound) {}
+      : values_(measured.values),
+        at_zero_(measured.within & values_.at_most(0)),
+        rest_(measured.within ^ at_zero_),
+        bound_(bound) {}
 
   HWY_INLINE bool next(std::size_t& lane) {
     if (at_zero_ != 0) {

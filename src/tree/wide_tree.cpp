@@ -74,7 +74,7 @@ auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> S
     const std::size_t leaves = splits.size() + 1;
     const std::size_t spare =
         keeps_room_ ? std::max(leaves / leaves_per_spare, std::min(leaves, few_spare_leaves)) : 0;
-    if ((leaves + spare / 2) * sizeof(Node<D, T>) > leaves_.bytes()) {
+    if (leaves + spare / 2 > leaves_.capacity()) {
       leaves_.reserve_exactly(leaves + spare);
       branches_.reserve_exactly((leaves + spare) / usual_branch_size + 2);
     }
@@ -230,7 +230,8 @@ auto WideTree<D, T>::summary_of(Link link, const Shapes& shapes) const -> Summar
   if (all.count == 0) return all;
   all.filter = shapes.filter(all.lowest_item);
   for (std::size_t lane = 0; shapes.filters && lane < node_width; ++lane)
-    if (items[lane] != no_item) all.filter = either(all.filter, branch ? branch->filters[lane] : shapes.filters[items[lane]]);
+    if (items[lane] != no_item)
+      all.filter = either(all.filter, branch ? branch->filters[lane] : shapes.filters[items[lane]]);
   return all;
 }
 
@@ -304,7 +305,8 @@ void WideTree<D, T>::validate_below(const Branch<D, T>& branch, const Shapes& sh
     const Link link = branch.link(lane);
     ABUT_CHECK(branch.box(lane) == (lane < branch.size ? node_bounds(node(link)) : empty_box<D, T>));
     if (lane >= branch.size) continue;
-    ABUT_CHECK((Summary{branch.counts[lane], branch.lowest_items[lane], branch.filters[lane]}) == summary_of(link, shapes));
+    ABUT_CHECK((Summary{branch.counts[lane], branch.lowest_items[lane], branch.filters[lane]}) ==
+               summary_of(link, shapes));
     ABUT_CHECK(!link.is_heap() || is_heap(link, branch.box(lane), shapes));
     if (!link.is_leaf()) validate_below(branches_[link.index()], shapes);
     for (std::size_t i = 0; link.is_leaf() && i < node_width; ++i) {

@@ -42,7 +42,9 @@ public:
 
   [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : branches_[top].counts[0]; }
   /// It has every bit of every item's category.
-  [[nodiscard]] std::uint64_t categories() const { return size() == 0 ? 0 : branches_[top].filters[0].category; }
+  [[nodiscard]] std::uint64_t categories() const {
+    return size() == 0 ? 0 : branches_[top].filters[0].category;
+  }
   [[nodiscard]] TreeView<D, T> view() const {
     if (size() == 0) return {};
     return {&branches_[branches_[top].link(0).index()], branches_.data(), leaves_};

@@ -165,9 +165,7 @@ void Layer<D, T>::validate(const ItemShapes<D, T>& shapes) const {
   for (const SlotSet* set : {&members_, &arrived_, &moved_}) set->validate();
   arrived_.for_each([&](Slot slot) { ABUT_CHECK(members_.contains(slot) && !moved_.contains(slot)); });
   moved_.for_each([&](Slot slot) { ABUT_CHECK(members_.contains(slot)); });
-  members_.for_each([&](Slot slot) {
-    ABUT_CHECK((shapes.filter(slot).category & ~categories_) == 0);
-  });
+  members_.for_each([&](Slot slot) { ABUT_CHECK((shapes.filter(slot).category & ~categories_) == 0); });
   if (!is_current()) return;
   ABUT_CHECK(tree_.size() == members_.size());
   tree_.validate(shapes);

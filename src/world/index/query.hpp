@@ -35,7 +35,8 @@ HWY_INLINE Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter&
           .skip_leaving = filter.skip_leaving,
           .ignored = filter.ignore && objects.ids.contains(filter.ignore) ? filter.ignore.index() : no_item,
           // Where no filter is selective, every category has its lowest bit, and no object has a group.
-          .is_filtered = counts.selective_filters == 0 ? filter.mask % 2 == 0 : !sees_every_category || filter.ignore_group != 0,
+          .is_filtered = counts.selective_filters == 0 ? filter.mask % 2 == 0
+                                                       : !sees_every_category || filter.ignore_group != 0,
           .mask = filter.mask,
           .ignored_group = filter.ignore_group};
 }
@@ -73,7 +74,7 @@ public:
       batch.add(slots);
       return true;
     });
-    if (!batch.empty()) pass_on(batch.sorted(static_cast<Slot>(objects().extent())), visitor);
+    if (!batch.empty()) pass_on(batch.sorted(), visitor);
   }
 
   void visit_all(Visitor visitor) {

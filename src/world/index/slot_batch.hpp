@@ -7,6 +7,7 @@
 #include <span>
 
 #include "support/list.hpp"
+#include "tree/sort_items.hpp"
 #include "world/state/slot_set.hpp"
 
 namespace abut::detail {
@@ -34,17 +35,16 @@ public:
   }
 
   void add(std::span<const Slot> slots) {
-    if (size_ + slots.size() + padding > capacity_) grow(2 * (size_ + slots.size() + padding));
+    if (size_ + slots.size() > capacity_) grow(2 * (size_ + slots.size()));
     std::ranges::copy(slots, slots_ + size_);
     size_ += slots.size();
   }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
-  /// The slots must all differ, and be below `limit`.
-  std::span<const Slot> sorted(Slot limit) noexcept;
+  std::span<const Slot> sorted() noexcept { return sort_items({slots_, size_}, slots_ + capacity_); }
 
 private:
-  static constexpr std::size_t few = 256, padding = 8;
+  static constexpr std::size_t few = 256;
 
   void grow(std::size_t capacity);
   void trade_with_spare(bool take_larger) noexcept;

@@ -52,7 +52,8 @@ void validate_snapshot(const Snapshot<D, T>& snapshot, std::size_t extent) {
   snapshot.occupied.validate();
   ABUT_CHECK(snapshot.occupied.limit() <= extent && snapshot.boxes.size() == extent);
   ABUT_CHECK(snapshot.kinds.size() == extent);
-  ABUT_CHECK(snapshot.filters.size() == extent || (snapshot.filters.empty() && snapshot.counts.custom_filters == 0));
+  ABUT_CHECK(snapshot.filters.size() == extent ||
+             (snapshot.filters.empty() && snapshot.counts.custom_filters == 0));
   ABUT_CHECK(snapshot.spheres.size() == extent || (snapshot.spheres.empty() && snapshot.counts.spheres == 0));
   ObjectCounts counts;
   for (Slot slot = 0; slot < extent; ++slot) {

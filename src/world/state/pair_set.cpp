@@ -30,7 +30,7 @@ void PairSet::reserve(std::size_t changes, std::size_t added) {
   // To outgrow the long list is to copy it in one frame, so that should be rare. Room that is not used is
   // never touched.
   const std::size_t room = base.size() + toggled.size() + added + merge_lead;
-  if (room * sizeof(Pair) > base.bytes()) base.reserve_exactly(with_headroom<Pair>(room) + room / 2);
+  if (room > base.capacity()) base.reserve_exactly(with_headroom<Pair>(room) + room / 2);
   base.reserve(room);
 }
 

@@ -39,7 +39,9 @@ struct ObjectCounts {
 struct OptionalLists {
   bool spheres = false, filters = false;
 
-  friend OptionalLists operator|(OptionalLists a, OptionalLists b) { return {a.spheres || b.spheres, a.filters || b.filters}; }
+  friend OptionalLists operator|(OptionalLists a, OptionalLists b) {
+    return {a.spheres || b.spheres, a.filters || b.filters};
+  }
   friend bool operator==(OptionalLists, OptionalLists) = default;
 };
 
@@ -57,7 +59,9 @@ struct Snapshot {
     return counts.spheres > 0 && kinds[slot] == ShapeKind::sphere;
   }
 
-  [[nodiscard]] PairFilter filter(Slot slot) const { return counts.custom_filters > 0 ? filters[slot] : PairFilter{}; }
+  [[nodiscard]] PairFilter filter(Slot slot) const {
+    return counts.custom_filters > 0 ? filters[slot] : PairFilter{};
+  }
 
   /// `filters`, or null if all may pair.
   [[nodiscard]] const PairFilter* selective_filters() const {

@@ -90,7 +90,8 @@ void for_each_set(auto visit, auto&... states) {
 template <std::size_t D, class T>
 void State<D, T>::reserve(std::size_t slots) {
   require_room_for(slots);
-  reserve_lists(std::max(capacity, whole_words(slots)), {.spheres = true, .filters = true}, objects.has_margin());
+  reserve_lists(std::max(capacity, whole_words(slots)), {.spheres = true, .filters = true},
+                objects.has_margin());
 }
 
 template <std::size_t D, class T>
@@ -117,8 +118,7 @@ template <std::size_t D, class T>
 void State<D, T>::grow_to(std::size_t slots) {
   require_room_for(slots);
   if (slots > capacity)
-    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), lists,
-                  objects.has_margin());
+    reserve_lists(whole_words(std::max(slots, grown_capacity(capacity))), lists, objects.has_margin());
 }
 
 template <std::size_t D, class T>
@@ -182,8 +182,7 @@ void State<D, T>::prepare_assign(const State& other) {
   const std::size_t room = slots <= capacity ? capacity
                            : capacity == 0   ? slots
                                              : whole_words(grown_capacity(slots));
-  reserve_lists(room, lists | other.lists,
-                objects.has_margin() || other.objects.has_margin());
+  reserve_lists(room, lists | other.lists, objects.has_margin() || other.objects.has_margin());
   objects.ids.reserve(other.stamps.slots());
   stamps.reserve(other.stamps.slots());
 
