@@ -107,6 +107,7 @@ abut_add_part(c_api
   c_api/finder.cpp
   c_api/neighbors.cpp
   c_api/options.cpp
+  c_api/tree.cpp
   c_api/world.cpp
   c_api/world_queries.cpp
 )

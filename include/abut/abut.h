@@ -1,9 +1,9 @@
-/* abut for C99, and for any language that can call C: the pair finder and the world, in float.
+/* abut for C99, and for any language that can call C: the pair finder, the world and the tree, in float.
  *
  * A function that can fail returns a status, and describes a failure in its last argument, which may be
  * NULL. The handle is then as usable as before. No exception leaves these functions, and no callback may
  * throw or jump out of one. One thread may use a handle at a time, except that any number may call
- * functions that take a const world.
+ * functions that take a const world or a const tree.
  *
  * Each struct that you fill in has a function abut_default_...() that returns its defaults. You may also zero
  * a struct and set some of its members. For most members 0 is the default. Where 0 means something else, as
@@ -80,8 +80,8 @@ enum {
 typedef void (*abut_task)(void* task_context, size_t index);
 
 /* Your job system. `run` calls task(task_context, i) for every i below `count`, in any order and on any
- * threads, and returns when all have finished. Tasks never wait on each other. A world's queries
- * may call it too, on the thread that asks. */
+ * threads, and returns when all have finished. Tasks never wait on each other. Of the queries, only those
+ * that end in _many call it, on the thread that asks. */
 typedef struct abut_jobs {
   void (*run)(void* context, size_t count, abut_task task, void* task_context);
   void* context;
@@ -275,10 +275,17 @@ ABUT_API void abut_world_destroy(abut_world* world);
 /* `user` is any number of yours, and comes back with the id. `id` may be NULL. */
 ABUT_API abut_status abut_world_add(abut_world* world, abut_kind kind, const float* shape,
                                     const abut_filter* filter, uint64_t user, abut_id* id, abut_error* error);
+/* Adds all the shapes as a loop would, or none. `users` and `ids` are NULL, or have a place for each. */
+ABUT_API abut_status abut_world_add_many(abut_world* world, const abut_shapes* shapes,
+                                         const abut_filter* filter, const uint64_t* users, abut_id* ids,
+                                         abut_error* error);
 /* There is an id for each shape. If one is bad, nothing moves. */
 ABUT_API abut_status abut_world_move(abut_world* world, const abut_id* ids, const abut_shapes* shapes,
                                      abut_error* error);
 ABUT_API abut_status abut_world_remove(abut_world* world, abut_id id, abut_error* error);
+/* Removes them all as a loop would, or none. An id that is listed twice is an error. */
+ABUT_API abut_status abut_world_remove_many(abut_world* world, const abut_id* ids, size_t count,
+                                            abut_error* error);
 ABUT_API abut_status abut_world_clear(abut_world* world, abut_error* error);
 ABUT_API abut_status abut_world_set_filter(abut_world* world, abut_id id, const abut_filter* filter,
                                            abut_error* error);
@@ -362,6 +369,7 @@ typedef struct abut_hit {
   uint64_t user;
   float t;         /* from 0 to 1 along `delta` */
   float normal[3]; /* z is 0 in 2D */
+  float depth;     /* at t = 0, how far to go along `normal` to only touch the object; otherwise 0 */
 } abut_hit;
 
 typedef struct abut_neighbor {
@@ -373,6 +381,10 @@ typedef struct abut_neighbor {
 /* Returns false to stop. It may query the world. If it changes or destroys the world, the query
  * that called it ends with ABUT_BAD_ARGUMENT. */
 typedef bool (*abut_visitor)(void* context, abut_id id, uint64_t user);
+
+/* Brings the world's index up to date, on its threads. It is optional: otherwise the first query after a
+ * change does that, and queries on other threads wait for it. */
+ABUT_API abut_status abut_world_prepare_queries(abut_world* world, abut_error* error);
 
 /* Visits every object, in ascending id. */
 ABUT_API abut_status abut_world_for_each(const abut_world* world, abut_visitor visitor, void* context,
@@ -391,6 +403,11 @@ ABUT_API abut_status abut_world_cast(const abut_world* world, abut_kind kind, co
                                      const float* delta, const abut_query_filter* filter, abut_hit* hit,
                                      abut_error* error);
 
+/* Whether abut_world_raycast would hit anything, which is quicker to find out. */
+ABUT_API abut_status abut_world_raycast_any(const abut_world* world, const float* origin, const float* delta,
+                                            const abut_query_filter* filter, bool* blocked,
+                                            abut_error* error);
+
 /* Every such object, in order of t. `capacity` and `count` work as in abut_world_contacts. */
 ABUT_API abut_status abut_world_raycast_all(const abut_world* world, const float* origin, const float* delta,
                                             const abut_query_filter* filter, abut_hit* hits, size_t capacity,
@@ -404,11 +421,23 @@ ABUT_API abut_status abut_world_nearest(const abut_world* world, const float* po
                                         const abut_query_filter* filter, abut_neighbor* neighbors, size_t k,
                                         size_t* count, abut_error* error);
 
+/* The same, among the objects that are at most `max_distance` away. Neither call allocates a list. */
+ABUT_API abut_status abut_world_nearest_within(const abut_world* world, const float* point,
+                                               float max_distance, const abut_query_filter* filter,
+                                               abut_neighbor* neighbors, size_t k, size_t* count,
+                                               abut_error* error);
+
 /* ---- Queries that call back at once, in no promised order, and cost only what is visited ---- */
 
 ABUT_API abut_status abut_world_query_each(const abut_world* world, abut_kind kind, const float* shape,
                                            const abut_query_filter* filter, abut_visitor visitor,
                                            void* context, abut_error* error);
+
+/* Visits each object unless it lies wholly outside one of the planes. A plane is 3 or 4 floats, a normal and
+ * then an offset, and keeps the points p with dot(normal, p) <= offset. The planes lie back to back. */
+ABUT_API abut_status abut_world_query_planes(const abut_world* world, const float* planes, size_t count,
+                                             const abut_query_filter* filter, abut_visitor visitor,
+                                             void* context, abut_error* error);
 
 /* Returns the greatest t that is still of interest, or a negative number to stop. Every hit at or below the
  * least value returned is visited once, roughly from near to far. The rules for it are an abut_visitor's. */
@@ -420,6 +449,136 @@ ABUT_API abut_status abut_world_raycast_each(const abut_world* world, const floa
 ABUT_API abut_status abut_world_cast_each(const abut_world* world, abut_kind kind, const float* shape,
                                           const float* delta, const abut_query_filter* filter,
                                           abut_on_hit on_hit, void* context, abut_error* error);
+
+/* As an abut_on_hit, with the greatest distance that is still of interest. */
+typedef float (*abut_on_neighbor)(void* context, const abut_neighbor* neighbor);
+
+ABUT_API abut_status abut_world_nearest_each(const abut_world* world, const float* point,
+                                             const abut_query_filter* filter, abut_on_neighbor on_neighbor,
+                                             void* context, abut_error* error);
+
+/* ---- Many queries at once: the answers are those of a loop, and come sooner ----
+ *
+ * Origins, deltas and points are 2 or 3 floats each, back to back. `filter_count` is 0 for the default
+ * filter, 1 for one that serves every query, or the number of queries. Bad input writes no answer. */
+
+/* An object that overlaps shape number `query`. */
+typedef struct abut_match {
+  uint32_t query;
+  abut_id id;
+  uint64_t user;
+} abut_match;
+
+/* In ascending (query, id). `capacity` and `count` work as in abut_world_contacts. */
+ABUT_API abut_status abut_world_query_many(const abut_world* world, const abut_shapes* shapes,
+                                           const abut_query_filter* filters, size_t filter_count,
+                                           abut_match* matches, size_t capacity, size_t* count,
+                                           abut_error* error);
+
+/* Each writes one answer for each query. */
+ABUT_API abut_status abut_world_raycast_many(const abut_world* world, const float* origins,
+                                             const float* deltas, size_t count,
+                                             const abut_query_filter* filters, size_t filter_count,
+                                             abut_hit* hits, abut_error* error);
+ABUT_API abut_status abut_world_cast_many(const abut_world* world, const abut_shapes* shapes,
+                                          const float* deltas, const abut_query_filter* filters,
+                                          size_t filter_count, abut_hit* hits, abut_error* error);
+ABUT_API abut_status abut_world_raycast_any_many(const abut_world* world, const float* origins,
+                                                 const float* deltas, size_t count,
+                                                 const abut_query_filter* filters, size_t filter_count,
+                                                 bool* blocked, abut_error* error);
+
+/* Writes a row of `k` neighbours for each point. A place with no neighbour gets the id 0 and an infinite
+ * distance. For no limit, `max_distance` is INFINITY. */
+ABUT_API abut_status abut_world_nearest_many(const abut_world* world, const float* points, size_t count,
+                                             float max_distance, const abut_query_filter* filters,
+                                             size_t filter_count, abut_neighbor* neighbors, size_t k,
+                                             abut_error* error);
+
+/* ---- The tree: an index of boxes, spheres or points that is built once and never changes ----
+ *
+ * Each query works as the world's of the same name does. It takes no filter, and names a shape by its index
+ * in the list that the tree was built from. A callback may query the tree, and must not destroy it. */
+
+typedef struct abut_tree abut_tree;
+
+/* The index in a hit or a neighbour that was not found. */
+#define ABUT_NO_SHAPE UINT32_MAX
+
+typedef struct abut_tree_hit {
+  uint32_t index;
+  float t;
+  float normal[3];
+  float depth;
+} abut_tree_hit;
+
+typedef struct abut_tree_neighbor {
+  uint32_t index;
+  float distance;
+} abut_tree_neighbor;
+
+typedef bool (*abut_tree_visitor)(void* context, uint32_t index);
+typedef float (*abut_tree_on_hit)(void* context, const abut_tree_hit* hit);
+typedef float (*abut_tree_on_neighbor)(void* context, const abut_tree_neighbor* neighbor);
+
+/* The tree keeps no pointer to the shapes. `method` and `cell_size` must be the defaults. */
+ABUT_API abut_status abut_tree_create(int dimensions, const abut_shapes* shapes, const abut_options* options,
+                                      abut_tree** tree, abut_error* error);
+/* A point is 2 or 3 floats, and counts as a box with no size. `stride` is as in abut_shapes. */
+ABUT_API abut_status abut_tree_create_from_points(int dimensions, const float* points, size_t count,
+                                                  size_t stride, const abut_options* options,
+                                                  abut_tree** tree, abut_error* error);
+ABUT_API void abut_tree_destroy(abut_tree* tree);
+ABUT_API size_t abut_tree_size(const abut_tree* tree);
+/* The heap memory that it holds. */
+ABUT_API size_t abut_tree_bytes(const abut_tree* tree);
+
+ABUT_API abut_status abut_tree_query_each(const abut_tree* tree, abut_kind kind, const float* shape,
+                                          abut_tree_visitor visitor, void* context, abut_error* error);
+ABUT_API abut_status abut_tree_query_planes(const abut_tree* tree, const float* planes, size_t count,
+                                            abut_tree_visitor visitor, void* context, abut_error* error);
+
+ABUT_API abut_status abut_tree_raycast(const abut_tree* tree, const float* origin, const float* delta,
+                                       abut_tree_hit* hit, abut_error* error);
+ABUT_API abut_status abut_tree_cast(const abut_tree* tree, abut_kind kind, const float* shape,
+                                    const float* delta, abut_tree_hit* hit, abut_error* error);
+ABUT_API abut_status abut_tree_raycast_any(const abut_tree* tree, const float* origin, const float* delta,
+                                           bool* blocked, abut_error* error);
+ABUT_API abut_status abut_tree_raycast_all(const abut_tree* tree, const float* origin, const float* delta,
+                                           abut_tree_hit* hits, size_t capacity, size_t* count,
+                                           abut_error* error);
+ABUT_API abut_status abut_tree_cast_all(const abut_tree* tree, abut_kind kind, const float* shape,
+                                        const float* delta, abut_tree_hit* hits, size_t capacity,
+                                        size_t* count, abut_error* error);
+ABUT_API abut_status abut_tree_raycast_each(const abut_tree* tree, const float* origin, const float* delta,
+                                            abut_tree_on_hit on_hit, void* context, abut_error* error);
+ABUT_API abut_status abut_tree_cast_each(const abut_tree* tree, abut_kind kind, const float* shape,
+                                         const float* delta, abut_tree_on_hit on_hit, void* context,
+                                         abut_error* error);
+
+ABUT_API abut_status abut_tree_nearest(const abut_tree* tree, const float* point,
+                                       abut_tree_neighbor* neighbors, size_t k, size_t* count,
+                                       abut_error* error);
+ABUT_API abut_status abut_tree_nearest_within(const abut_tree* tree, const float* point, float max_distance,
+                                              abut_tree_neighbor* neighbors, size_t k, size_t* count,
+                                              abut_error* error);
+ABUT_API abut_status abut_tree_nearest_each(const abut_tree* tree, const float* point,
+                                            abut_tree_on_neighbor on_neighbor, void* context,
+                                            abut_error* error);
+
+/* In a pair, `a` indexes `shapes` and `b` the tree's own. */
+ABUT_API abut_status abut_tree_query_many(const abut_tree* tree, const abut_shapes* shapes, abut_pair* pairs,
+                                          size_t capacity, size_t* count, abut_error* error);
+ABUT_API abut_status abut_tree_raycast_many(const abut_tree* tree, const float* origins, const float* deltas,
+                                            size_t count, abut_tree_hit* hits, abut_error* error);
+ABUT_API abut_status abut_tree_cast_many(const abut_tree* tree, const abut_shapes* shapes,
+                                         const float* deltas, abut_tree_hit* hits, abut_error* error);
+ABUT_API abut_status abut_tree_raycast_any_many(const abut_tree* tree, const float* origins,
+                                                const float* deltas, size_t count, bool* blocked,
+                                                abut_error* error);
+ABUT_API abut_status abut_tree_nearest_many(const abut_tree* tree, const float* points, size_t count,
+                                            float max_distance, abut_tree_neighbor* neighbors, size_t k,
+                                            abut_error* error);
 
 #ifdef __cplusplus
 }

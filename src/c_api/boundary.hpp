@@ -1,6 +1,7 @@
 // What every C function does at the border: check pointers, and turn exceptions into statuses.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -33,5 +34,26 @@ std::span<T> required(T* data, std::size_t count, std::string_view name) {
   if (!data && count != 0) reject_null(name);
   return {data, count};
 }
+
+/// Where a list goes: as much of it as fits, and its whole length. The count is 0 until it is written.
+template <class Item>
+class Output {
+public:
+  Output(Item* items, std::size_t capacity, std::size_t* count, std::string_view name)
+      : count_(required(count, "count") = 0), items_(required(items, capacity, name)) {}
+
+  void write(const auto& list, auto to_c) const {
+    count_ = list.size();
+    auto item = list.begin();
+    for (Item& out : items_.first(std::min(count_, items_.size()))) {
+      out = to_c(*item);
+      ++item;
+    }
+  }
+
+private:
+  std::size_t& count_;
+  std::span<Item> items_;
+};
 
 }  // namespace abut::c_api

@@ -78,12 +78,6 @@ const CItem* to_c(std::span<const Item> items, std::vector<CItem>& widened) {
   }
 }
 
-template <std::size_t D>
-std::span<const std::array<float, D>> deltas_from(const float* deltas, std::size_t count,
-                                                  std::string_view name) {
-  return required(reinterpret_cast<const std::array<float, D>*>(deltas), count, name);
-}
-
 }  // namespace
 
 abut_shapes abut_default_shapes(void) { return {}; }
@@ -175,13 +169,13 @@ abut_status abut_finder_find_impacts(abut_finder* finder, const abut_shapes* fir
                                      const abut_shapes* second, const float* second_deltas,
                                      const abut_impact** impacts, size_t* count, abut_error* error) {
   const auto find = [&]<std::size_t D>(PairFinder<D>& any, auto shapes, auto... others) {
-    const auto deltas = deltas_from<D>(first_deltas, shapes.size(), "first_deltas");
+    const auto deltas = vectors_from<D>(first_deltas, shapes.size(), "first_deltas");
     std::span<const Impact<D>> found;
     if constexpr (sizeof...(others) == 0) {
       found = any.find_impacts(shapes, deltas);
     } else {
       found = any.find_impacts(shapes, deltas, others...,
-                               deltas_from<D>(second_deltas, second->count, "second_deltas"));
+                               vectors_from<D>(second_deltas, second->count, "second_deltas"));
     }
     *impacts = to_c(found, finder->impacts);
     *count = found.size();

@@ -1,6 +1,7 @@
 // The caller's floats as boxes and spheres.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -22,6 +23,14 @@ Floats read(const float* floats, std::string_view name) {
   Floats result;
   std::memcpy(&result, &required(floats, name), sizeof result);
   return result;
+}
+
+/// Vectors that lie back to back.
+template <std::size_t D>
+std::span<const std::array<float, D>> vectors_from(const float* floats, std::size_t count,
+                                                   std::string_view name) {
+  detail::require_indexable(count);
+  return required(reinterpret_cast<const std::array<float, D>*>(floats), count, name);
 }
 
 inline bool is_box(abut_kind kind) {
@@ -48,20 +57,21 @@ public:
 
   [[nodiscard]] std::size_t bytes() const { return gathered_.capacity() * sizeof(float); }
 
-private:
+  /// Reads the list as that type, whatever its `kind`. `name` is its data's, for the message if that is null.
   template <class Shape>
-  std::span<const Shape> span_of(const abut_shapes& shapes) {
+  std::span<const Shape> span_of(const abut_shapes& shapes, std::string_view name = "data") {
     if (shapes.count > detail::max_shapes)
       reject_argument("count (" + std::to_string(shapes.count) + ") is above the most shapes in a list, " +
                       std::to_string(detail::max_shapes));
     if (shapes.stride != 0 && shapes.stride < sizeof(Shape))
       reject_argument("stride (" + std::to_string(shapes.stride) + ") is in bytes, and a shape takes " +
                       std::to_string(sizeof(Shape)));
-    const float* data = required(shapes.data, shapes.count, "data").data();
+    const float* data = required(shapes.data, shapes.count, name).data();
     if (shapes.stride > sizeof(Shape)) data = gather<Shape>(shapes);
     return {reinterpret_cast<const Shape*>(data), shapes.count};
   }
 
+private:
   template <class Shape>
   const float* gather(const abut_shapes& shapes) {
     constexpr std::size_t floats = sizeof(Shape) / sizeof(float);

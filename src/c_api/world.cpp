@@ -13,6 +13,8 @@ using namespace abut::c_api;
 
 namespace {
 
+static_assert(sizeof(abut_id) == sizeof(Id));
+
 Filter from_c(const abut_filter* filter) {
   if (!filter) return {};
   if ((filter->category == 0 || filter->mask == 0) && !filter->complete)
@@ -84,9 +86,19 @@ abut_status abut_world_add(abut_world* world, abut_kind kind, const float* shape
   });
 }
 
+abut_status abut_world_add_many(abut_world* world, const abut_shapes* shapes, const abut_filter* filter,
+                                const uint64_t* users, abut_id* ids, abut_error* error) {
+  return with_world(world, error, [&]<std::size_t D>(World<D>& any) {
+    world->reader.visit<D>(required(shapes, "shapes"), [&](auto list) {
+      std::vector<Id> unwanted(ids ? 0 : list.size());
+      any.add(list, {ids ? reinterpret_cast<Id*>(ids) : unwanted.data(), list.size()}, from_c(filter),
+              {users, users ? list.size() : 0});
+    });
+  });
+}
+
 abut_status abut_world_move(abut_world* world, const abut_id* ids, const abut_shapes* shapes,
                             abut_error* error) {
-  static_assert(sizeof(abut_id) == sizeof(Id));
   return with_world(world, error, [&]<std::size_t D>(World<D>& any) {
     world->reader.visit<D>(required(shapes, "shapes"), [&](auto list) {
       any.move(required(reinterpret_cast<const Id*>(ids), list.size(), "ids"), list);
@@ -96,6 +108,11 @@ abut_status abut_world_move(abut_world* world, const abut_id* ids, const abut_sh
 
 abut_status abut_world_remove(abut_world* world, abut_id id, abut_error* error) {
   return with_world(world, error, [&](auto& any) { any.remove(Id{id}); });
+}
+
+abut_status abut_world_remove_many(abut_world* world, const abut_id* ids, size_t count, abut_error* error) {
+  return with_world(world, error,
+                    [&](auto& any) { any.remove(required(reinterpret_cast<const Id*>(ids), count, "ids")); });
 }
 
 abut_status abut_world_clear(abut_world* world, abut_error* error) {
