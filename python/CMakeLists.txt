@@ -8,7 +8,7 @@ find_package(Threads REQUIRED)
 # Nothing relies on the GIL: a world and an iterator have a lock each, and the other objects serve one call.
 nanobind_add_module(_core FREE_THREADED NB_SUPPRESS_WARNINGS
   native/columns.cpp native/labels.cpp native/module.cpp native/neighbors.cpp native/numbers.cpp native/search.cpp
-  native/table.cpp native/world.cpp)
+  native/table.cpp native/tree.cpp native/world.cpp)
 target_link_libraries(_core PRIVATE abut::abut abut_columns Threads::Threads)
 abut_set_warnings(_core)
 install(TARGETS _core LIBRARY DESTINATION abut COMPONENT python)

@@ -5,8 +5,9 @@
 array([[0, 1]])
 
 `find_pairs` and `find_sphere_pairs` search once. A `World` keeps objects from step to step, reports the
-contacts that began and ended, and answers queries. `neighbors` makes neighbour lists of atoms, and
-`abut.dask` searches arrays that are too large for one machine.
+contacts that began and ended, and answers queries. A `Tree` answers the same queries about shapes that never
+change. `neighbors` makes neighbour lists of atoms, and `abut.dask` searches
+arrays that are too large for one machine.
 """
 
 import importlib
@@ -28,10 +29,12 @@ from abut._pairs import (
     iter_sphere_pairs,
 )
 from abut._periodic import find_periodic_pairs, find_periodic_sphere_pairs
+from abut._tree import Tree
 from abut._world import World, WorldStats
 
 __all__ = [
     "METHODS",
+    "Tree",
     "World",
     "WorldStats",
     "count_pairs",

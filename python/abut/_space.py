@@ -18,10 +18,10 @@ PLAIN = frozenset([np.ndarray, list, tuple, int, float, bool, type(None)])
 # The package's arguments, by what they hold. Any other has a value for each row, such as an id.
 _TABLES: dict[str, Kind] = {
     **dict.fromkeys(["boxes", "other"], "boxes"),
-    **dict.fromkeys(["centers", "other_centers", "origins", "points"], "points"),
+    **dict.fromkeys(["centers", "other_centers", "origins", "points", "normals"], "points"),
     **dict.fromkeys(["deltas", "other_deltas"], "deltas"),
 }
-_DISTANCES = ("radii", "other_radii", "cutoff", "margin")
+_DISTANCES = ("radii", "other_radii", "cutoff", "margin", "max_distance")
 _FOR_EACH_AXIS = ("cell", "periodic")
 _ANGLES = ("deg", "rad")
 _EASTMOST = 180.001  # of longitudes that are counted from -180; maps round a little beyond 180
@@ -194,7 +194,8 @@ def _with_distance(space: Space, name: str, reading: Reading) -> Space:
     """A distance runs in every direction, so all the axes need its unit. One of 0 needs none."""
     if not (space.on_globe or reading.units or space.has_several_units()):
         return space
-    if not np.any(np.abs(as_floats(reading.values, name)) > 0):
+    sizes = np.abs(as_floats(reading.values, name))
+    if not np.any(sizes > 0) or (name == "max_distance" and np.all(sizes == np.inf)):
         return space
     if space.on_globe and not (reading.units and unit_name(reading.units[0][1]) in _ANGLES):
         reject_distance_on_globe(name, space)

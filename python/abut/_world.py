@@ -1,30 +1,27 @@
 """Objects that persist from step to step, with arrays in and out."""
 
 import copy
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from abut import _core
 from abut._numbers import Floats, Words, as_count, as_words
+from abut._queries import Records, RecordTypes, as_limit, as_offsets, read_beside, require_measurable
 from abut._shapes import as_boxes, as_spheres, as_vectors
-from abut._space import PLAIN, Space, read_into, reject_distance_on_globe, require_one_unit
+from abut._space import PLAIN, Space
 from abut._threads import thread_count
-
-Records: TypeAlias = NDArray[np.void]
 
 _ALL = -1  # as a mask: every bit
 _NONE = 0  # as an id or a group
 _NO_FILTERS = _core.QueryFilters(_ALL, _NONE, _NONE, None, False)
 
 # The records of native/world.cpp.
-_OBJECT = [("row", np.int64), ("id", np.uint64), ("user", np.uint64)]
-_FOUND = np.dtype(_OBJECT)
-_NEIGHBOR = np.dtype([*_OBJECT, ("distance", np.float64)])
-_HITS = {d: np.dtype([*_OBJECT, ("t", np.float64), ("normal", np.float64, (d,))]) for d in (2, 3)}
+_RECORDS = RecordTypes(("id", np.uint64), ("user", np.uint64))
 _ATTRIBUTES = np.dtype([(name, np.uint64) for name in ("category", "mask", "group", "user")])
 _CONTACT = np.dtype((np.uint64, 2))
 
@@ -238,6 +235,10 @@ class World:
         """Gives back the memory that the present objects and contacts do not need, and drops every cache."""
         self._native.shrink_to_fit()
 
+    def prepare_queries(self) -> None:
+        """Brings the index up to date now, on the world's threads. Otherwise the next query does, on one."""
+        self._native.prepare_queries()
+
     def stats(self) -> WorldStats:
         """The memory that the world holds, and what its last step did."""
         return WorldStats(*self._native.stats())
@@ -326,7 +327,7 @@ class World:
         if self._checks_plain_rows or type(boxes) not in PLAIN:
             _, (boxes, *_) = self._read(boxes=boxes, mask=mask, ignore=ignore, ignore_group=ignore_group)
         filters = _filters(mask, ignore, ignore_group, touching)
-        return np.frombuffer(self._native.query(as_boxes(boxes, "boxes"), filters), _FOUND)
+        return np.frombuffer(self._native.query(as_boxes(boxes, "boxes"), filters), _RECORDS.found)
 
     def query_spheres(
         self,
@@ -344,7 +345,30 @@ class World:
                 centers=centers, radii=radii, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
         filters = _filters(mask, ignore, ignore_group, touching)
-        return np.frombuffer(self._native.query(as_spheres(centers, radii), filters), _FOUND)
+        return np.frombuffer(self._native.query(as_spheres(centers, radii), filters), _RECORDS.found)
+
+    def query_planes(
+        self,
+        normals: ArrayLike,
+        offsets: ArrayLike,
+        *,
+        mask: ArrayLike = _ALL,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        users: bool = False,
+    ) -> Words:
+        """The ids of the objects that do not lie wholly outside one of the planes, or their user values.
+
+        The planes bound one region, such as a frustum. Each keeps the points p with `normal @ p <= offset`.
+        The result is in ascending order of id.
+        """
+        _, (normals,) = self._read(normals=normals)
+        directions = as_vectors(normals, "normals", self._dimensions)
+        filters = _filters(mask, ignore, ignore_group, None)
+        found = self._native.query_planes(directions, *as_offsets(offsets), filters)
+        ids, user_values = np.frombuffer(found, np.uint64).reshape(-1, 2).T
+        result: Words = user_values[np.argsort(ids)] if users else np.sort(ids)
+        return result
 
     def raycast(
         self,
@@ -357,12 +381,14 @@ class World:
         ignore_group: ArrayLike = _NONE,
         touching: bool | None = None,
         skip_leaving: bool = False,
+        depth: bool = False,
     ) -> Records:
         """The first object on each segment from origin to origin + delta; with `all_hits`, all, in order.
 
         Beside `row`, `id` and `user`, a record has `t`, from 0 to 1 along the delta, and the `normal` there.
         A ray that hits nothing has no record. One origin may serve many deltas, or one delta many origins.
         `skip_leaving` drops a hit at t = 0 unless the delta goes into the object, against the normal.
+        With `depth`, a record ends in one: at t = 0, how far to go along the normal to only touch the object.
         """
         if self._checks_plain_rows or type(origins) not in PLAIN or type(deltas) not in PLAIN:
             _, (origins, deltas, *_) = self._read(
@@ -371,7 +397,28 @@ class World:
         axes = self._dimensions
         starts, moves = as_vectors(origins, "origins", axes), as_vectors(deltas, "deltas", axes)
         filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
-        return np.frombuffer(self._native.raycast(starts, moves, bool(all_hits), filters), _HITS[axes])
+        hits = self._native.raycast(starts, moves, bool(all_hits), bool(depth), filters)
+        return np.frombuffer(hits, (_RECORDS.hit_with_depth if depth else _RECORDS.hit)[axes])
+
+    def raycast_any(
+        self,
+        origins: ArrayLike,
+        deltas: ArrayLike,
+        *,
+        mask: ArrayLike = _ALL,
+        ignore: ArrayLike = _NONE,
+        ignore_group: ArrayLike = _NONE,
+        touching: bool | None = None,
+        skip_leaving: bool = False,
+    ) -> NDArray[np.bool_]:
+        """Whether each ray hits anything, which is quicker to find out than what it hits first."""
+        _, (origins, deltas, *_) = self._read(
+            origins=origins, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
+        )
+        axes = self._dimensions
+        starts, moves = as_vectors(origins, "origins", axes), as_vectors(deltas, "deltas", axes)
+        filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
+        return np.frombuffer(self._native.raycast_any(starts, moves, filters), np.bool_)
 
     def cast_boxes(
         self,
@@ -384,13 +431,14 @@ class World:
         ignore_group: ArrayLike = _NONE,
         touching: bool | None = None,
         skip_leaving: bool = False,
+        depth: bool = False,
     ) -> Records:
         """Like `raycast`, for boxes that move by their deltas."""
         _, (boxes, deltas, *_) = self._read(
             boxes=boxes, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
         )
         filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
-        return self._cast(as_boxes(boxes, "boxes"), deltas, all_hits, filters)
+        return self._cast(as_boxes(boxes, "boxes"), deltas, all_hits, depth, filters)
 
     def cast_spheres(
         self,
@@ -404,50 +452,48 @@ class World:
         ignore_group: ArrayLike = _NONE,
         touching: bool | None = None,
         skip_leaving: bool = False,
+        depth: bool = False,
     ) -> Records:
         """Like `raycast`, for spheres that move by their deltas."""
         _, (centers, radii, deltas, *_) = self._read(
             centers=centers, radii=radii, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
         )
         filters = _filters(mask, ignore, ignore_group, touching, skip_leaving)
-        return self._cast(as_spheres(centers, radii), deltas, all_hits, filters)
+        return self._cast(as_spheres(centers, radii), deltas, all_hits, depth, filters)
 
     def nearest(
         self,
         points: ArrayLike,
         k: int = 1,
         *,
+        max_distance: float = math.inf,
         mask: ArrayLike = _ALL,
         ignore: ArrayLike = _NONE,
         ignore_group: ArrayLike = _NONE,
     ) -> Records:
         """Up to `k` objects for each point, nearest first: `row`, `id`, `user` and `distance` (0 inside).
 
-        The distance is to the box or sphere that the world holds, not to whatever that stands for.
+        The distance is to the box or sphere that the world holds, not to whatever that stands for. Objects
+        that are farther than `max_distance` are left out.
         """
         space = None
-        if self._checks_plain_rows or type(points) not in PLAIN:
-            space, (points, *_) = self._read(
-                points=points, mask=mask, ignore=ignore, ignore_group=ignore_group
+        if self._checks_plain_rows or type(points) not in PLAIN or type(max_distance) not in PLAIN:
+            space, (points, max_distance, *_) = self._read(
+                points=points, max_distance=max_distance, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
         vectors = as_vectors(points, "points", self._dimensions)
         filters = _filters(mask, ignore, ignore_group, None)
-        found = np.frombuffer(self._native.nearest(vectors, as_count(k, "k", 0), filters), _NEIGHBOR)
-        if space and found["distance"].any():  # what a point lies in is nearest by any measure
-            if space.on_globe:
-                reject_distance_on_globe("what nearest measures", space)
-            require_one_unit("what nearest measures", space)
+        neighbors = self._native.nearest(vectors, as_count(k, "k", 0), as_limit(max_distance), filters)
+        found = np.frombuffer(neighbors, _RECORDS.neighbor)
+        if space:
+            require_measurable(space, found)
         return found
 
     def _read(self, **arguments: Any) -> tuple[Space, Iterable[Any]]:
         """The arguments' values with x first, and what they and the world's objects state together."""
-        space = self._space
         if not self._checks_plain_rows and PLAIN.issuperset(map(type, arguments.values())):
-            return space, arguments.values()
-        if not (space.x_first or space.reordered) and len(self):
-            space = space._replace(unnamed="the world")
-        space, readings = read_into(space, arguments)
-        return space, [each.values for each in readings]
+            return self._space, arguments.values()
+        return read_beside(self._space, arguments, "the world" if len(self) else "")
 
     def _remember(self, space: Space) -> None:
         if space is not self._space:
@@ -478,12 +524,11 @@ class World:
         return np.frombuffer(self._native.contacts(which, categories, bool(users)), _CONTACT)
 
     def _cast(
-        self, shapes: _core.Table, deltas: ArrayLike, all_hits: bool, filters: _core.QueryFilters
+        self, shapes: _core.Table, deltas: ArrayLike, all_hits: bool, depth: bool, filters: _core.QueryFilters
     ) -> Records:
         moves = as_vectors(deltas, "deltas", self._dimensions)
-        return np.frombuffer(
-            self._native.cast(shapes, moves, bool(all_hits), filters), _HITS[self._dimensions]
-        )
+        hits = self._native.cast(shapes, moves, bool(all_hits), bool(depth), filters)
+        return np.frombuffer(hits, (_RECORDS.hit_with_depth if depth else _RECORDS.hit)[self._dimensions])
 
 
 def _column(values: ArrayLike, name: str, limits: tuple[int, int]) -> int | Words:

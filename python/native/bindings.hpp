@@ -14,6 +14,7 @@ void bind_columns(nb::module_& module);
 void bind_labels(nb::module_& module);
 void bind_search(nb::module_& module);
 void bind_neighbors(nb::module_& module);
+void bind_tree(nb::module_& module);
 void bind_world(nb::module_& module);
 
 }  // namespace abut::python

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -68,18 +69,48 @@ public:
 
   /// The `k` nearest to the point are no farther than the `k` nearest to the rounded point, plus the
   /// rounding.
-  void cover_nearest(const Vec& point, std::size_t k, const QueryFilter& filter) {
+  void cover_nearest(const Vec& point, std::size_t k, double max_distance, const QueryFilter& filter) {
     std::array<float, D> rounded;
-    double size = 0;
-    for (std::size_t d = 0; d < D; ++d) {
-      size += std::abs(point[d]);
-      if (!(size < largest)) return cover_all();
-      rounded[d] = static_cast<float>(point[d]);
-    }
-    const auto nearest = whole_.nearest(rounded, k, filter);
+    const double size = size_of(point);
+    if (!(size < largest)) return cover_all();
+    for (std::size_t d = 0; d < D; ++d) rounded[d] = static_cast<float>(point[d]);
+    const double reach = max_distance + slack * (max_distance + size) + std::numeric_limits<float>::min();
+    neighbors_.resize(std::min(k, whole_.size()));
+    const auto nearest = whole_.nearest(
+        rounded, neighbors_, reach < largest ? static_cast<float>(reach) : whole_.no_limit, filter);
     if (nearest.empty()) return;
     const double distance = nearest.back().distance;
     cover(Sphere<D, double>{point, distance + slack * (distance + size)}, {}, filter);
+  }
+
+  /// Rounding a normal shifts its plane by more, the farther from the origin. So the planes are padded enough
+  /// for a cube around the origin, and whatever reaches beyond that cube is kept too.
+  void cover(std::span<const Plane<D, double>> planes, const QueryFilter& filter) {
+    double half_side = 0;
+    for (const auto& [normal, offset] : planes)
+      if (const double distance = std::abs(offset) / size_of(normal); std::isfinite(distance))
+        half_side = std::max(half_side, cube_to_region * distance);
+
+    std::vector<Plane<D, float>> padded;
+    for (const auto& [normal, offset] : planes) {
+      constexpr double tiny = std::numeric_limits<float>::min();
+      const double size = size_of(normal);
+      const double limit = offset + slack * std::abs(offset) + (slack * size + tiny) * half_side + tiny;
+      if (!(size < largest && std::abs(limit) < largest)) continue;  // without the plane, more is kept
+      padded.push_back({{}, static_cast<float>(limit)});
+      for (std::size_t d = 0; d < D; ++d) padded.back().normal[d] = static_cast<float>(normal[d]);
+    }
+    const auto keep_found = [&](Id id, std::uint64_t) { keep(id); };
+    whole_.query_each(padded, keep_found, filter);
+
+    const auto side = static_cast<float>(std::min(half_side * (1 - slack), largest));
+    for (std::size_t d = 0; d < D; ++d) {
+      for (const float sign : {-1.0F, 1.0F}) {
+        Plane<D, float> beyond{{}, -side};
+        beyond.normal[d] = sign;
+        whole_.query_each({&beyond, 1}, keep_found, filter);
+      }
+    }
   }
 
   /// The objects go in by ascending id, so that ties fall as in the whole world.
@@ -100,6 +131,14 @@ public:
 private:
   static constexpr double slack = 4.0 * std::numeric_limits<float>::epsilon();
   static constexpr double largest = std::numeric_limits<float>::max() / 2;  // leaves room for the padding
+  /// The cube is this many times the distance of the farthest plane, which makes the padding 0.05% of that.
+  static constexpr double cube_to_region = 1024;
+
+  static double size_of(const Vec& vector) {
+    double size = 0;
+    for (const double x : vector) size += std::abs(x);
+    return size;
+  }
 
   static Vec widened(const std::array<float, D>& narrow) {
     Vec wide;
@@ -128,6 +167,7 @@ private:
 
   const World<D, float>& whole_;
   IdMap ids_;
+  std::vector<typename World<D, float>::Neighbor> neighbors_;
 };
 
 }  // namespace abut::python

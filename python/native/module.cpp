@@ -36,6 +36,7 @@ void bind(nb::module_& module) {
   bind_labels(module);
   bind_search(module);
   bind_neighbors(module);
+  bind_tree(module);
   bind_world(module);
 }
 

@@ -155,6 +155,7 @@ void bind_tables(nb::module_& module) {
       .def("__len__", &Table::size)
       .def("dimensions", &Table::dimensions)
       .def("is_double", &Table::is_double)
+      .def("fits_float", &Table::fits_float)
       .def("values", &Table::values, without_gil)
       .def("missing_rows", &Table::missing_rows, without_gil)
       .def("require_valid", [](const Table& table) { table.require_valid(); }, without_gil);

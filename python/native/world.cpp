@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -14,11 +15,13 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
 
 #include <abut/error.hpp>
 #include <abut/world.hpp>
@@ -26,6 +29,7 @@
 #include "bindings.hpp"
 #include "column.hpp"
 #include "excerpt.hpp"
+#include "queries.hpp"
 #include "records.hpp"
 #include "table.hpp"
 
@@ -33,19 +37,6 @@ namespace abut::python {
 namespace {
 
 // _world.py has the dtypes of these records.
-struct Found {
-  std::uint64_t row, id, user;
-};
-template <std::size_t D>
-struct Hit {
-  Found object;
-  double t;
-  std::array<double, D> normal;
-};
-struct Neighbor {
-  Found object;
-  double distance;
-};
 template <std::size_t D, class T>
 struct AnyShape {
   Box<D, T> box;
@@ -62,23 +53,48 @@ struct QueryFilters {
   std::optional<bool> touching;
   bool skip_leaving = false;
 
-  /// Calls `action(row, filter)` for each query.
-  template <class Action>
-  void for_each(std::size_t rows, const IdMap& ids, Action action) const {
+  void require_rows(std::size_t rows) const {
     mask.require_rows(rows, "mask");
     ignore.require_rows(rows, "ignore");
     ignore_group.require_rows(rows, "ignore_group");
-    std::size_t row = 0;
-    try {
-      for (; row < rows; ++row)
-        action(row, QueryFilter{.mask = mask[row],
-                                .ignore = ids.to_copy(Id{ignore[row]}),
-                                .ignore_group = static_cast<std::uint32_t>(ignore_group[row]),
-                                .touching = touching,
-                                .skip_leaving = skip_leaving});
-    } catch (const Error& error) {
-      reject_row(row, "the queries", error.what());
-    }
+  }
+
+  [[nodiscard]] bool is_shared() const {
+    return mask.size() == 1 && ignore.size() == 1 && ignore_group.size() == 1;
+  }
+
+  [[nodiscard]] QueryFilter of(std::size_t row, const IdMap& ids = {}) const {
+    return {.mask = mask[row],
+            .ignore = ids.to_copy(Id{ignore[row]}),
+            .ignore_group = static_cast<std::uint32_t>(ignore_group[row]),
+            .touching = touching,
+            .skip_leaving = skip_leaving};
+  }
+};
+
+/// See queries.hpp. The world may be an excerpt, whose `ids` differ from those that the user knows.
+template <std::size_t D, class T>
+struct WorldSubject {
+  using Vec = World<D, T>::Vec;
+  using Hit = World<D, T>::Hit;
+  using Neighbor = World<D, T>::Neighbor;
+
+  const World<D, T>& index;
+  const QueryFilters& filters;
+  const IdMap& ids;
+
+  auto for_row(std::size_t row, auto ask) const { return ask(filters.of(row, ids)); }
+  auto for_rows(std::size_t first, std::size_t count, auto ask) const {
+    if (filters.is_shared()) return for_row(0, ask);
+    std::vector<QueryFilter> each(count);
+    for (std::size_t i = 0; i < count; ++i) each[i] = filters.of(first + i, ids);
+    return ask(each);
+  }
+  static bool is_found(const Neighbor& neighbor) { return static_cast<bool>(neighbor.id); }
+  void name(Answers& answers, std::size_t row, const auto& found) const {
+    answers.add_integer(row);
+    answers.add_integer(ids.to_original(found.id).bits);
+    answers.add_integer(found.user);
   }
 };
 
@@ -95,20 +111,15 @@ void require_live(const auto& world, const Column& ids) {
     if (!world.contains(Id{ids[row]})) reject_id(ids, row);
 }
 
-/// A start and a delta for each query, where a single one of either serves them all.
-void pair_up(Table& starts, Table& deltas) {
-  if (starts.size() == deltas.size()) return;
-  if (starts.size() == 1) return starts.repeat(deltas.size());
-  if (deltas.size() == 1) return deltas.repeat(starts.size());
-  throw std::invalid_argument("deltas must have 1 row or " + std::to_string(starts.size()) + ", not " +
-                              std::to_string(deltas.size()));
-}
-
-template <std::size_t D>
-void append(Records<Hit<D>>& hits, std::size_t row, const auto& hit, const IdMap& ids) {
-  Hit<D> widened{{row, ids.to_original(hit.id).bits, hit.user}, hit.t, {}};
-  std::ranges::copy(hit.normal, widened.normal.begin());
-  hits.push_back(widened);
+/// Each id at its first place. They are all live, so their indices tell them apart.
+std::vector<Id> without_repeats(std::span<const Id> ids) {
+  std::vector<Id> unique;
+  std::vector<bool> is_listed(ids.empty() ? 0 : std::ranges::max(ids).index() + std::size_t{1});
+  for (const Id id : ids) {
+    if (!is_listed[id.index()]) unique.push_back(id);
+    is_listed[id.index()] = true;
+  }
+  return unique;
 }
 
 /// A loaded world has the saved one's `touching`, and only its answers show which that is.
@@ -138,31 +149,44 @@ class LockedWorld {
     return std::visit(action, world_);
   }
 
-  /// Under the lock, calls `answer(world, ids)` with a world that can hold the numbers of the queries. If
-  /// that must be an excerpt, `cover(excerpt, row, filter)` gathers what each query could find.
+  /// Under the lock, calls `answer(subject)` with a world that can hold the numbers of the queries. If that
+  /// must be an excerpt, `cover(excerpt)` gathers what they could find. `fits_float` is about any other
+  /// numbers.
   template <class Cover, class Answer>
-  Block ask(Table& starts, Table* deltas, const QueryFilters& filters, Cover cover, Answer answer) {
+  Block ask(Table& starts, Table* deltas, bool fits_float, const QueryFilters& filters, Cover cover,
+            Answer answer) {
     return locked([&]<std::size_t D, class T>(const World<D, T>& world) {
-      const bool in_double =
-          std::is_same_v<T, double> || !starts.fits_float() || (deltas && !deltas->fits_float());
-      starts.conform(D, in_double);
-      if (!starts.has_vectors()) starts.require_valid();  // the library checks the vectors
-      if (deltas) {
-        deltas->conform(D, in_double);
-        pair_up(starts, *deltas);
-      }
+      const bool in_double = std::is_same_v<T, double> || !fits_float || !starts.fits_float() ||
+                             (deltas && !deltas->fits_float());
+      prepare_batch(starts, deltas, D, in_double);
+      filters.require_rows(starts.size());
       if constexpr (std::is_same_v<T, float>) {
         if (in_double) {
           Excerpt<D> excerpt(world);
-          filters.for_each(starts.size(), {},
-                           [&](std::size_t row, const QueryFilter& filter) { cover(excerpt, row, filter); });
+          cover(excerpt);
           if (!touching_) touching_ = counts_touching(world);
           const World<D, double> part = excerpt.copy(*touching_);
-          return answer(part, excerpt.ids());
+          return answer(WorldSubject<D, double>{part, filters, excerpt.ids()});
         }
       }
-      return answer(world, IdMap{});
+      return answer(WorldSubject<D, T>{world, filters, {}});
     });
+  }
+
+  /// The same for a batch, with `cover(excerpt, row, filter)` for each of its queries.
+  template <class Cover, class Answer>
+  Block ask(Table& starts, Table* deltas, const QueryFilters& filters, Cover cover, Answer answer) {
+    const auto cover_each = [&](auto& excerpt) {
+      for (std::size_t row = 0; row < starts.size(); ++row) cover(excerpt, row, filters.of(row));
+    };
+    return ask(starts, deltas, true, filters, cover_each, answer);
+  }
+
+  static auto covering_rays(const Table& origins, const Table& deltas) {
+    return [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
+      excerpt.cover(Sphere<D, double>{origins.vectors<D, double>()[row], 0}, deltas.vectors<D, double>()[row],
+                    filter);
+    };
   }
 
 public:
@@ -181,6 +205,12 @@ public:
     mask.require_rows(shapes.size(), "mask");
     group.require_rows(shapes.size(), "group");
     user.require_rows(shapes.size(), "user");
+    const auto filter_of = [&](std::size_t row) {
+      return Filter{category[row], mask[row], static_cast<std::uint32_t>(group[row])};
+    };
+    const std::vector<std::uint64_t> same_users(user.size() == 1 ? shapes.size() : 0,
+                                                user.size() == 1 ? user[0] : 0);
+    const std::span<const std::uint64_t> users = user.size() == 1 ? same_users : user.words();
     Records<Id> added;
     const std::span<Id> ids = added.grow(shapes.size());
     locked([&]<std::size_t D, class T>(World<D, T>& world) {
@@ -188,12 +218,15 @@ public:
       shapes.require_valid();
       std::size_t row = 0;
       try {
-        shapes.visit<D, T>([&](auto list) {
-          for (; row < list.size(); ++row) {
-            const Filter filter{category[row], mask[row], static_cast<std::uint32_t>(group[row])};
-            ids[row] = world.add(list[row], filter, user[row]);
-          }
-        });
+        while (row < ids.size()) {  // a run of rows that have the same filter
+          const Filter filter = filter_of(row);
+          std::size_t count = 1;
+          while (row + count < ids.size() && filter_of(row + count) == filter) ++count;
+          shapes.visit<D, T>([&](auto list) {
+            world.add(list.subspan(row, count), ids.subspan(row, count), filter, users.subspan(row, count));
+          });
+          row += count;
+        }
       } catch (...) {  // out of memory: the caller will never learn these ids
         for (const Id id : ids.first(row)) world.remove(id);
         throw;
@@ -222,8 +255,9 @@ public:
   void remove(const Column& ids) {
     locked([&](auto& world) {
       require_live(world, ids);
-      for (const Id id : ids_in(ids))
-        if (world.contains(id)) world.remove(id);
+      const bool is_ascending =
+          std::ranges::adjacent_find(ids.words(), std::greater_equal()) == ids.words().end();
+      is_ascending ? world.remove(ids_in(ids)) : world.remove(without_repeats(ids_in(ids)));
     });
   }
 
@@ -266,6 +300,10 @@ public:
 
   void shrink_to_fit() {
     locked([](auto& world) { world.shrink_to_fit(); });
+  }
+
+  void prepare_queries() {
+    locked([](auto& world) { world.prepare_queries(); });
   }
 
   /// In the order of _world.py's WorldStats.
@@ -368,75 +406,56 @@ public:
     const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
       shapes.visit<D, double>([&](auto list) { excerpt.cover(list[row], {}, filter); });
     };
-    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
-      Records<Found> found;
-      filters.for_each(shapes.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
-        const auto keep = [&](Id id, std::uint64_t user) {
-          found.push_back({row, ids.to_original(id).bits, user});
-        };
-        shapes.visit<D, T>([&](auto list) { world.query(list[row], keep, filter); });
-      });
+    return ask(shapes, nullptr, filters, cover, [&](const auto& subject) {
+      Answers answers;
+      for (const auto& match : overlaps_in(subject, shapes)) subject.name(answers, match.query, match);
+      return answers.release();
+    });
+  }
+
+  /// The id and the user value of each object, in no order.
+  Block query_planes(Table& normals, const std::vector<double>& offsets, bool offsets_fit_float,
+                     const QueryFilters& filters) {
+    filters.require_rows(1);
+    const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt) {
+      excerpt.cover(planes_of<D, double>(normals, offsets), filters.of(0));
+    };
+    const auto answer = [&]<std::size_t D, class T>(const WorldSubject<D, T>& subject) {
+      Records<std::array<std::uint64_t, 2>> found;
+      const auto keep = [&](Id id, std::uint64_t user) {
+        found.push_back({subject.ids.to_original(id).bits, user});
+      };
+      subject.index.query_each(planes_of<D, T>(normals, offsets), keep, filters.of(0, subject.ids));
       return found.release();
     };
-    return ask(shapes, nullptr, filters, cover, answer);
+    return ask(normals, nullptr, offsets_fit_float, filters, cover, answer);
   }
 
-  Block raycast(Table& origins, Table& deltas, bool all, const QueryFilters& filters) {
-    const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
-      excerpt.cover(Sphere<D, double>{origins.vectors<D, double>()[row], 0}, deltas.vectors<D, double>()[row],
-                    filter);
-    };
-    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
-      const auto starts = origins.vectors<D, T>(), moves = deltas.vectors<D, T>();
-      Records<Hit<D>> hits;
-      filters.for_each(moves.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
-        if (all) {
-          for (const auto& hit : world.raycast_all(starts[row], moves[row], filter))
-            append(hits, row, hit, ids);
-        } else if (const auto hit = world.raycast(starts[row], moves[row], filter)) {
-          append(hits, row, *hit, ids);
-        }
-      });
-      return hits.release();
-    };
-    return ask(origins, &deltas, filters, cover, answer);
+  Block raycast(Table& origins, Table& deltas, bool all_hits, bool depth, const QueryFilters& filters) {
+    return ask(origins, &deltas, filters, covering_rays(origins, deltas),
+               [&](const auto& subject) { return raycast_in(subject, origins, deltas, {all_hits, depth}); });
   }
 
-  Block cast(Table& shapes, Table& deltas, bool all, const QueryFilters& filters) {
+  Block raycast_any(Table& origins, Table& deltas, const QueryFilters& filters) {
+    return ask(origins, &deltas, filters, covering_rays(origins, deltas),
+               [&](const auto& subject) { return raycast_any_in(subject, origins, deltas); });
+  }
+
+  Block cast(Table& shapes, Table& deltas, bool all_hits, bool depth, const QueryFilters& filters) {
     const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
       shapes.visit<D, double>(
           [&](auto list) { excerpt.cover(list[row], deltas.vectors<D, double>()[row], filter); });
     };
-    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
-      const auto moves = deltas.vectors<D, T>();
-      Records<Hit<D>> hits;
-      filters.for_each(moves.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
-        shapes.visit<D, T>([&](auto list) {
-          if (all) {
-            for (const auto& hit : world.cast_all(list[row], moves[row], filter)) append(hits, row, hit, ids);
-          } else if (const auto hit = world.cast(list[row], moves[row], filter)) {
-            append(hits, row, *hit, ids);
-          }
-        });
-      });
-      return hits.release();
-    };
-    return ask(shapes, &deltas, filters, cover, answer);
+    return ask(shapes, &deltas, filters, cover,
+               [&](const auto& subject) { return cast_in(subject, shapes, deltas, {all_hits, depth}); });
   }
 
-  Block nearest(Table& points, std::size_t k, const QueryFilters& filters) {
+  Block nearest(Table& points, std::size_t k, double max_distance, const QueryFilters& filters) {
     const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
-      excerpt.cover_nearest(points.vectors<D, double>()[row], k, filter);
+      excerpt.cover_nearest(points.vectors<D, double>()[row], k, max_distance, filter);
     };
-    const auto answer = [&]<std::size_t D, class T>(const World<D, T>& world, const IdMap& ids) {
-      Records<Neighbor> neighbors;
-      filters.for_each(points.size(), ids, [&](std::size_t row, const QueryFilter& filter) {
-        for (const auto& near : world.nearest(points.vectors<D, T>()[row], k, filter))
-          neighbors.push_back({{row, ids.to_original(near.id).bits, near.user}, near.distance});
-      });
-      return neighbors.release();
-    };
-    return ask(points, nullptr, filters, cover, answer);
+    return ask(points, nullptr, filters, cover,
+               [&](const auto& subject) { return nearest_in(subject, points, k, max_distance); });
   }
 
 private:
@@ -480,6 +499,7 @@ void bind_world(nb::module_& module) {
       .def("size", &LockedWorld::size, without_gil)
       .def("reserve", &LockedWorld::reserve, without_gil)
       .def("shrink_to_fit", &LockedWorld::shrink_to_fit, without_gil)
+      .def("prepare_queries", &LockedWorld::prepare_queries, without_gil)
       .def("stats", &LockedWorld::stats, without_gil)
       .def("save", &LockedWorld::save, without_gil)
       .def("load", &LockedWorld::load)
@@ -491,7 +511,9 @@ void bind_world(nb::module_& module) {
       .def("contacts", &LockedWorld::contacts, without_gil, "list"_a, "categories"_a.none(), "users"_a)
       .def("pairs_of", &LockedWorld::pairs_of, without_gil)
       .def("query", &LockedWorld::query, without_gil)
+      .def("query_planes", &LockedWorld::query_planes, without_gil)
       .def("raycast", &LockedWorld::raycast, without_gil)
+      .def("raycast_any", &LockedWorld::raycast_any, without_gil)
       .def("cast", &LockedWorld::cast, without_gil)
       .def("nearest", &LockedWorld::nearest, without_gil);
 }

@@ -81,19 +81,25 @@ def test_the_gil_stays_off():
 
 def test_the_stub_lists_what_the_module_has():
     stub = (PACKAGE / "_core.pyi").read_text()
-    classes = ["Chunks", "LabelNumbers", "Neighbors", "Search", "Table", "World"]
+    classes = ["Chunks", "LabelNumbers", "Neighbors", "Search", "Table", "Tree", "World"]
     owners = [abut._core, *(getattr(abut._core, name) for name in classes)]
     compiled = {name for owner in owners for name in vars(owner) if not name.startswith("_")}
     assert set(re.findall(r"^(?:class |def |    def |)([A-Za-z]\w*)[(:]", stub, re.M)) == compiled
 
 
 def test_everything_public_has_a_docstring():
-    members = [getattr(abut.World, name) for name in vars(abut.World) if not name.startswith("_")]
+    members = [
+        getattr(each, name)
+        for each in (abut.Tree, abut.World)
+        for name in vars(each)
+        if not name.startswith("_")
+    ]
     assert all(each.__doc__ for each in [*members, *(getattr(abut, name) for name in abut.__all__)])
 
 
 @pytest.mark.parametrize(
-    "module", [abut, abut._impacts, abut._neighbors, abut._pairs, abut._periodic, abut._world, abut.dask]
+    "module",
+    [abut, abut._impacts, abut._neighbors, abut._pairs, abut._periodic, abut._tree, abut._world, abut.dask],
 )
 def test_the_docstrings_examples(module):
     failed, attempted = doctest.testmod(module, verbose=False)

@@ -215,7 +215,7 @@ BAD_CALLS = [
     (lambda w, ids: w.remove([ids]), "ids must be one id or a list of them"),
     (lambda w, ids: w.set_attributes([ids[0], 0], mask=0), "row 1 of ids"),
     (lambda w, ids: w.query_boxes([UNIT, [np.nan] * 4]), "row 1 of boxes"),
-    (lambda w, ids: w.raycast([[0, 0], [np.nan, 0]], [1, 1]), "row 1 of the queries"),
+    (lambda w, ids: w.raycast([[0, 0], [np.nan, 0]], [1, 1]), "row 1 of origins: nan is not finite"),
     (lambda w, ids: w.raycast([[0, 0]] * 2, [[1, 1]] * 3), "deltas must have 1 row or 2, not 3"),
     (lambda w, ids: w.nearest([0, 0, 0]), "points must have shape (n, 2)"),
     (lambda w, ids: w.nearest([0, 0], ignore_group=2**32), "ignore_group: 4294967296 is not between"),
