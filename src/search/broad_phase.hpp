@@ -2,7 +2,6 @@
 // around it, in src/finder.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -13,7 +12,6 @@
 #include <abut/shapes.hpp>
 #include <abut/stats.hpp>
 
-#include "search/lookup.hpp"
 #include "search/pair_output.hpp"
 #include "support/workers.hpp"
 
@@ -26,14 +24,12 @@ using FlatAxes = FunctionRef<unsigned(std::size_t, std::size_t)>;
 template <std::size_t D, class T>
 struct Search {
   /// Valid boxes, perhaps infinite. There is at least one possible pair, and a set holds under 2^31.
-  std::span<const Box<D, T>> first, second;
+  std::span<const Box<D, T>> first{}, second{};
   bool two_sets = false;
   /// Output every pair that is tested, not just those that meet.
   bool candidates = false;
   double cell_size = 0;
   Workers workers{};
-  /// For each side of a Pair, what the output's refinement will read, if anything.
-  std::array<Lookup, 2> lookups{};
   /// The output decides each pair afresh, so a method need not weed out boxes that only nearly meet.
   bool near_misses_allowed = false;
   /// Given if the output drops every pair of shapes that are flat on a common axis, as `touching = false`

@@ -43,8 +43,8 @@ struct Objects {
   SlotSet changed;     ///< by any Change
   SlotSet refiltered;  ///< by Change::filter
   /// Those whose Id, filter or user value was set, in order, which decides the order of future Ids.
-  List<Slot> relabelled;
-  SlotSet is_relabelled;
+  List<Slot> retagged;
+  SlotSet is_retagged;
   /// No object but a refiltered one has gone further. A batch measures it in passing; a single move does not.
   T top_speed = 0;
   static constexpr T unknown_speed = std::numeric_limits<T>::infinity();
@@ -54,15 +54,12 @@ struct Objects {
   [[nodiscard]] std::size_t size() const { return now.occupied.size(); }
   [[nodiscard]] bool has_margin() const { return rule.margin != 0; }
 
-  /// Calls `visit` with the slot's box or sphere. A caller that has the search box saves a cache miss.
-  auto with_shape(Slot slot, const Box<D, T>& search_box, auto visit) const {
+  /// Calls `visit` with the slot's box or sphere.
+  auto with_shape(Slot slot, auto visit) const {
     if (now.is_sphere(slot)) return visit(now.spheres[slot]);
-    return visit(has_margin() ? bare_boxes[slot] : search_box);
+    return visit(has_margin() ? bare_boxes[slot] : now.boxes[slot]);
   }
-  auto with_shape(Slot slot, auto visit) const { return with_shape(slot, now.boxes[slot], visit); }
 
-  /// For two slots whose search boxes are the same.
-  [[nodiscard]] bool have_same_shape(Slot a, Slot b) const;
   /// How the slot differs now from that of another world.
   [[nodiscard]] Change difference(Slot slot, const Objects& other) const;
 
@@ -103,7 +100,7 @@ struct Objects {
 
   /// Marks a slot as changed in a way that is not known. If it `was_occupied`, `before` gets a stand-in.
   void forget_past(Slot slot, bool was_occupied) noexcept;
-  void note_relabelled(Slot slot) noexcept;
+  void note_retagged(Slot slot) noexcept;
 
   void validate() const;
 
