@@ -39,6 +39,7 @@ add_executable(abut-bench
   suites/real_files.cpp
   suites/reference_cases.cpp
   suites/small_game.cpp
+  suites/tree.cpp
   suites/variants.cpp
   suites/whole_frames.cpp
   suites/world_memory.cpp
@@ -92,3 +93,4 @@ abut_add_peer(box2d HEADERS box2d/b2_dynamic_tree.h LIBRARIES box2d)
 abut_add_peer(bullet HEADERS btBulletCollisionCommon.h LIBRARIES BulletCollision LinearMath)
 abut_add_peer(boost HEADERS boost/geometry/index/rtree.hpp)
 abut_add_peer(embree HEADERS embree4/rtcore.h embree3/rtcore.h LIBRARIES embree4,embree3)
+abut_add_peer(nanoflann HEADERS nanoflann.hpp)

@@ -22,7 +22,7 @@ struct Suite {
   std::string_view name, summary;
 };
 
-constexpr std::array<Suite, 14> suites = {{
+constexpr std::array<Suite, 15> suites = {{
     {"find", "PairFinder::find on the 18 reference cases, against the CGAL yardstick"},
     {"step", "World::step on the same cases, and with objects coming and going"},
     {"peers", "both against CGAL, Box2D, Bullet, Boost and Embree; the files in ABUT_DATA_DIR too"},
@@ -32,6 +32,7 @@ constexpr std::array<Suite, 14> suites = {{
     {"small-game", "10 to 5,000 sprites: when a broad phase begins to pay"},
     {"growth", "up to ten million boxes: time, memory, threads, shapes and instruction sets"},
     {"queries", "World's box queries, rays and nearest neighbours, against other trees"},
+    {"tree", "Tree and World against Embree and nanoflann; building, culling and batches"},
     {"casts", "the closest true hit among segments, against Box2D; a query that stops at once"},
     {"impacts", "find_impacts, against find on the swept boxes"},
     {"periodic", "periodic pairs, against the open search; neighbour lists"},
@@ -150,6 +151,7 @@ bool run_suites(const Settings& settings) {
   run({"growth"}, run_growth);
   run({"growth"}, run_variants);
   run({"queries"}, run_queries);
+  run({"tree"}, run_tree);
   run({"casts"}, run_casts);
   run({"impacts"}, run_impacts);
   run({"periodic"}, run_periodic);

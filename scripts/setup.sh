@@ -8,7 +8,7 @@ packages_for() {
     library) echo g++ cmake ninja-build pkg-config libhwy-dev ;;
     command) echo libcli11-dev libfmt-dev libfast-float-dev rapidjson-dev ;;
     lab) echo libsfml-dev libimgui-dev libstb-dev libgl-dev ;;
-    bench) echo libcgal-dev libbox2d-dev libbullet-dev libboost-dev libembree-dev python3-venv ;;
+    bench) echo libcgal-dev libbox2d-dev libbullet-dev libboost-dev libembree-dev libnanoflann-dev python3-venv ;;
     tests) echo libgtest-dev libbullet-dev ccache git xvfb xauth xdotool libgl1-mesa-dri python3-dev python3-venv ;;
     *) echo "$1" ;;
   esac

@@ -1,10 +1,13 @@
-// Embree's rtcCollide on user geometry, which is the only kind that it takes. 2D boxes get a depth of 1.
+// Embree on user geometry, which is how it takes boxes: rtcCollide, where 2D boxes get a depth of 1, and
+// rays.
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
 #else
 #include <embree3/rtcore.h>
 #endif
 
+#include <cmath>
+#include <limits>
 #include <stdexcept>
 
 #include "contestants/libraries.hpp"
@@ -99,7 +102,95 @@ private:
   bool refits_;
 };
 
+/// A static scene of the highest quality, asked one ray at a time.
+class EmbreeIndex final : public Index<3> {
+public:
+  explicit EmbreeIndex(std::span<const Box<3>> boxes) : boxes_(boxes) {
+    rtcSetSceneBuildQuality(scene_, RTC_BUILD_QUALITY_HIGH);
+    RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_USER);
+    rtcSetGeometryUserPrimitiveCount(geometry, static_cast<unsigned>(boxes.size()));
+    rtcSetGeometryUserData(geometry, this);
+    rtcSetGeometryBoundsFunction(geometry, give_bounds, nullptr);
+    rtcSetGeometryIntersectFunction(geometry, intersect);
+    rtcSetGeometryOccludedFunction(geometry, occlude);
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometry(scene_, geometry);
+    rtcReleaseGeometry(geometry);
+    rtcCommitScene(scene_);
+  }
+  EmbreeIndex(const EmbreeIndex&) = delete;
+  EmbreeIndex& operator=(const EmbreeIndex&) = delete;
+  ~EmbreeIndex() override { rtcReleaseScene(scene_); }
+
+  double raycast(const Ray<3>& ray) override {
+    RTCRayHit query{start(ray), {}};
+    query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+#if RTC_VERSION_MAJOR >= 4
+    rtcIntersect1(scene_, &query);
+#else
+    RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    rtcIntersect1(scene_, &context, &query);
+#endif
+    return first_.t();
+  }
+
+  double raycast_any(const Ray<3>& ray) override {
+    RTCRay query = start(ray);
+#if RTC_VERSION_MAJOR >= 4
+    rtcOccluded1(scene_, &query);
+#else
+    RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    rtcOccluded1(scene_, &context, &query);
+#endif
+    return query.tfar < 0;
+  }
+
+private:
+  RTCRay start(const Ray<3>& ray) {
+    first_ = FirstHit<3>(ray);
+    const auto& [x, y, z] = ray.origin;
+    return {x, y, z, 0, ray.delta[0], ray.delta[1], ray.delta[2], 0, 1, ~0U, 0, 0};
+  }
+
+  /// Its quick traversal can lose a ray that grazes a box. A little padding is cheaper than its robust mode.
+  static void give_bounds(const RTCBoundsFunctionArguments* arguments) {
+    const Box<3>& box =
+        static_cast<const EmbreeIndex*>(arguments->geometryUserPtr)->boxes_[arguments->primID];
+    const auto padding = [](float x) { return 4e-6F * (1 + std::abs(x)); };
+    const auto low = [&](std::size_t d) { return box.min[d] - padding(box.min[d]); };
+    const auto high = [&](std::size_t d) { return box.max[d] + padding(box.max[d]); };
+    *arguments->bounds_o = {low(0), low(1), low(2), 0, high(0), high(1), high(2), 0};
+  }
+
+  /// The first hit so far, now that this box has been tested too.
+  static double test(const auto* arguments) {
+    auto& self = *static_cast<EmbreeIndex*>(arguments->geometryUserPtr);
+    self.first_.test(self.boxes_[arguments->primID]);
+    return self.first_.t();
+  }
+
+  static void intersect(const RTCIntersectFunctionNArguments* arguments) {
+    float& limit = reinterpret_cast<RTCRayHit*>(arguments->rayhit)->ray.tfar;
+    limit = std::min(limit, static_cast<float>(test(arguments)));
+  }
+
+  static void occlude(const RTCOccludedFunctionNArguments* arguments) {
+    if (test(arguments) != missed)
+      reinterpret_cast<RTCRay*>(arguments->ray)->tfar = -std::numeric_limits<float>::infinity();
+  }
+
+  RTCScene scene_ = rtcNewScene(device());
+  std::span<const Box<3>> boxes_;
+  FirstHit<3> first_{{{}, {1, 1, 1}}};
+};
+
 }  // namespace
+
+std::unique_ptr<Index<3>> make_embree_index(std::span<const Box<3>> boxes) {
+  return std::make_unique<EmbreeIndex>(boxes);
+}
 
 template <std::size_t D>
 void add_embree(PeerSettings<D>& settings) {

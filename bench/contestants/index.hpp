@@ -12,6 +12,9 @@
 namespace abut::bench {
 
 template <std::size_t D>
+using Point = std::array<float, D>;
+
+template <std::size_t D>
 struct Ray {
   std::array<float, D> origin, delta;
 
@@ -28,22 +31,30 @@ inline constexpr double missed = 2;
 /// Whether two libraries agree on a distance or a `t`. World rounds them to float.
 inline bool same_distance(double a, double b) { return std::abs(a - b) <= 1e-5 * (1 + a); }
 
-/// Boxes at rest, ready for queries. Each query sums its result up in one number that can be compared.
+/// The most neighbours that a query asks for.
+inline constexpr unsigned max_neighbors = 8;
+
+/// Boxes at rest, ready for queries. Each query sums its result up in one number that can be compared, which
+/// is NaN if the library has no such query.
 template <std::size_t D>
 class Index {
 public:
   virtual ~Index() = default;
 
   /// The sum of (index + 1) over the boxes that meet `box`.
-  virtual double query(const Box<D>& box) = 0;
+  virtual double query(const Box<D>& /*box*/) { return no_such_query; }
 
   /// The `t` of the first hit, or `missed`.
-  virtual double raycast(const Ray<D>& ray) = 0;
+  virtual double raycast(const Ray<D>& /*ray*/) { return no_such_query; }
 
-  /// The distance to the k-th nearest box. NaN if the library has no such query.
-  virtual double nearest(const std::array<float, D>& /*point*/, unsigned /*k*/) {
-    return std::numeric_limits<double>::quiet_NaN();
-  }
+  /// 1 if the ray hits anything, and otherwise 0.
+  virtual double raycast_any(const Ray<D>& /*ray*/) { return no_such_query; }
+
+  /// The distance to the k-th nearest box.
+  virtual double nearest(const Point<D>& /*point*/, unsigned /*k*/) { return no_such_query; }
+
+private:
+  static constexpr double no_such_query = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// The exact test of a ray against the candidates that a library reports.

@@ -33,5 +33,9 @@ std::unique_ptr<Index<D>> make_boost_index(std::span<const Box<D>> boxes);
 
 template <std::size_t D>
 void add_embree(PeerSettings<D>& settings);
+std::unique_ptr<Index<3>> make_embree_index(std::span<const Box<3>> boxes);
+
+template <std::size_t D>
+std::unique_ptr<Index<D>> make_nanoflann_index(std::span<const Point<D>> points);
 
 }  // namespace abut::bench

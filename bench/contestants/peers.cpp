@@ -49,7 +49,21 @@ std::unique_ptr<Index<D>> make_peer_index([[maybe_unused]] std::string_view peer
 #ifdef ABUT_HAVE_BOOST
   if (peer == "Boost") return make_boost_index(boxes);
 #endif
+#ifdef ABUT_HAVE_EMBREE
+  if constexpr (D == 3) {
+    if (peer == "Embree") return make_embree_index(boxes);
+  }
+#endif
   return nullptr;
+}
+
+template <std::size_t D>
+std::unique_ptr<Index<D>> make_peer_cloud([[maybe_unused]] std::span<const Point<D>> points) {
+#ifdef ABUT_HAVE_NANOFLANN
+  return make_nanoflann_index<D>(points);
+#else
+  return nullptr;
+#endif
 }
 
 std::unique_ptr<SegmentIndex> make_peer_segments([[maybe_unused]] std::span<const Segment> segments) {
@@ -80,6 +94,8 @@ template PeerSettings<2> peer_settings<2>();
 template PeerSettings<3> peer_settings<3>();
 template std::unique_ptr<Index<2>> make_peer_index(std::string_view, std::span<const Box<2>>);
 template std::unique_ptr<Index<3>> make_peer_index(std::string_view, std::span<const Box<3>>);
+template std::unique_ptr<Index<2>> make_peer_cloud<2>(std::span<const Point<2>>);
+template std::unique_ptr<Index<3>> make_peer_cloud<3>(std::span<const Point<3>>);
 template EngineSettings<2> peer_engines(std::string_view, const Script<2>&);
 template EngineSettings<3> peer_engines(std::string_view, const Script<3>&);
 

@@ -32,6 +32,10 @@ PeerSettings<D> peer_settings();
 template <std::size_t D>
 std::unique_ptr<Index<D>> make_peer_index(std::string_view peer, std::span<const Box<D>> boxes);
 
+/// nanoflann's tree, or null. The points must outlive it.
+template <std::size_t D>
+std::unique_ptr<Index<D>> make_peer_cloud(std::span<const Point<D>> points);
+
 /// Box2D's tree, or null. The segments must outlive it.
 std::unique_ptr<SegmentIndex> make_peer_segments(std::span<const Segment> segments);
 

@@ -72,14 +72,17 @@ public:
     return hit ? hit->t : missed;
   }
 
-  double nearest(const std::array<float, D>& point, unsigned k) override {
-    return world_.nearest(point, k).back().distance;
+  double raycast_any(const Ray<D>& ray) override { return world_.raycast_any(ray.origin, ray.delta); }
+
+  double nearest(const Point<D>& point, unsigned k) override {
+    return world_.nearest(point, std::span(neighbors_).first(k)).back().distance;
   }
 
 private:
   static constexpr int warm_up = 10;
 
   World<D> world_;
+  std::array<typename World<D>::Neighbor, max_neighbors> neighbors_{};
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ void run_small_game(const Settings& settings, Report& report);
 void run_growth(const Settings& settings, Report& report);
 void run_variants(const Settings& settings, Report& report);
 void run_queries(const Settings& settings, Report& report);
+void run_tree(const Settings& settings, Report& report);
 void run_casts(const Settings& settings, Report& report);
 void run_impacts(const Settings& settings, Report& report);
 void run_periodic(const Settings& settings, Report& report);
