@@ -114,7 +114,7 @@ static void a_tree_names_bad_input(const abut_tree* tree) {
   CHECK(error.index == 2 && hits[0].index == 7);
   CHECK_FAILS(abut_tree_raycast_many(tree, origins, deltas, 3, NULL, &error), ABUT_BAD_ARGUMENT, "hits");
   CHECK_FAILS(abut_tree_raycast(NULL, left, up, hits, &error), ABUT_BAD_ARGUMENT, "tree must not be NULL");
-  CHECK_FAILS(abut_tree_raycast(tree, bad + 4, up, hits, &error), ABUT_BAD_SHAPE, "origin.y is NaN");
+  CHECK_FAILS(abut_tree_raycast(tree, bad + 4, up, hits, &error), ABUT_BAD_SHAPE, "origin: y is NaN");
   CHECK_FAILS(abut_tree_query_planes(tree, strip, 2, NULL, NULL, &error), ABUT_BAD_ARGUMENT, "visitor");
   CHECK_FAILS(abut_tree_nearest_within(tree, left, -1, &neighbor, 1, &count, &error), ABUT_BAD_ARGUMENT,
               "max_distance");

@@ -103,6 +103,8 @@ private:
   using Hit = Index::Hit;
   using Neighbor = Index::Neighbor;
 
+  static constexpr double tolerance = 1e-6;
+
   /// Calls `action(filter...)`.
   auto ask(auto action) const { return std::apply(action, filter_); }
 
@@ -152,29 +154,30 @@ private:
     check_visits(planes, expected);
   }
 
-  /// `hits` are what the `_all` call gave. `impact` tests one pair, and knows of no tree.
-  void check_hits(const Shape& mover, const Vec& delta, const std::vector<Hit>& hits) {
-    std::vector<std::tuple<T, std::uint64_t, Vec>> expected, found;
+  /// `hits` are what the `_all` call gave. `impact` tests one pair and knows of no tree, but rounds its own way.
+  void check_hits(const Shape& mover, const Vec& delta, std::vector<Hit> hits) {
+    EXPECT_TRUE(std::ranges::is_sorted(hits, {}, [](const Hit& hit) { return std::pair(hit.t, number_of(hit)); }));
+    std::ranges::sort(hits, {}, [](const Hit& hit) { return number_of(hit); });
     const auto meet = [&](const auto& a, const auto& b) { return impact(a, delta, b, Vec{}, rule_); };
-    for (const auto& [number, shape] : seen_)
-      if (const auto met = std::visit(meet, mover, shape)) expected.emplace_back(met->t, number, met->normal);
-    std::sort(expected.begin(), expected.end());
-    for (const Hit& hit : hits) {
-      found.emplace_back(hit.t, number_of(hit), hit.normal);
-      check_depth(mover, hit);
+    auto hit = hits.begin();
+    for (const auto& [number, shape] : seen_) {
+      const auto met = std::visit(meet, mover, shape);
+      ASSERT_EQ(hit != hits.end() && number_of(*hit) == number, met.has_value()) << "shape " << number;
+      if (!met) continue;
+      EXPECT_NEAR(hit->t, met->t, tolerance) << "shape " << number;
+      for (std::size_t d = 0; d < D; ++d) EXPECT_NEAR(hit->normal[d], met->normal[d], tolerance) << "shape " << number;
+      check_depth(mover, shape, *hit++);
     }
-    EXPECT_EQ(found, expected);
+    EXPECT_TRUE(hit == hits.end());
   }
 
-  void check_depth(const Shape& mover, const Hit& hit) {
-    const auto target = std::ranges::lower_bound(seen_, number_of(hit), {}, &Seen::value_type::first);
-    ASSERT_NE(target, seen_.end());
-    if (!reference::overlap(mover, target->second, {})) {
+  static void check_depth(const Shape& mover, const Shape& target, const Hit& hit) {
+    if (!reference::overlap(mover, target, {})) {
       EXPECT_EQ(hit.depth, 0);
       return;
     }
     const auto [a, radius_a] = core_and_radius(mover);
-    const auto [b, radius_b] = core_and_radius(target->second);
+    const auto [b, radius_b] = core_and_radius(target);
     double inside = std::numeric_limits<double>::infinity();
     for (std::size_t d = 0; d < D; ++d)
       inside = std::min({inside, double{a.max[d]} - b.min[d], double{b.max[d]} - a.min[d]});

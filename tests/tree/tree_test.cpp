@@ -191,7 +191,7 @@ TEST(Tree, NamesBadInputAndWritesNoAnswer) {
   const Vecs two{{-1, 0}, {4, 0}}, endless{{0, 0}, {0, inf}};
   EXPECT_EQ(expect_error(not_a_number, "box 1: min.y is NaN", [&] { return Tree<2>(bad); }), 1U);
   expect_error(negative_radius, "sphere 1: radius (-1) is negative", [&] { return Tree<2>(bad_spheres); });
-  expect_error(out_of_range, "point 1: y is infinite", [&] { return Tree<2>(endless); });
+  expect_error(out_of_range, "point 1: y (inf) must be finite", [&] { return Tree<2>(endless); });
   expect_error(bad_option, "cell_size must be left at its default: a Tree chooses its own structures",
                [&] { return Tree<2>(good, {.cell_size = 1}); });
 
@@ -201,13 +201,13 @@ TEST(Tree, NamesBadInputAndWritesNoAnswer) {
     const std::vector<Plane<2>> planes{{{1, 0}, inf}, {{1, 0}, nan}};
     expect_error(not_a_number, "plane 1: offset is NaN",
                  [&] { tree.query_each(planes, [](std::uint32_t) {}); });
-    expect_error(not_a_number, "delta.x is NaN", [&] { return tree.raycast_any({0, 0}, {nan, 0}); });
-    expect_error(out_of_range, "origin.y is infinite", [&] { return tree.raycast({0, inf}, {1, 0}); });
+    expect_error(not_a_number, "delta: x is NaN", [&] { return tree.raycast_any({0, 0}, {nan, 0}); });
+    expect_error(out_of_range, "origin: y (inf) must be finite", [&] { return tree.raycast({0, inf}, {1, 0}); });
     expect_error(bad_argument, "max_distance is negative", [&] { tree.nearest({0, 0}, neighbors, -1); });
     expect_error(not_a_number, "box 1: min.y is NaN", [&] { return tree.query_many(bad); });
     expect_error(not_a_number, "box 1: min.y is NaN", [&] { tree.cast_many(bad, two, hits); });
-    expect_error(out_of_range, "delta 1: y is infinite", [&] { tree.raycast_many(two, endless, hits); });
-    expect_error(out_of_range, "point 1: y is infinite", [&] { tree.nearest_many(endless, 1, neighbors); });
+    expect_error(out_of_range, "delta 1: y (inf) must be finite", [&] { tree.raycast_many(two, endless, hits); });
+    expect_error(out_of_range, "point 1: y (inf) must be finite", [&] { tree.nearest_many(endless, 1, neighbors); });
     EXPECT_THROW(tree.raycast_many(two, Vecs(3), hits), Error);
     EXPECT_THROW(tree.raycast_many(Vecs(3), Vecs(3), hits), Error);
     EXPECT_THROW(tree.nearest_many(two, 2, neighbors), Error);
