@@ -182,7 +182,7 @@ private:
     for (std::size_t d = 0; d < D; ++d)
       inside = std::min({inside, double{a.max[d]} - b.min[d], double{b.max[d]} - a.min[d]});
     const double depth = radius_a + radius_b + (inside >= 0 ? inside : -distance_between(a, b));
-    expect_near(hit.depth, depth, depth + radius_a + radius_b);
+    expect_near(hit.depth, std::max(depth, 0.0), std::abs(depth) + radius_a + radius_b);
   }
 
   /// `each(on_hit)` makes the `_each` call.
