@@ -162,10 +162,12 @@ private:
     auto hit = hits.begin();
     for (const auto& [number, shape] : seen_) {
       const auto met = std::visit(meet, mover, shape);
-      ASSERT_EQ(hit != hits.end() && number_of(*hit) == number, met.has_value()) << "shape " << number;
-      if (!met) continue;
-      EXPECT_NEAR(hit->t, met->t, tolerance) << "shape " << number;
-      for (std::size_t d = 0; d < D; ++d) EXPECT_NEAR(hit->normal[d], met->normal[d], tolerance) << "shape " << number;
+      const bool starts_overlapped = reference::overlap(mover, shape, rule_);
+      ASSERT_EQ(hit != hits.end() && number_of(*hit) == number, met || starts_overlapped) << "shape " << number;
+      if (!met && !starts_overlapped) continue;
+      EXPECT_NEAR(hit->t, starts_overlapped ? 0 : met->t, tolerance) << "shape " << number;
+      for (std::size_t d = 0; met && d < D; ++d)
+        EXPECT_NEAR(hit->normal[d], met->normal[d], tolerance) << "shape " << number;
       check_depth(mover, shape, *hit++);
     }
     EXPECT_TRUE(hit == hits.end());

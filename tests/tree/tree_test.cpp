@@ -154,13 +154,15 @@ TEST(Tree, AQueryDoesNotAllocate) {
 }
 
 TEST(Tree, HoldsAtMost64BytesABoxAndSaysHowMany) {
-  for (const std::size_t size : {100, 257, 4097, 50'000}) {
-    const auto boxes = Inputs3(6).boxes(size);
-    const std::size_t before = live_bytes();
-    const Tree<3> tree(boxes);
-    const std::size_t held = live_bytes() - before;
-    EXPECT_LE(held, 64 * size);
-    EXPECT_NEAR(static_cast<double>(tree.bytes()), static_cast<double>(held), 256);
+  for (const std::size_t size : {200, 257, 600, 1500, 4097, 20'000}) {
+    for (const Kind kind : all_kinds) {
+      const auto boxes = Inputs3(6).boxes(size, kind);
+      const std::size_t before = live_bytes();
+      const Tree<3> tree(boxes);
+      const std::size_t held = live_bytes() - before;
+      EXPECT_LE(held, 64 * size) << size << " of kind " << static_cast<int>(kind);
+      EXPECT_NEAR(static_cast<double>(tree.bytes()), static_cast<double>(held), 256);
+    }
   }
 }
 
