@@ -33,7 +33,7 @@ struct TreeCore {
     tree.build(
         boxes.size(), [&](Item* items) { std::iota(items, items + boxes.size(), 0); },
         {.boxes = boxes.data(), .spheres = scope.shapes.spheres}, Workers(options, pool));
-    tree.release_scratch();
+    tree.shrink_to_fit();
     source.tree = tree.view();
     scope.sources[0] = &source;
     scope.touching = options.touching;

@@ -271,6 +271,15 @@ void WideTree<D, T>::release_scratch() noexcept {
 }
 
 template <std::size_t D, class T>
+void WideTree<D, T>::shrink_to_fit() {
+  release_scratch();
+  List<Branch<D, T>> exact;
+  exact.reserve_exactly(branches_.size());
+  exact.assign(branches_);
+  branches_ = std::move(exact);
+}
+
+template <std::size_t D, class T>
 std::size_t WideTree<D, T>::bytes() const {
   return leaves_.bytes() + branches_.bytes() + free_leaves_.bytes() + free_branches_.bytes() + items_.bytes() +
          order_.bytes();

@@ -35,6 +35,8 @@ public:
   void clear() noexcept;
   /// Gives back the memory that only building needs.
   void release_scratch() noexcept;
+  /// Gives back the room for more branches too, for a tree that will not change.
+  void shrink_to_fit();
 
   [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : summary().count; }
   /// Of all the items, of which there must be some.
