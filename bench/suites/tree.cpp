@@ -154,7 +154,7 @@ std::array<Plane<3>, 6> frustum_in(float side) {
            {{0, 1, -spread}, middle},
            {{0, -1, -spread}, -middle},
            {{0, 0, -1}, -0.01F * side},
-           {{0, 0, 1}, 0.85F * side}}};
+           {{0, 0, 1}, 0.885F * side}}};
 }
 
 bool is_outside(const Box<3>& box, const Plane<3>& plane) {
@@ -314,7 +314,9 @@ void run_tree(const Settings& settings, Report& report) {
   };
   show("tree-build", "Building a Tree of boxes, on one thread.", results.builds);
   show("tree-culling", "Milliseconds to list the boxes in a frustum.", results.culling);
-  show("tree-batches", "Nanoseconds a question, on one thread. A case's name ends in their number.",
+  show("tree-batches",
+       "Nanoseconds a question, on one thread. A case's name ends in their number. A batch sorts its "
+       "overlaps, and the loop does not.",
        results.batches);
 }
 

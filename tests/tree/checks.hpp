@@ -154,19 +154,26 @@ private:
     check_visits(planes, expected);
   }
 
-  /// `hits` are what the `_all` call gave. `impact` tests one pair and knows of no tree, but rounds its own way.
+  /// `hits` are what the `_all` call gave. `impact` tests one pair and knows of no tree, but rounds its own
+  /// way.
   void check_hits(const Shape& mover, const Vec& delta, std::vector<Hit> hits) {
-    EXPECT_TRUE(std::ranges::is_sorted(hits, {}, [](const Hit& hit) { return std::pair(hit.t, number_of(hit)); }));
+    EXPECT_TRUE(
+        std::ranges::is_sorted(hits, {}, [](const Hit& hit) { return std::pair(hit.t, number_of(hit)); }));
     std::ranges::sort(hits, {}, [](const Hit& hit) { return number_of(hit); });
     const auto meet = [&](const auto& a, const auto& b) { return impact(a, delta, b, Vec{}, rule_); };
     auto hit = hits.begin();
     for (const auto& [number, shape] : seen_) {
       const auto met = std::visit(meet, mover, shape);
-      const bool starts_overlapped = reference::overlap(mover, shape, rule_);
-      ASSERT_EQ(hit != hits.end() && number_of(*hit) == number, met || starts_overlapped) << "shape " << number;
-      if (!met && !starts_overlapped) continue;
-      EXPECT_NEAR(hit->t, starts_overlapped ? 0 : met->t, tolerance) << "shape " << number;
-      for (std::size_t d = 0; met && d < D; ++d)
+      const bool is_hit = hit != hits.end() && number_of(*hit) == number;
+      if (is_hit && !met) {  // beside a vast sphere, which only grazes the shape as far as a double can tell
+        const double radii = core_and_radius(mover).second + core_and_radius(shape).second;
+        EXPECT_LE(reference::gap(mover, delta, hit++->t, shape), radii * 1e-15) << "shape " << number;
+        continue;
+      }
+      ASSERT_EQ(is_hit, met.has_value()) << "shape " << number;
+      if (!met) continue;
+      EXPECT_NEAR(hit->t, met->t, tolerance) << "shape " << number;
+      for (std::size_t d = 0; d < D; ++d)
         EXPECT_NEAR(hit->normal[d], met->normal[d], tolerance) << "shape " << number;
       check_depth(mover, shape, *hit++);
     }

@@ -204,12 +204,15 @@ TEST(Tree, NamesBadInputAndWritesNoAnswer) {
     expect_error(not_a_number, "plane 1: offset is NaN",
                  [&] { tree.query_each(planes, [](std::uint32_t) {}); });
     expect_error(not_a_number, "delta: x is NaN", [&] { return tree.raycast_any({0, 0}, {nan, 0}); });
-    expect_error(out_of_range, "origin: y (inf) must be finite", [&] { return tree.raycast({0, inf}, {1, 0}); });
+    expect_error(out_of_range, "origin: y (inf) must be finite",
+                 [&] { return tree.raycast({0, inf}, {1, 0}); });
     expect_error(bad_argument, "max_distance is negative", [&] { tree.nearest({0, 0}, neighbors, -1); });
     expect_error(not_a_number, "box 1: min.y is NaN", [&] { return tree.query_many(bad); });
     expect_error(not_a_number, "box 1: min.y is NaN", [&] { tree.cast_many(bad, two, hits); });
-    expect_error(out_of_range, "delta 1: y (inf) must be finite", [&] { tree.raycast_many(two, endless, hits); });
-    expect_error(out_of_range, "point 1: y (inf) must be finite", [&] { tree.nearest_many(endless, 1, neighbors); });
+    expect_error(out_of_range, "delta 1: y (inf) must be finite",
+                 [&] { tree.raycast_many(two, endless, hits); });
+    expect_error(out_of_range, "point 1: y (inf) must be finite",
+                 [&] { tree.nearest_many(endless, 1, neighbors); });
     EXPECT_THROW(tree.raycast_many(two, Vecs(3), hits), Error);
     EXPECT_THROW(tree.raycast_many(Vecs(3), Vecs(3), hits), Error);
     EXPECT_THROW(tree.nearest_many(two, 2, neighbors), Error);
