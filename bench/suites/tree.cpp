@@ -27,6 +27,7 @@ namespace {
 /// The seconds that one run of each takes. An empty one is not measured.
 std::vector<double> race_works(const std::vector<std::function<void()>>& works, std::size_t frames) {
   std::vector<Entrant> entrants;
+  entrants.reserve(works.size());
   for (const auto& work : works)
     entrants.push_back({.name = "",
                         .run_lap = [&work] { return Lap{1, seconds_in(Clock::thread, work)}; },

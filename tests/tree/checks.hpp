@@ -297,8 +297,8 @@ private:
   std::tuple<Filter...> filter_;
 };
 
-inline const QueryFilter& filter_of(const QueryFilter& for_all, std::size_t /*question*/) { return for_all; }
-inline const QueryFilter& filter_of(const std::vector<QueryFilter>& each, std::size_t question) {
+inline QueryFilter filter_of(const QueryFilter& for_all, std::size_t /*question*/) { return for_all; }
+inline QueryFilter filter_of(const std::vector<QueryFilter>& each, std::size_t question) {
   return each[question];
 }
 
