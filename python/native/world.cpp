@@ -223,7 +223,11 @@ public:
           std::size_t count = 1;
           while (row + count < ids.size() && filter_of(row + count) == filter) ++count;
           shapes.visit<D, T>([&](auto list) {
-            world.add(list.subspan(row, count), ids.subspan(row, count), filter, users.subspan(row, count));
+            if (count == 1) {  // as where each object has a group of its own
+              ids[row] = world.add(list[row], filter, users[row]);
+            } else {
+              world.add(list.subspan(row, count), ids.subspan(row, count), filter, users.subspan(row, count));
+            }
           });
           row += count;
         }
@@ -406,11 +410,21 @@ public:
     const auto cover = [&]<std::size_t D>(Excerpt<D>& excerpt, std::size_t row, const QueryFilter& filter) {
       shapes.visit<D, double>([&](auto list) { excerpt.cover(list[row], {}, filter); });
     };
-    return ask(shapes, nullptr, filters, cover, [&](const auto& subject) {
-      Answers answers;
-      for (const auto& match : overlaps_in(subject, shapes)) subject.name(answers, match.query, match);
-      return answers.release();
-    });
+    return ask(shapes, nullptr, filters, cover,
+               [&]<std::size_t D, class T>(const WorldSubject<D, T>& subject) {
+                 Answers answers;
+                 if (shapes.size() == 1) {  // a batch's lists would add a fifth to its time
+                   const auto keep = [&](Id id, std::uint64_t user) {
+                     subject.name(answers, 0, typename World<D, T>::Match{0, id, user});
+                   };
+                   shapes.visit<D, T>(
+                       [&](auto list) { subject.index.query(list[0], keep, filters.of(0, subject.ids)); });
+                 } else {
+                   for (const auto& match : overlaps_in(subject, shapes))
+                     subject.name(answers, match.query, match);
+                 }
+                 return answers.release();
+               });
   }
 
   /// The id and the user value of each object, in no order.
