@@ -216,23 +216,15 @@ public:
     locked([&]<std::size_t D, class T>(World<D, T>& world) {
       shapes.conform<D, T>();
       shapes.require_valid();
-      std::size_t row = 0;
+      if (ids.empty()) return;
+      const Filter first = filter_of(0);
+      shapes.visit<D, T>([&](auto list) { world.add(list, ids, first, users); });
+      if (category.size() == 1 && mask.size() == 1 && group.size() == 1) return;
       try {
-        while (row < ids.size()) {  // a run of rows that have the same filter
-          const Filter filter = filter_of(row);
-          std::size_t count = 1;
-          while (row + count < ids.size() && filter_of(row + count) == filter) ++count;
-          shapes.visit<D, T>([&](auto list) {
-            if (count == 1) {  // as where each object has a group of its own
-              ids[row] = world.add(list[row], filter, users[row]);
-            } else {
-              world.add(list.subspan(row, count), ids.subspan(row, count), filter, users.subspan(row, count));
-            }
-          });
-          row += count;
-        }
+        for (std::size_t row = 1; row < ids.size(); ++row)
+          if (const Filter filter = filter_of(row); filter != first) world.set_filter(ids[row], filter);
       } catch (...) {  // out of memory: the caller will never learn these ids
-        for (const Id id : ids.first(row)) world.remove(id);
+        for (const Id id : ids) world.remove(id);
         throw;
       }
     });
