@@ -17,6 +17,7 @@
 #include <limits>
 
 #include "geometry/casts.hpp"
+#include "support/assert.hpp"
 
 #define HWY_TARGET_INCLUDE "tree/best_first.cpp"
 #include "simd/kernel.hpp"
