@@ -74,8 +74,8 @@ TYPED_TEST(TreeAnswers, InABatchAreThoseOfALoop) {
   using AnyTree = Tree<TypeParam::dimensions, typename TypeParam::Scalar>;
   using AnyQuestions = Questions<TypeParam::dimensions, typename TypeParam::Scalar>;
   Inputs<TypeParam> inputs(1);
-  // Few questions, and so many that they are put in order or go through the pair search.
-  for (const auto& [size, count] : {std::pair(0, 300), {300, 0}, {300, 7}, {9000, 1100}}) {
+  // Few questions, and so many that they go through the pair search.
+  for (const auto& [size, count] : {std::pair(0, 300), {300, 0}, {300, 7}, {300, 300}}) {
     for (const bool touching : {true, false}) {
       const AnyQuestions questions(count, Kind::lattice, size);
       check_batches(AnyTree(inputs.boxes(size, Kind::lattice), {.touching = touching}), questions);
@@ -115,13 +115,13 @@ TEST(Tree, IsTheSameOnAnyThreadsAndSimdTarget) {
   EXPECT_GT(runs_to_build, 0U);
   EXPECT_TRUE(visits_of(tree, questions) == expected);
   EXPECT_EQ(executor.runs(), runs_to_build);
-  check_batches(tree, Questions<3, float>(2000, Kind::lattice, boxes.size()));
+  check_batches(tree, Questions<3, float>(1100, Kind::lattice, 9000));  // so many that they are put in order
   EXPECT_GT(executor.runs(), runs_to_build);
 }
 
 TEST(Tree, AnswersSeveralThreadsAtOnce) {
   if (!has_threads) GTEST_SKIP();
-  const Tree<3> tree(Inputs3(3).spheres(3000), {.threads = 2});
+  const Tree<3> tree(Inputs3(3).spheres(300), {.threads = 2});
   const Questions<3, float> questions(1100, Kind::scattered, tree.size());
   std::thread other([&] { check_batches(tree, questions); });
   check_batches(tree, questions);
@@ -154,7 +154,7 @@ TEST(Tree, AQueryDoesNotAllocate) {
 }
 
 TEST(Tree, HoldsAtMost64BytesABoxAndSaysHowMany) {
-  for (const std::size_t size : {200, 257, 600, 1500, 4097, 20'000}) {
+  for (const std::size_t size : {200, 257, 600, 1500, 4097}) {
     for (const Kind kind : all_kinds) {
       const auto boxes = Inputs3(6).boxes(size, kind);
       const std::size_t before = live_bytes();

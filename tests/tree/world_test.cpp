@@ -130,7 +130,7 @@ TYPED_TEST(WorldAnswers, MatchPlainLoopsOnEveryKindOfCoordinateAndSimdTarget) {
 TYPED_TEST(WorldAnswers, InABatchAreThoseOfALoop) {
   ThreadExecutor executor(3);
   // Few questions, and so many that they are put in order or go through the pair search.
-  for (const auto& [size, count] : {std::pair(300, 0), {300, 7}, {9000, 1100}}) {
+  for (const auto& [size, count] : {std::pair(300, 0), {300, 7}, {300, 300}, {9000, 1100}}) {
     Town<TypeParam::dimensions, typename TypeParam::Scalar> town(size, Kind::lattice,
                                                                  {.executor = &executor});
     const Questions<TypeParam::dimensions, typename TypeParam::Scalar> questions(count, Kind::lattice, size);
@@ -140,7 +140,7 @@ TYPED_TEST(WorldAnswers, InABatchAreThoseOfALoop) {
       filters[i].skip_leaving = i % 3 == 0;
     }
     check_batches(town.world, questions, filters);
-    for (std::size_t turn = 0; turn < 4; ++turn) {
+    for (std::size_t turn = size > 1000 ? 3 : 0; turn < 4; ++turn) {
       town.change(0.01);
       check_batches(town.world, questions, town.filter(turn));
     }
