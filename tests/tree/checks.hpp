@@ -252,8 +252,8 @@ private:
   /// `scale` is the size of the numbers that `expected` was made of.
   static void expect_near(T found, double expected, double scale) {
     using Limits = std::numeric_limits<T>;
-    const double tolerance = scale * 8 * Limits::epsilon() + 4 * Limits::min();
-    if (std::abs(found - expected) <= tolerance || (found >= Limits::max() && expected >= Limits::max() / 2))
+    const double slack = scale * 8 * Limits::epsilon() + 4 * Limits::min();
+    if (std::abs(found - expected) <= slack || (found >= Limits::max() && expected >= Limits::max() / 2))
       return;
     ADD_FAILURE() << found << " should be " << expected;
   }
