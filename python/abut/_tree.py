@@ -11,7 +11,7 @@ from abut import _core
 from abut._numbers import Floats, as_count
 from abut._queries import Records, RecordTypes, as_limit, as_offsets, read_beside, require_measurable
 from abut._shapes import as_boxes, as_spheres, as_vectors
-from abut._space import PLAIN, Space
+from abut._space import Space, are_plain
 from abut._threads import thread_count
 
 _RECORDS = RecordTypes(("index", np.int64))
@@ -198,7 +198,7 @@ class Tree:
 
     def _read(self, **arguments: Any) -> tuple[Space, Iterable[Any]]:
         """The arguments' values with x first, and what they and the tree's shapes state together."""
-        if not self._checks_plain_rows and PLAIN.issuperset(map(type, arguments.values())):
+        if not self._checks_plain_rows and are_plain(*arguments.values()):
             return self._space, arguments.values()
         return read_beside(self._space, arguments, "the tree" if len(self._rows) else "")
 

@@ -13,7 +13,7 @@ from abut import _core
 from abut._numbers import Floats, Words, as_count, as_words
 from abut._queries import Records, RecordTypes, as_limit, as_offsets, read_beside, require_measurable
 from abut._shapes import as_boxes, as_spheres, as_vectors
-from abut._space import PLAIN, Space
+from abut._space import Space, are_plain
 from abut._threads import thread_count
 
 _ALL = -1  # as a mask: every bit
@@ -324,7 +324,7 @@ class World:
         touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each box: `row`, `id` and `user`."""
-        if self._checks_plain_rows or type(boxes) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(boxes):
             _, (boxes, *_) = self._read(boxes=boxes, mask=mask, ignore=ignore, ignore_group=ignore_group)
         filters = _filters(mask, ignore, ignore_group, touching)
         return np.frombuffer(self._native.query(as_boxes(boxes, "boxes"), filters), _RECORDS.found)
@@ -340,7 +340,7 @@ class World:
         touching: bool | None = None,
     ) -> Records:
         """The objects that overlap each sphere: `row`, `id` and `user`. A radius of 0 makes it a point."""
-        if self._checks_plain_rows or type(centers) not in PLAIN or type(radii) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(centers, radii):
             _, (centers, radii, *_) = self._read(
                 centers=centers, radii=radii, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
@@ -390,7 +390,7 @@ class World:
         `skip_leaving` drops a hit at t = 0 unless the delta goes into the object, against the normal.
         With `depth`, a record ends in one: at t = 0, how far to go along the normal to only touch the object.
         """
-        if self._checks_plain_rows or type(origins) not in PLAIN or type(deltas) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(origins, deltas):
             _, (origins, deltas, *_) = self._read(
                 origins=origins, deltas=deltas, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
@@ -477,7 +477,7 @@ class World:
         that are farther than `max_distance` are left out.
         """
         space = None
-        if self._checks_plain_rows or type(points) not in PLAIN or type(max_distance) not in PLAIN:
+        if self._checks_plain_rows or not are_plain(points, max_distance):
             space, (points, max_distance, *_) = self._read(
                 points=points, max_distance=max_distance, mask=mask, ignore=ignore, ignore_group=ignore_group
             )
@@ -491,7 +491,7 @@ class World:
 
     def _read(self, **arguments: Any) -> tuple[Space, Iterable[Any]]:
         """The arguments' values with x first, and what they and the world's objects state together."""
-        if not self._checks_plain_rows and PLAIN.issuperset(map(type, arguments.values())):
+        if not self._checks_plain_rows and are_plain(*arguments.values()):
             return self._space, arguments.values()
         return read_beside(self._space, arguments, "the world" if len(self) else "")
 

@@ -204,8 +204,10 @@ def test_a_tree_reads_frames_by_name_and_remembers_what_they_state():
     assert tree.nearest(pd.DataFrame({"x": [5], "y": [1]})).tolist() == [(0, 0, 1)]
     with pytest.raises(ValueError, match="does not name its axes"):
         tree.nearest([5, 1])
+    places = abut.Tree.from_points(pd.DataFrame({"lon": [0, 7], "lat": [0, 3]}))
+    assert places.nearest([7, 3]).tolist() == [(0, 1, 0)]
     with pytest.raises(ValueError, match="longitudes and latitudes"):
-        abut.Tree.from_points(pd.DataFrame({"lon": [0], "lat": [0]})).nearest([1, 1])
+        places.nearest([1, 1])
 
 
 BAD_CALLS = [
