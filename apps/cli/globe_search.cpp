@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -102,27 +103,31 @@ private:
     return std::visit(test, first_, second_);
   }
 
+  /// The shapes that a pair with an image stands for, unless they are passed on for another way of meeting.
+  [[nodiscard]] std::optional<Pair> new_pair(Pair pair, Moved moved) const {
+    if (moved == Moved::first)
+      pair.a = first_images_.originals[pair.a];
+    else
+      pair.b = second_images_.originals[pair.b];
+    if (!two_files_ && pair.a == pair.b) return std::nullopt;
+    if (!two_files_ && pair.a > pair.b) {
+      std::swap(pair.a, pair.b);
+      moved = Moved::second;
+    }
+    if (meet(pair, Moved::neither) || (moved == Moved::second && meet(pair, Moved::first))) return std::nullopt;
+    return pair;
+  }
+
   /// The pairs that meet only across 180 degrees.
   void stream_across(std::uint32_t begin, std::uint32_t end, const PairSink& sink) {
     std::vector<Pair> kept;
-    for (Search* const search : {first_moved_.get(), second_moved_.get()}) {
+    for (const Moved moved : {Moved::first, Moved::second}) {
+      Search* const search = (moved == Moved::first ? first_moved_ : second_moved_).get();
       if (!search) continue;
       search->stream(0, search->size(), [&](std::span<const Pair> pairs) {
         kept.clear();
-        for (Pair pair : pairs) {
-          bool is_second_moved = search == second_moved_.get();
-          if (is_second_moved)
-            pair.b = second_images_.originals[pair.b];
-          else
-            pair.a = first_images_.originals[pair.a];
-          if (!two_files_ && pair.a == pair.b) continue;
-          if (!two_files_ && pair.a > pair.b) {
-            std::swap(pair.a, pair.b);
-            is_second_moved = true;
-          }
-          if (pair.a < begin || pair.a >= end || meet(pair, Moved::neither)) continue;
-          if (!is_second_moved || !meet(pair, Moved::first)) kept.push_back(pair);
-        }
+        for (const Pair found : pairs)
+          if (const auto pair = new_pair(found, moved); pair && pair->a >= begin && pair->a < end) kept.push_back(*pair);
         sink(kept);
       });
     }

@@ -38,25 +38,13 @@ public:
       refuse("columns such as " + quoted(find({corner_3}, 0)) +
              " give the corners of a polygon, not of a box");
     if (has_sizes && !has_corners && !is_imagej_) check_named_sizes();
-    // Corners say all there is to say, so beside them a lone z is just an attribute.
-    if (dimensions_ != 2 && ((is_box && has({low, high}, 2)) || (!has_corners && is_placed(2))))
-      geometry_.dimensions = 3;
+    if (dimensions_ != 2 && uses_z(is_box, has_corners)) geometry_.dimensions = 3;
     for (std::size_t axis = 0; axis < geometry_.dimensions; ++axis)
       geometry_.axes[axis] =
           is_box ? take_interval(axis) : Axis{Form::point, take({position, center}, axis).column};
     if (dimensions_ > geometry_.dimensions) refuse("there are no columns for z");
 
-    if (has_radius && !is_box) {
-      geometry_.radius_is_diameter = !has({radius}, 0);
-      geometry_.radius = take({geometry_.radius_is_diameter ? diameter : radius}, 0).column;
-    } else if (!is_box && expect_ == Expect::anything) {
-      for (const Known& known : known_)
-        if (may_be_size(known, in_degrees))
-          refuse("column " + quoted(known) + " may or may not give the size of each shape");
-    }
-    if (has_corners && geometry_.dimensions == 2 && dimensions_ != 2 && is_placed(2) && is_sized(2))
-      refuse("column " + quoted(find({position, center}, 2)) +
-             " may be the low side of each box along z, or its middle");
+    if (!is_box) take_radius(in_degrees);
     list_other_columns(is_box && !has_bounds);
     return std::move(geometry_);
   }
@@ -164,6 +152,25 @@ private:
     if (z == no_column ? depth_is_first && width.column < depth.column : depth_is_first != (z < y))
       refuse(quoted(height) + " is along y by its name, but along z by its place beside " + quoted(depth) +
              advice);
+  }
+
+  /// Corners say all there is to say, so beside them a lone z is just an attribute.
+  bool uses_z(bool is_box, bool has_corners) {
+    if (is_box && has({low, high}, 2)) return true;
+    if (has_corners && is_placed(2) && is_sized(2))
+      refuse("column " + quoted(find({position, center}, 2)) + " may be the low side of each box along z, or its middle");
+    return !has_corners && is_placed(2);
+  }
+
+  /// Without one the shapes are points, unless another column may give their size.
+  void take_radius(bool in_degrees) {
+    if (has({radius, diameter}, 0)) {
+      geometry_.radius_is_diameter = !has({radius}, 0);
+      geometry_.radius = take({geometry_.radius_is_diameter ? diameter : radius}, 0).column;
+    } else if (expect_ == Expect::anything) {
+      for (const Known& known : known_)
+        if (may_be_size(known, in_degrees)) refuse("column " + quoted(known) + " may or may not give the size of each shape");
+    }
   }
 
   /// The one column on `axis` that is any of `parts`, which is then in use.

@@ -127,12 +127,9 @@ TEST_F(Globe, MeetsNoOtherSystem) {
   EXPECT_EQ(pairs("degrees.json metres.csv --flat"), "0,0\n");
 }
 
-/// Checks the count, and the sorted pairs in small portions, of one file and of two, against a double loop.
+/// Checks the count, and the sorted pairs in small portions, against a double loop.
 template <class Shape, class Make, class Meet>
-void check_globe(const char* unit, Make make, Meet meet) {
-  for (const bool two_files : {false, true})
-    for (const bool touching : {false, true})
-      for (const double margin : {0.0, 3.0}) {
+void check_search(const char* unit, Make& make, Meet& meet, bool two_files, bool touching, double margin) {
         std::array<std::vector<Shape>, 2> shapes;
         std::array<io::Dataset, 2> files;
         for (const std::size_t file : {0, 1}) {
@@ -166,7 +163,13 @@ void check_globe(const char* unit, Make make, Meet meet) {
         EXPECT_GT(expected.size(), 100U);
         EXPECT_EQ(search->count(), expected.size());
         EXPECT_EQ(found, expected) << two_files << touching << margin;
-      }
+}
+
+template <class Shape, class Make, class Meet>
+void check_globe(const char* unit, Make make, Meet meet) {
+  for (const bool two_files : {false, true})
+    for (const bool touching : {false, true})
+      for (const double margin : {0.0, 3.0}) check_search<Shape>(unit, make, meet, two_files, touching, margin);
 }
 
 TEST(GlobeSearch, OfBoxesMatchesTheDoubleLoop) {

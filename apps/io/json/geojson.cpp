@@ -266,15 +266,14 @@ private:
     }
     if (!options_.wraps) return;
     if (!doubtful_edge_.empty()) throw ReadError(doubtful_edge_);
-    for (const auto& [shape, box] : wrapped_)
-      std::visit(
-          [&, shape = shape, box = box](auto& shapes) {
-            if constexpr (requires { shapes[0].min; }) {
-              std::ranges::copy(box.min, shapes[shape].min.begin());
-              std::ranges::copy(box.max, shapes[shape].max.begin());
-            }
-          },
-          dataset.shapes);
+    const auto replace_boxes = [&](auto& shapes) {
+      if constexpr (requires { shapes[0].min; })
+        for (const auto& [shape, box] : wrapped_) {
+          std::ranges::copy(box.min, shapes[shape].min.begin());
+          std::ranges::copy(box.max, shapes[shape].max.begin());
+        }
+    };
+    std::visit(replace_boxes, dataset.shapes);
   }
 
   /// Makes a part of the positions since the last one: a line or a ring, or else so many points.
