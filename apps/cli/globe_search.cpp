@@ -114,7 +114,8 @@ private:
       std::swap(pair.a, pair.b);
       moved = Moved::second;
     }
-    if (meet(pair, Moved::neither) || (moved == Moved::second && meet(pair, Moved::first))) return std::nullopt;
+    if (meet(pair, Moved::neither) || (moved == Moved::second && meet(pair, Moved::first)))
+      return std::nullopt;
     return pair;
   }
 
@@ -127,7 +128,8 @@ private:
       search->stream(0, search->size(), [&](std::span<const Pair> pairs) {
         kept.clear();
         for (const Pair found : pairs)
-          if (const auto pair = new_pair(found, moved); pair && pair->a >= begin && pair->a < end) kept.push_back(*pair);
+          if (const auto pair = new_pair(found, moved); pair && pair->a >= begin && pair->a < end)
+            kept.push_back(*pair);
         sink(kept);
       });
     }

@@ -158,7 +158,8 @@ private:
   bool uses_z(bool is_box, bool has_corners) {
     if (is_box && has({low, high}, 2)) return true;
     if (has_corners && is_placed(2) && is_sized(2))
-      refuse("column " + quoted(find({position, center}, 2)) + " may be the low side of each box along z, or its middle");
+      refuse("column " + quoted(find({position, center}, 2)) +
+             " may be the low side of each box along z, or its middle");
     return !has_corners && is_placed(2);
   }
 
@@ -169,7 +170,8 @@ private:
       geometry_.radius = take({geometry_.radius_is_diameter ? diameter : radius}, 0).column;
     } else if (expect_ == Expect::anything) {
       for (const Known& known : known_)
-        if (may_be_size(known, in_degrees)) refuse("column " + quoted(known) + " may or may not give the size of each shape");
+        if (may_be_size(known, in_degrees))
+          refuse("column " + quoted(known) + " may or may not give the size of each shape");
     }
   }
 

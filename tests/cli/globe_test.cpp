@@ -130,46 +130,47 @@ TEST_F(Globe, MeetsNoOtherSystem) {
 /// Checks the count, and the sorted pairs in small portions, against a double loop.
 template <class Shape, class Make, class Meet>
 void check_search(const char* unit, Make& make, Meet& meet, bool two_files, bool touching, double margin) {
-        std::array<std::vector<Shape>, 2> shapes;
-        std::array<io::Dataset, 2> files;
-        for (const std::size_t file : {0, 1}) {
-          files[file].groups.resize(1);
-          for (std::size_t i = 0; i < 120; ++i) {
-            shapes[file].push_back(make());
-            files[file].groups[0].push_back(i % 2 == 0 ? "even" : "odd");
-          }
-          files[file].shapes = shapes[file];
-          files[file].in_degrees = true;
-          files[file].unit = unit;
-        }
-        std::vector<Pair> expected, found;
-        for (std::uint32_t a = 0; a < shapes[0].size(); ++a)
-          for (std::uint32_t b = two_files ? a % 2 : a + 2; b < shapes[0].size(); b += 2)
-            if (meet(shapes[0][a], shapes[two_files][b], 2 * margin, touching)) expected.push_back({a, b});
+  std::array<std::vector<Shape>, 2> shapes;
+  std::array<io::Dataset, 2> files;
+  for (const std::size_t file : {0, 1}) {
+    files[file].groups.resize(1);
+    for (std::size_t i = 0; i < 120; ++i) {
+      shapes[file].push_back(make());
+      files[file].groups[0].push_back(i % 2 == 0 ? "even" : "odd");
+    }
+    files[file].shapes = shapes[file];
+    files[file].in_degrees = true;
+    files[file].unit = unit;
+  }
+  std::vector<Pair> expected, found;
+  for (std::uint32_t a = 0; a < shapes[0].size(); ++a)
+    for (std::uint32_t b = two_files ? a % 2 : a + 2; b < shapes[0].size(); b += 2)
+      if (meet(shapes[0][a], shapes[two_files][b], 2 * margin, touching)) expected.push_back({a, b});
 
-        cli::PairsCommand command;
-        if (two_files) command.file2 = "second";
-        command.read.unit = unit;
-        command.read.group_by = {"parity"};
-        command.search.touching = touching;
-        command.search.margin = margin;
-        const cli::Space space = cli::settle_space(command, files[0], files[two_files]);
-        const io::Dataset* const second = two_files ? &files[1] : nullptr;
-        const auto search = cli::search_in(space, files[0], second,
-                                           cli::label_shapes(command, files[0], second), command.search);
-        cli::stream_sorted(*search, 100, [&](std::span<const Pair> pairs) {
-          found.insert(found.end(), pairs.begin(), pairs.end());
-        });
-        EXPECT_GT(expected.size(), 100U);
-        EXPECT_EQ(search->count(), expected.size());
-        EXPECT_EQ(found, expected) << two_files << touching << margin;
+  cli::PairsCommand command;
+  if (two_files) command.file2 = "second";
+  command.read.unit = unit;
+  command.read.group_by = {"parity"};
+  command.search.touching = touching;
+  command.search.margin = margin;
+  const cli::Space space = cli::settle_space(command, files[0], files[two_files]);
+  const io::Dataset* const second = two_files ? &files[1] : nullptr;
+  const auto search =
+      cli::search_in(space, files[0], second, cli::label_shapes(command, files[0], second), command.search);
+  cli::stream_sorted(*search, 100, [&](std::span<const Pair> pairs) {
+    found.insert(found.end(), pairs.begin(), pairs.end());
+  });
+  EXPECT_GT(expected.size(), 100U);
+  EXPECT_EQ(search->count(), expected.size());
+  EXPECT_EQ(found, expected) << two_files << touching << margin;
 }
 
 template <class Shape, class Make, class Meet>
 void check_globe(const char* unit, Make make, Meet meet) {
   for (const bool two_files : {false, true})
     for (const bool touching : {false, true})
-      for (const double margin : {0.0, 3.0}) check_search<Shape>(unit, make, meet, two_files, touching, margin);
+      for (const double margin : {0.0, 3.0})
+        check_search<Shape>(unit, make, meet, two_files, touching, margin);
 }
 
 TEST(GlobeSearch, OfBoxesMatchesTheDoubleLoop) {

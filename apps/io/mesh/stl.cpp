@@ -140,7 +140,8 @@ bool looks_like_binary_stl(const Input& input, bool is_said_to_be) {
   if (is_said_to_be || input.file_bytes() == 0) return true;
   const std::uint64_t facets = facets_stated_in(bytes);
   return stl_header_bytes + stl_facet_bytes * std::max<std::uint64_t>(facets, 1) <= input.file_bytes() &&
-         !is_padding(bytes.substr(stl_header_bytes)) && bytes.find('\0', stl_header_bytes) != std::string_view::npos;
+         !is_padding(bytes.substr(stl_header_bytes)) &&
+         bytes.find('\0', stl_header_bytes) != std::string_view::npos;
 }
 
 bool has_length_of_binary_stl(const Input& input) {
