@@ -69,12 +69,10 @@ abut_add_part(world
   world/index/slot_batch.cpp
   world/saving/checksum.cpp
   world/saving/load.cpp
-  world/saving/reader.cpp
   world/saving/save.cpp
   world/state/contact_store.cpp
   world/state/objects.cpp
   world/state/overwrite.cpp
-  world/state/pair_merge.cpp
   world/state/pair_set.cpp
   world/state/state.cpp
   world/step/around_changes.cpp

@@ -77,9 +77,9 @@ private:
 
   /// As `label == label`, which does not go by identity.
   static bool equals_itself(nb::handle label) {
-    const nb::object verdict = nb::steal(PyObject_RichCompare(label.ptr(), label.ptr(), Py_EQ));
-    if (!verdict) throw nb::python_error();
-    return static_cast<bool>(nb::bool_(verdict));
+    const nb::object is_equal = nb::steal(PyObject_RichCompare(label.ptr(), label.ptr(), Py_EQ));
+    if (!is_equal) throw nb::python_error();
+    return static_cast<bool>(nb::bool_(is_equal));
   }
 
   /// The slot whose number `matches`, or else a vacant one.

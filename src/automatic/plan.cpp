@@ -1,6 +1,5 @@
 // The choice of a tactic and a grid for a region, by a model of what each would cost. The model is fed by a
-// sample, as a database plans a query. Each tactic is here because some layout is slow without it; the
-// figures beside them are how many times as long that layout then takes.
+// sample, as a database plans a query. Each tactic is here because some layout is slow without it.
 #include "automatic/plan.hpp"
 
 #include <algorithm>
@@ -23,7 +22,7 @@ constexpr double cached_entries = 1500;  // each this many in a tile make an ent
 constexpr double tree_box_cost = 200;    // to put a box in a tree, and search for it
 constexpr double tree_pair_cost = 60;    // for each pair found there
 constexpr double all_pairs_cost = 0.45;  // for each pair that brute force tests
-constexpr double index_cost = 15'000;    // to plan a CellIndex
+constexpr double index_cost = 15'000;    // to plan a join
 constexpr double cell_cost = 2;          // to make one of its cells
 constexpr double listing_cost = 16;      // to list a box of the smaller set in one cell
 constexpr double look_up_cost = 7;       // to find the cell of a box of the larger set
@@ -225,14 +224,14 @@ std::optional<Plan<D, T>> plan_split(const Region<D, T>& region, const Sample<D,
   const bool boxes_are_short = model.copies(grid) <= few_copies;
 
   // Long boxes, which a grid either copies or leaves together, call for something else: rods for a search by
-  // shape (4.8), and stacks of planks for one cut (1.9).
+  // shape, and stacks of planks for one cut.
   if (left > (boxes_are_short ? max_left_by_split : well_split)) {
     if (!region.parted_by_shape && sample.share_left_by_shape() <= max_left_by_shape)
       return Plan<D, T>{Tactic::by_shape, sample.quantizer()};
     if (const auto cut = sample.best_cut(); cut.share_left <= max_left_by_cut)
       return Plan<D, T>{Tactic::split, cut.quantizer, cut.grid};
   }
-  // Short boxes that stay together are a dense site among outliers. Its tile will get finer ticks (5.6).
+  // Short boxes that stay together are a dense site among outliers. Its tile will get finer ticks.
   if (left > (boxes_are_short ? max_left_by_zoom : max_left_by_split)) return std::nullopt;
   return plan_tiles(Tactic::split, sample, model, grid);
 }
@@ -255,7 +254,7 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
 
   const Model model(region, sample);
   const Grid sweep_grid = model.grid_for_sweep();
-  if (may_join(region)) {  // a thousand boxes against a million (2.7)
+  if (may_join(region)) {  // a thousand boxes against a million
     const double rival = few_partners ? region.partners() * all_pairs_cost : model.sweep_cost(sweep_grid);
     if (const auto join = plan_join(region, sample, rival)) return *join;
   }
@@ -265,7 +264,7 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
   // Cutting the sweep axis gives each part buckets of its own, so only the other cuts count here.
   const double buckets =
       static_cast<double>(region.size()) * sweep_grid.bands[sweep.sweep_axis] / sweep_grid.tiles();
-  // Swarms are clumped (1.35), and thin plates that lie far apart are blurred (8.7).
+  // Swarms are clumped, and thin plates that lie far apart are blurred.
   const bool uneven = sample.is_clumped(sweep.sweep_axis, buckets) || sample.is_blurred(sweep.sweep_axis);
 
   // A sweep that is dear only because there are many pairs is still the best way to list them.
@@ -274,10 +273,10 @@ Plan<D, T> make_plan(const Region<D, T>& region) {
                           cost <= tree_box_cost + tree_pair_cost * sample.pair_share() * region.partners();
   if (beats_tree && !uneven) return sweep;
 
-  if (region.partners() <= all_pairs_partners_if_uneven) return {Tactic::all_pairs};  // a small fractal (1.4)
+  if (region.partners() <= all_pairs_partners_if_uneven) return {Tactic::all_pairs};  // a small fractal
 
   if (const auto split = plan_split(region, sample, model)) return *split;
-  return beats_tree ? sweep : Plan<D, T>{Tactic::tree};  // walls within walls (66)
+  return beats_tree ? sweep : Plan<D, T>{Tactic::tree};  // walls within walls
 }
 
 ABUT_INSTANTIATE_FUNCTION(make_plan);

@@ -27,9 +27,6 @@ constexpr double max_stretch = 0.25;
 constexpr double unseen_gaps = 3, unseen_tails = 24;
 /// Clumped boxes have this many times the near misses of even ones, and so many more that it is not chance.
 constexpr double clumped_ratio = 4, clumped_excess = 8;
-/// Ticks blur nothing unless one box in `narrow_divisor` is under `narrow_ticks` wide.
-constexpr int narrow_ticks = 4;
-constexpr std::size_t narrow_divisor = 4;
 /// Blurred boxes overlap this many times as often as the true ones, and so many more that it is not chance.
 constexpr double blurred_ratio = 1.1, blurred_excess = 2;
 /// A reach is a little over the longest box, since a sample misses the very longest; but not far over the
@@ -287,10 +284,6 @@ typename Sample<D, T>::Cut Sample<D, T>::best_cut() const {
 
 template <std::size_t D, class T>
 bool Sample<D, T>::is_blurred(std::size_t axis) const {
-  std::size_t narrow = 0;
-  for (std::size_t i = 0; i < size_; ++i) narrow += high_[axis][i] - low_[axis][i] < narrow_ticks;
-  if (narrow < size_ / narrow_divisor) return false;
-
   std::array<T, capacity> min, max;
   for (std::size_t i = 0; i < size_; ++i) {
     min[i] = boxes_[i].min[axis];

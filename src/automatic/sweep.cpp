@@ -238,7 +238,7 @@ private:
   HitList overlaps_, ties_;
 };
 
-/// How many diagonals to test, which makes a find of even boxes 1.15 times as fast. One costs about a
+/// How many diagonals to test. One costs about a
 /// fiftieth of a stride for each row, so they should finish all but a few rows in a hundred. Windows vary
 /// more about their mean in 3D.
 template <std::size_t D>

@@ -54,7 +54,7 @@ HWY_INLINE std::uint32_t inside_bits(const T* numbers, const InnerCell<D, T>& in
 }
 
 /// Lists every box that is not inside, and a few that are, in ascending order. Returns how many it listed.
-/// Without this pass a periodic search takes 1.6 times as long. The boxes are read as one run of corners, and
+/// The boxes are read as one run of corners, and
 /// the lanes that hold a max are ignored.
 template <std::size_t D, class T>
 std::size_t list_outer(std::span<const Box<D, T>> boxes, const InnerCell<D, T> inner, std::uint32_t* outer) {

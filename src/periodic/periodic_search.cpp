@@ -36,8 +36,7 @@ ABUT_KERNELS_END
 namespace abut::detail {
 namespace {
 
-/// Above this many more images for each shape, the repeats are left out of the search. They would make it
-/// three times as slow at a reach of three cells, and ever more so beyond.
+/// Above this many more images for each shape, the repeats are left out of the search.
 constexpr std::size_t max_images_searched_at_once = 2;
 /// Pairs are decided this many at a time, so that the cache misses of the moved ones overlap.
 constexpr std::size_t image_batch = 256;

@@ -54,8 +54,7 @@ private:
   /// Hits. With fewer, the last rounds would be mostly empty lanes.
   static constexpr std::size_t full_size = 384;
   static constexpr std::size_t hit_bits = 32;
-  /// From this many bits in a hit, on average, taking them all at once beats a round for each. A heap is
-  /// then searched 1.15 times as fast.
+  /// From this many bits in a hit, on average, taking them all at once beats a round for each.
   static constexpr std::size_t dense_bits = 6;
 
   template <Role role>

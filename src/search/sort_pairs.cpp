@@ -1,5 +1,5 @@
 // A radix sort on just enough of the leading bits to leave few pairs out of place, and then an insertion
-// sort. Sorting on all the bits makes a sorted find half as slow again.
+// sort.
 #include "search/sort_pairs.hpp"
 
 #include <algorithm>

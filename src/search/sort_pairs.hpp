@@ -1,8 +1,6 @@
 // Sorting pairs, and the larger records that a search can give in their place.
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -42,12 +40,8 @@ public:
     for (std::uint32_t i = 0; i < count; ++i) keys[i] = {key_of(records[i]), i};
     sorter_.sort(keys);
 
-    constexpr std::size_t lookahead = 24;
     Record* const result = sorted_.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      hwy::Prefetch(&records[keys[std::min(i + lookahead, count - 1)].b]);
-      result[i] = records[keys[i].b];
-    }
+    for (std::size_t i = 0; i < count; ++i) result[i] = records[keys[i].b];
     for (std::size_t begin = 0, end = 1; begin < count; begin = end++) {
       while (end < count && keys[end].a == keys[begin].a) ++end;
       if (end - begin > 1) std::sort(result + begin, result + end, less);

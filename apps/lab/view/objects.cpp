@@ -200,16 +200,16 @@ private:
         marked.offer(pair);
 
     for (const Pair pair : marked.kept()) {
-      const Color verdict =
+      const Color outcome =
           narrow_phase_ && !really_touch(snapshot_, pair) ? colors::missed : colors::overlap;
       if (round_) {
-        const Color color = snapshot_.look == Look::ball ? colors::text : verdict;
+        const Color color = snapshot_.look == Look::ball ? colors::text : outcome;
         if (const auto line = segment(pair)) mesh_.line(line->from, line->to, color.faded(0.8F));
       } else if (!hollow()) {
         const Area shared = visible_area(clamp(snapshot_.outlines[pair.a], snapshot_.outlines[pair.b]));
         // A crate has a colour of its own, over which a faint red would look grey.
         const bool faint = shared.width() * shared.height() > 400 && snapshot_.look != Look::crate;
-        mesh_.fill(shared, verdict.faded(faint ? 0.22F : 0.45F));
+        mesh_.fill(shared, outcome.faded(faint ? 0.22F : 0.45F));
       }
     }
   }

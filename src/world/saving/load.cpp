@@ -2,17 +2,103 @@
 // caller makes. Whatever does not is checked. The one thing that cannot be checked is that the saved pairs
 // overlapped, since the shapes of that moment are not saved; so the next step does not rely on it.
 #include <algorithm>
+#include <span>
 #include <string>
 #include <utility>
 
+#include <abut/error.hpp>
+
 #include "geometry/validation.hpp"
+#include "support/errors.hpp"
 #include "support/instantiate.hpp"
-#include "world/saving/reader.hpp"
+#include "world/saving/format.hpp"
 
 namespace abut::detail::saving {
 namespace {
 
 constexpr std::size_t min_slot_size = 5, filter_and_user_size = 28, pair_size = 8, former_category_size = 12;
+
+[[noreturn]] void refuse(const std::string& cause) {
+  fail(Error::Cause::bad_argument, Error::no_index, cause);
+}
+
+/// Reads the numbers between the header and the checksum, and throws rather than read past them.
+class Reader {
+public:
+  /// Throws unless the bytes are a whole saved world, of a version that is known, with the right checksum.
+  explicit Reader(std::span<const std::byte> bytes);
+
+  template <class Value>
+  Value number() {
+    field_ = next_;
+    require(bytes_.size() - next_ >= sizeof(Value), "it ends in the middle of its data");
+    next_ += sizeof(Value);
+    return number_at<Value>(&bytes_[field_]);
+  }
+
+  /// The length of a list, which is believed only if the rest of the bytes could hold it.
+  template <class Count>
+  std::size_t count(std::size_t min_item_size) {
+    const auto items = number<Count>();
+    require(items <= room_for(min_item_size), "a list is longer than the bytes that are left");
+    return static_cast<std::size_t>(items);
+  }
+
+  /// How many items of that size the rest of the bytes could hold.
+  [[nodiscard]] std::size_t room_for(std::size_t item_size) const {
+    return (bytes_.size() - next_) / item_size;
+  }
+
+  /// Otherwise it throws, naming the place of the last number read.
+  void require(bool holds, const char* otherwise) const {
+    if (!holds) refuse_as_damaged(otherwise);
+  }
+
+  void require_end();
+
+private:
+  [[noreturn]] void refuse_as_damaged(const char* cause) const;
+
+  std::span<const std::byte> bytes_;
+  std::size_t field_ = 0, next_ = header_size;
+};
+
+Reader::Reader(std::span<const std::byte> bytes) {
+  const std::size_t compared = std::min(bytes.size(), signature.size());
+  if (!std::ranges::equal(bytes.first(compared), std::as_bytes(std::span(signature)).first(compared)))
+    refuse("these bytes are not a saved world, or their start is damaged: they do not begin with \"" +
+           std::string(signature) + '"');
+
+  const std::string size = std::to_string(bytes.size());
+  if (bytes.size() < header_size + checksum_size)
+    refuse("the saved world is cut short: it has only " + size + " bytes");
+  const auto length = number_at<std::uint64_t>(&bytes[length_offset]);
+  if (length > bytes.size())
+    refuse("the saved world is cut short: it has " + size + " of its " + std::to_string(length) + " bytes");
+  if (length < bytes.size())
+    refuse("the saved world is damaged, or followed by other data: it has " + size +
+           " bytes, and says that it has " + std::to_string(length));
+
+  bytes_ = bytes.first(bytes.size() - checksum_size);
+  const bool is_intact = checksum(bytes_) == number_at<std::uint32_t>(&bytes[bytes_.size()]);
+  field_ = signature.size();
+  const auto its_version = number_at<std::uint32_t>(&bytes[field_]);
+  if (its_version > version)
+    refuse(std::string("the saved world is ") + (is_intact ? "" : "damaged, or ") +
+           "from a newer release: its format is version " + std::to_string(its_version) +
+           ", and this release reads up to " + std::to_string(version));
+  if (!is_intact) refuse("the saved world is damaged: its checksum does not match");
+  require(its_version > 0, "there is no format version 0");
+}
+
+void Reader::require_end() {
+  field_ = next_;
+  require(next_ == bytes_.size(), "there are bytes after its last list");
+}
+
+void Reader::refuse_as_damaged(const char* cause) const {
+  refuse("the saved world is damaged at byte " + std::to_string(field_) + ": " + cause);
+}
 
 std::string world_type(std::size_t dimensions, std::size_t scalar_size) {
   return "World<" + std::to_string(dimensions) + (scalar_size == sizeof(float) ? ", float>" : ", double>");

@@ -1,7 +1,5 @@
 #include "world/state/contact_store.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -9,15 +7,11 @@
 #include <utility>
 
 #include "search/sort_pairs.hpp"
-#include "world/state/pair_merge.hpp"
 
 namespace abut::detail {
 namespace {
 
 using Which = ContactCursor::List;
-
-/// The tags of a pair are fetched this many pairs before they are read.
-constexpr std::size_t tag_lookahead = 24;
 
 /// What is left of one of the lists: the pairs that are in just one of two ascending runs.
 class Rest {
@@ -52,16 +46,6 @@ public:
     return run;
   }
 
-  /// Starts fetching what will be read of the pairs some way after those just taken.
-  template <class Item>
-  void prefetch(std::size_t taken, const Item* by_slot) const {
-    const std::size_t end = std::min(base_.size(), cursor_.position[0] + tag_lookahead);
-    for (std::size_t i = end - std::min(end, taken); i < end; ++i) {
-      hwy::Prefetch(by_slot + base_[i].a);
-      hwy::Prefetch(by_slot + base_[i].b);
-    }
-  }
-
 private:
   ContactCursor& cursor_;
   std::span<const Pair> base_, toggled_;
@@ -80,7 +64,6 @@ std::size_t read_all(ContactCursor& cursor, std::span<ContactRow> rows) {
     if (run.empty()) break;
     for (const Pair pair : run) rows[count++] = row_of(pair.a, pair.b, tags);
   }
-  rest.prefetch(count, tags);
   return count;
 }
 
@@ -102,7 +85,6 @@ std::size_t read_by_category(ContactCursor& cursor, std::span<ContactRow> rows) 
   while (count <= rows.size() / 2) {
     const std::span<const Pair> run = rest.take(rows.size() - count);
     if (run.empty()) break;
-    rest.prefetch(run.size(), store.categories.data());
     for (const Pair pair : run) {
       const std::uint64_t a = category_of(pair.a), b = category_of(pair.b);
       if ((a & first) != 0 && (b & second) != 0) {

@@ -1,11 +1,82 @@
 #include "world/state/pair_set.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 
-#include "world/state/pair_merge.hpp"
+#include "support/prefetch.hpp"
 #include "world/thresholds.hpp"
 
+#define HWY_TARGET_INCLUDE "world/state/pair_set.cpp"
+#include "simd/kernel.hpp"
+
+ABUT_KERNELS_BEGIN
+
+constexpr std::size_t block_size = PairSet::merge_lead / 2;
+
+/// How many of a block of pairs are less than `pair`.
+HWY_INLINE std::size_t rank_in(const Pair* block, Pair pair) {
+  std::size_t rank = 0;
+#if HWY_TARGET == HWY_SCALAR
+  while (block[rank] < pair) ++rank;
+#else
+  const Tag<std::int64_t> tag;
+  const hn::Repartition<std::uint32_t, Tag<std::int64_t> > index_tag;
+  for (std::size_t i = 0; i < block_size; i += hn::MaxLanes(tag)) {
+    const auto keys = hn::BitCast(tag, hn::Shuffle2301(hn::LoadU(index_tag, &block[i].a)));
+    rank += hn::CountTrue(tag, hn::Lt(keys, hn::Set(tag, key_of(pair))));
+  }
+#endif
+  return rank;
+}
+
+/// Copies a whole block's worth, so that the count costs no branch, and returns the end of those wanted.
+HWY_INLINE Pair* copy_up_to(const Pair* from, const Pair* end, Pair* to) {
+  const Tag<std::uint32_t> tag;
+  for (std::size_t i = 0; i < 2 * block_size; i += hn::MaxLanes(tag))
+    hn::StoreU(hn::LoadU(tag, reinterpret_cast<const std::uint32_t*>(from) + i), tag,
+               reinterpret_cast<std::uint32_t*>(to) + i);
+  return to + (end - from);
+}
+
+/// Writes the pairs that are in just one of two ascending lists, and returns how many they are. `result` may
+/// lie before `many` in one array, by `merge_lead` more than the pairs of `few` that are not in `many`.
+///
+/// In scalar terms this is std::set_symmetric_difference. Each of `few` is placed within a fixed block of
+/// `many`, so that no search waits for the one before.
+std::size_t toggle_pairs(std::span<const Pair> many, std::span<const Pair> few, Pair* result) {
+  const Pair *next = many.data(), *const end = next + many.size();
+  Pair* out = result;
+  std::size_t i = 0;
+  while (i < few.size() && end - next >= static_cast<std::ptrdiff_t>(2 * block_size)) {
+    prefetch_stream(next, block_size);
+    const Pair* const block = next;
+    for (const std::int64_t last = key_of(block[block_size - 1]); i < few.size() && key_of(few[i]) <= last;
+         ++i) {
+      const Pair pair = few[i], *const place = block + rank_in(block, pair);
+      const bool in_both = key_of(*place) == key_of(pair);
+      out = copy_up_to(next, place, out);
+      *out = pair;
+      out += !in_both;
+      next = place + in_both;
+    }
+    out = copy_up_to(next, block + block_size, out);
+    next = block + block_size;
+  }
+  for (const Pair pair : few.subspan(i)) {
+    while (next != end && key_of(*next) < key_of(pair)) *out++ = *next++;
+    if (next != end && *next == pair) {
+      ++next;
+    } else {
+      *out++ = pair;
+    }
+  }
+  return static_cast<std::size_t>(std::copy(next, end, out) - result);
+}
+
+ABUT_KERNELS_END
+
+#if HWY_ONCE
 namespace abut::detail {
 namespace {
 
@@ -14,10 +85,10 @@ using thresholds::base_per_toggled;
 /// Toggles `few` in `list`, which gains at most `max_added`. The list makes way for its own new contents: a
 /// second one would double the memory that a fold goes through.
 void toggle_in(List<Pair>& list, std::span<const Pair> few, std::size_t max_added) {
-  const std::size_t size = list.size(), lead = max_added + merge_lead;
+  const std::size_t size = list.size(), lead = max_added + PairSet::merge_lead;
   list.set_size(size + lead);
   std::copy_backward(list.begin(), list.begin() + size, list.end());
-  list.set_size(toggle_pairs({list.data() + lead, size}, few, list.data()));
+  list.set_size(ABUT_DISPATCH(toggle_pairs)({list.data() + lead, size}, few, list.data()));
 }
 
 }  // namespace
@@ -66,3 +137,4 @@ void PairSet::validate() const {
 }
 
 }  // namespace abut::detail
+#endif

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include <abut/pair.hpp>
@@ -10,6 +11,9 @@
 #include "world/state/pages.hpp"
 
 namespace abut::detail {
+
+/// Keys are ordered as their pairs are. None is negative, since indices are below 2^31.
+inline std::int64_t key_of(Pair pair) { return std::int64_t{pair.a} << 32 | pair.b; }
 
 /// The room to keep for a list of changes to a set of `pairs`. The number of events swings from step to step
 /// far more than the number of pairs, and each new peak would allocate.
@@ -21,6 +25,9 @@ inline std::size_t room_for_changes(std::size_t changes, std::size_t pairs) {
 /// An ascending set of pairs that is cheap to change a little. It holds the pairs that are in just one of a
 /// long list and a short one. Changes go to the short list, which is folded into the long one now and then.
 struct PairSet {
+  /// How far a merge may write beyond what it has finished, and read behind what it has begun.
+  static constexpr std::size_t merge_lead = 32;
+
   List<Pair> base, toggled;
   Stamp base_stamp = 0;
   std::size_t size = 0;

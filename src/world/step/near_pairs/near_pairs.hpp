@@ -20,7 +20,7 @@ namespace abut::detail {
 /// when it was listed.
 ///
 /// Where most objects lie still, those are *asleep*: their boxes are not fattened, and no two of them are
-/// listed. A level with a crowd in it then steps 1.8 times as fast.
+/// listed.
 ///
 /// An object that breaks the speed limit, wakes, or is added, removed or given a new filter or kind, is an
 /// *outlier* until every slab has been listed since. Nothing that the lists say of an outlier is believed,
@@ -44,8 +44,7 @@ private:
 
   struct Slab {
     /// If there are any, the pairs are of positions here, and a step copies these objects' shapes side by
-    /// side, where its tests find them in cache (1.2 times as fast at a million). Otherwise the pairs are of
-    /// slots.
+    /// side, where its tests find them in cache. Otherwise the pairs are of slots.
     List<Slot> members;
     bool has_boxes = false, has_spheres = false;  ///< Among the members. One that changes kind is an outlier.
     List<Pair> pairs;

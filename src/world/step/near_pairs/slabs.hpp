@@ -1,5 +1,5 @@
 // The slabs of a list of near pairs: where space is cut, and the passes over all objects that find who is in
-// a slab and who is too fast for it. Without slabs the slowest frame takes 1.8 times as long.
+// a slab and who is too fast for it.
 #pragma once
 
 #include <array>
