@@ -18,10 +18,10 @@ _PLAIN = frozenset([np.ndarray, int, float, bool, type(None)])
 # The package's arguments, by what they hold. Any other has a value for each row, such as an id.
 _TABLES: dict[str, Kind] = {
     **dict.fromkeys(["boxes", "other"], "boxes"),
-    **dict.fromkeys(["centers", "other_centers", "origins", "points"], "points"),
+    **dict.fromkeys(["centers", "other_centers", "origins", "points", "normals"], "points"),
     **dict.fromkeys(["deltas", "other_deltas"], "deltas"),
 }
-_DISTANCES = ("radii", "other_radii", "cutoff", "margin")
+_DISTANCES = ("radii", "other_radii", "cutoff", "margin", "max_distance")
 _FOR_EACH_AXIS = ("cell", "periodic")
 _ANGLES = ("deg", "rad")
 _EASTMOST = 180.001  # of longitudes that are counted from -180; maps round a little beyond 180
@@ -90,7 +90,8 @@ def read_into(
 
     distances = {}
     for name, reading in readings.items():
-        if reading.values is None:
+        is_no_limit = name == "max_distance" and np.all(as_floats(reading.values, name) == np.inf)
+        if reading.values is None or is_no_limit:
             continue
         if name in _DISTANCES:
             distances[name] = reading

@@ -39,6 +39,8 @@ public:
   void clear() noexcept;
   /// Gives back the memory that only building needs.
   void release_scratch() noexcept;
+  /// Gives back the room for more branches too, for a tree that will not change.
+  void shrink_to_fit();
 
   [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : branches_[top].counts[0]; }
   /// It has every bit of every item's category.
