@@ -286,6 +286,7 @@ void WideTree<D, T>::release_scratch() noexcept {
 template <std::size_t D, class T>
 void WideTree<D, T>::shrink_to_fit() {
   release_scratch();
+  if (branches_.capacity() == branches_.size()) return;
   List<Branch<D, T>> exact;
   exact.reserve_exactly(branches_.size());
   exact.assign(branches_);
