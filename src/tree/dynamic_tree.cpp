@@ -24,8 +24,12 @@ constexpr std::size_t items_per_edit = 4;
 constexpr double max_drift = 2.0 / 3, max_girth_growth = 1.35;
 /// A refit builds about one item in this many again, at most. If that does not keep up, the whole tree is
 /// built once its queries enter this many times as many leaves as they did.
-constexpr std::size_t refits_per_renewal = 16;
+constexpr std::size_t refits_per_renewal = 10;
 constexpr double max_looseness = 3;
+/// A giant among small items swells every node above it. So an item that is this many times as wide as its
+/// leaf counts as an edit for each item that it covers, up to one item in the second number.
+constexpr int min_giant_ratio = 2;
+constexpr std::size_t giants_per_tree = 32;
 /// So many arrivals hide each other's cache misses.
 constexpr std::size_t arrivals_at_a_time = 16;
 /// A subtree that is built again as up to this many takes as many lanes of its parent, if those are free.
@@ -47,6 +51,20 @@ Link child_for(const std::array<T, 2 * D>& keys, const Branch<D, T>& branch) {
   for (const Cut<T>& cut : branch.cuts) ruled_out |= cut.sides[keys[cut.key] < cut.value];
   ABUT_ASSERT(std::has_single_bit(branch.used() & ~ruled_out));
   return branch.link(lowest_bit(~ruled_out));
+}
+
+/// Roughly how many items a box covers, where a leaf has those bounds; 0 unless it is far larger than they
+/// are.
+template <std::size_t D, class T>
+std::uint32_t items_covered(const Box<D, T>& box, const Box<D, T>& leaf, std::size_t most) {
+  T own = 0, of_leaf = 0;
+  for (std::size_t d = 0; d < D; ++d) {
+    own += box.max[d] - box.min[d];
+    of_leaf += leaf.max[d] - leaf.min[d];
+  }
+  if (!(of_leaf > 0 && own > min_giant_ratio * of_leaf)) return 0;
+  const double ratio = double{own} / double{of_leaf};
+  return static_cast<std::uint32_t>(std::min(ratio * ratio * node_width, static_cast<double>(most)));
 }
 
 /// Whether `bounds` stay tight when one of the boxes within them changes.
@@ -161,6 +179,9 @@ void DynamicTree<D, T>::place_arrivals(std::size_t first, std::size_t count,
       arrival.previous = std::exchange(leaf_states_[index].overflow, static_cast<std::uint32_t>(first + i));
     }
     note_edit(index);
+    const Place place = leaf_states_[index].place;
+    leaf_states_[index].edits +=
+        items_covered(boxes[arrival.item], branches_[place.branch].box(place.lane), size() / giants_per_tree);
   }
 }
 
@@ -340,13 +361,6 @@ void DynamicTree<D, T>::adopt(Place place) {
   }
   branch_states_[index] = {place};
   for (std::uint32_t lane = 0; lane < branches_[index].size; ++lane) adopt({index, lane});
-}
-
-template <std::size_t D, class T>
-void DynamicTree<D, T>::release_memory() noexcept {
-  const std::uint64_t items_built = items_built_;
-  *this = {};
-  items_built_ = items_built;
 }
 
 template <std::size_t D, class T>

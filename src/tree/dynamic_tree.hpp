@@ -47,8 +47,6 @@ public:
 
   /// Gives back the memory that only a build of the whole tree needs.
   void release_scratch();
-  /// Empties it, and gives back all its memory.
-  void release_memory() noexcept;
 
   /// The items that builds have handled, over all the tree's life.
   [[nodiscard]] std::uint64_t items_built() const { return items_built_; }

@@ -150,11 +150,12 @@ public:
 
   void shrink_to_fit() {
     edit();
-    index_.release_memory();
     stepper_.reset();
     spare_batch_.release_memory();
     contact_index_.release_memory();
+    listed_ = {};
     state_.shrink_to_fit();
+    index_.shrink_to(state_.capacity, objects());
   }
 
   [[nodiscard]] WorldStats stats() const {

@@ -23,12 +23,12 @@ struct PinnedOrder {
 constexpr std::array<PinnedOrder, all_methods.size()> pinned_orders = {{
     {Method::automatic, 0xF129DFF3, 0x631843F6},
     {Method::brute_force, 0xC8EAD926, 0x4E1DF1B8},
-    {Method::spatial_hash, 0x91D2316F, 0x44A0F18A},
+    {Method::spatial_hash, 0xD670A4BB, 0x5E2D47C2},
     {Method::neighbor_grid, 0x6142CA2B, 0x56CA0972},
     {Method::sweep_and_prune, 0xEB93C3CF, 0xC2A33BBA},
     {Method::quadtree, 0x957C926B, 0x7F3005BE},
     {Method::kd_tree, 0x301E2ABF, 0x3B3F7636},
-    {Method::bvh, 0x2173AC3F, 0x0B59BB3A},
+    {Method::bvh, 0x1E6BBA43, 0x793DD9AE},
 }};
 
 /// An even spread, a dense clump and a few giants. Every coordinate is a small

@@ -31,7 +31,7 @@ std::uint64_t common_categories(const SlotSet& slots, const Snapshot<D, T>& now)
 template <std::size_t D, class T>
 void Index<D, T>::grow(std::size_t capacity) {
   if (capacity <= capacity_) return;
-  for (SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_}) set->grow(capacity);
+  for (const auto set : sets) (this->*set).grow(capacity);
   for (Layer<D, T>& layer : layers_) layer.grow(capacity);
   capacity_ = capacity;
 }
@@ -217,10 +217,14 @@ void Index<D, T>::release_scratch() {
 }
 
 template <std::size_t D, class T>
-void Index<D, T>::release_memory() noexcept {
-  for (Layer<D, T>& layer : layers_) layer.release_memory();
+void Index<D, T>::shrink_to(std::size_t capacity, const Objects<D, T>& objects) {
+  Index fresh;
+  fresh.grow(capacity);
+  layers_ = std::move(fresh.layers_);
+  for (const auto set : sets) this->*set = std::move(fresh.*set);
+  capacity_ = capacity;
   leaf_of_ = {};
-  ready_.store(0, std::memory_order_relaxed);
+  start_over(objects);
 }
 
 template <std::size_t D, class T>
@@ -235,8 +239,7 @@ template <std::size_t D, class T>
 std::size_t Index<D, T>::bytes() const {
   const std::scoped_lock lock(mutex_);
   std::size_t total = leaf_of_.bytes();
-  for (const SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_})
-    total += set->bytes();
+  for (const auto set : sets) total += (this->*set).bytes();
   for (const Layer<D, T>& layer : layers_) total += layer.bytes();
   return total;
 }

@@ -53,9 +53,10 @@ public:
                           FunctionRef<void(const TreeView<D, T>&)> probe);
   /// From now until the next change, `open` only reads.
   void prepare(const Objects<D, T>& objects, const Workers& workers);
-  /// Gives back the memory that only building needs, or all that the trees have.
+  /// Gives back the memory that only building needs.
   void release_scratch();
-  void release_memory() noexcept;
+  /// Starts over, with no trees, and with room for just that many slots.
+  void shrink_to(std::size_t capacity, const Objects<D, T>& objects);
 
   // For any number of threads at once, while nothing changes the world.
 
@@ -102,6 +103,9 @@ private:
   SlotSet in_transit_;      // scratch: those on their way from one layer to another
   std::size_t steps_since_review_ = 0;
   std::uint64_t common_categories_ = 0;  // among the movers
+
+  static constexpr std::array sets{&Index::moved_, &Index::refiltered_, &Index::changed_before_,
+                                   &Index::active_, &Index::in_transit_};
 
   std::atomic<unsigned> ready_ = 0;
   mutable std::mutex

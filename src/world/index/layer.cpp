@@ -150,12 +150,6 @@ bool Layer<D, T>::edit(const ItemShapes<D, T>& shapes, const Workers& workers) {
 }
 
 template <std::size_t D, class T>
-void Layer<D, T>::release_memory() noexcept {
-  tree_.release_memory();
-  is_built_ = is_settled_ = false;
-}
-
-template <std::size_t D, class T>
 std::size_t Layer<D, T>::bytes() const {
   return members_.bytes() + arrived_.bytes() + moved_.bytes() + tree_.bytes();
 }

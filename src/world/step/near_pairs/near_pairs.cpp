@@ -331,7 +331,7 @@ void NearPairs<D, T>::validate(const Objects<D, T>& objects) const {
       const Pair pair = slab.members.empty() ? listed : Pair{slab.members[listed.a], slab.members[listed.b]};
       if (outliers_.contains(pair.a) || outliers_.contains(pair.b)) continue;
       ABUT_CHECK(pair.a < pair.b && last.occupied.contains(pair.a) && last.occupied.contains(pair.b));
-      ABUT_CHECK(may_pair(last.filters[pair.a], last.filters[pair.b]));
+      ABUT_CHECK(may_pair(last.filter(pair.a), last.filter(pair.b)));
       ABUT_CHECK(bit_at(slab.results.data(), i) == last.overlap(pair, objects.rule));
     }
   }
