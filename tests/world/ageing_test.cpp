@@ -73,12 +73,12 @@ protected:
     detail::WorldAccess::core(world).validate();
   }
 
+  double max_cost_over_fresh = 1.6;
   World<2> world;
   std::vector<Id> ids;
   std::vector<Vec> places, velocities;
 
 private:
-  static constexpr double max_cost_over_fresh = 1.6;
   static constexpr std::uint64_t max_items_built_per_edit = 8;
 
   double cost_of_queries(World<2>& of) const {
@@ -140,7 +140,8 @@ TEST_F(Ageing, AllGatherOnOneSpotAndScatterAgain) {
 }
 
 TEST_F(Ageing, SomeSwellAndShrink) {
-  play(1000, [&](int frame) {
+  max_cost_over_fresh = 2;  // every query enters all the leaves of giants, and edits leave them half full
+  play(10000, [&](int frame) {
     for (std::size_t i = frame % 200; i < population; i += 200)
       put(i, places[i], between(0, 1) < 0.02F ? 60.F : 1.F);
   });
