@@ -360,10 +360,12 @@ void stream_with(Finder<D, T>& finder, const FinderInput<D, T>& input, SinkOf<Re
   finder.stream(input, sink, KeepDenormals());
 }
 
-#define ABUT_INSTANTIATE_CALLS(D, T, ...)                                                                \
-  template std::span<const __VA_ARGS__> find_with<__VA_ARGS__>(Finder<D, T>&, const FinderInput<D, T>&); \
-  template std::uint64_t count_with<__VA_ARGS__>(Finder<D, T>&, const FinderInput<D, T>&);               \
-  template void stream_with(Finder<D, T>&, const FinderInput<D, T>&, SinkOf<__VA_ARGS__>);
+// ABUT_API is repeated, or GCC would hide each function because its type of result is not exported.
+#define ABUT_INSTANTIATE_CALLS(D, T, ...)                                                           \
+  template ABUT_API std::span<const __VA_ARGS__> find_with<__VA_ARGS__>(Finder<D, T>&,              \
+                                                                        const FinderInput<D, T>&);  \
+  template ABUT_API std::uint64_t count_with<__VA_ARGS__>(Finder<D, T>&, const FinderInput<D, T>&); \
+  template ABUT_API void stream_with(Finder<D, T>&, const FinderInput<D, T>&, SinkOf<__VA_ARGS__>);
 #define ABUT_INSTANTIATE(D, T)               \
   ABUT_INSTANTIATE_CALLS(D, T, Pair)         \
   ABUT_INSTANTIATE_CALLS(D, T, ImagePair<D>) \
