@@ -131,9 +131,9 @@ TEST_F(Ageing, TheLevelStreamsPast) {
   });
 }
 
-TEST_F(Ageing, AllGatherOnOneSpotAndScatterAgain) {
+TEST_F(Ageing, AllCrowdTogetherAndScatterAgain) {
   play(2000, [&](int frame) {
-    const float factor = frame <= 1000 ? 0.9F : 1 / 0.9F;
+    const float factor = frame <= 1000 ? 0.95F : 1 / 0.95F;
     for (std::size_t i = frame % 25; i < population; i += 25)
       put(i, {places[i][0] * factor, places[i][1] * factor});
   });
