@@ -204,6 +204,7 @@ public:
     // At 0 there may be many ties, which only an exact limit prunes.
     if (HWY_UNLIKELY((near & ~measured.certain) != 0 || least == 0)) return test_in_order(leaf);
     if (HWY_UNLIKELY(best_value_ <= bound_)) finish_tree();
+    this->scope_.prefetch_name(leaf.child[lowest_bit(near)]);
     best_leaf_ = &leaf;
     best_lanes_ = near;
     best_value_ = least;
@@ -221,6 +222,7 @@ private:
       const std::size_t lane = lowest_bit(lanes);
       const Item item = leaf.child[lane];
       if (!(Rank<T>{0, item} <= limit_)) continue;
+      this->scope_.prefetch_name(item);
       if (const Rank<T> rank{this->exact_(item, leaf.box(lane)), item}; rank <= limit_)
         this->set_limit(take_(rank));
     }
@@ -309,6 +311,7 @@ private:
       const Node<D, T>& leaf = *leaves_[(note & place_bits) / node_width];
       const std::size_t lane = note % node_width;
       const Item item = leaf.child[lane];
+      scope_.prefetch_name(item);
       keep({are_boxes ? radius_to_reach(measure_.point, leaf.box(lane)) : this->exact_(item, leaf.box(lane)),
             item});
     }

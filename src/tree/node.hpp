@@ -110,6 +110,8 @@ struct Branch : Node<D, T> {
   std::uint32_t size;                       ///< The lanes in use, which come first.
   /// The sum of its children's girths when it was built: how much of a target they made for a query.
   T built_girth;
+  /// An odd number of cache lines keeps the branches from competing for the same places in the cache.
+  std::array<std::byte, D == 2 && sizeof(T) == 4 ? 64 : 1> padding;
 
   [[nodiscard]] Link link(std::size_t lane) const { return {this->child[lane]}; }
   [[nodiscard]] Lanes used() const { return lane_bit(size) - 1; }

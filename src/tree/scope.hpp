@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -41,6 +43,10 @@ struct Scope {
   std::uint64_t mask = ~0ULL;
   std::uint32_t ignored_group = 0;
 
+  /// What a world reads to name an item, by Item. Null for an abut::Tree.
+  const std::uint32_t* generations = nullptr;
+  const std::uint64_t* users = nullptr;
+
   /// The work done so far.
   std::uint64_t nodes_visited = 0;
 
@@ -53,6 +59,13 @@ struct Scope {
   }
   [[nodiscard]] bool may_see_below(const Branch<D, T>& branch, std::size_t lane) const {
     return !is_filtered || allows(branch.filters[lane]);
+  }
+
+  /// For an item that is likely to be an answer.
+  void prefetch_name(Item item) const {
+    if (!users) return;
+    hwy::Prefetch(generations + item);
+    hwy::Prefetch(users + item);
   }
 
   /// Calls `visit(tree)` for each tree that has items, until it returns false.
