@@ -270,7 +270,9 @@ public:
       settle_at_ = max_noted;
       lanes &= measured.values.at_most(bound_);
     }
-    note(leaf, squares, lanes);
+    noted_ += measured.values.write_keys(lanes, leaf_count_ * node_width, place_bits, &notes_[noted_]);
+    leaves_[leaf_count_] = &leaf;
+    leaf_count_ += lanes != 0;
     if (noted_ >= settle_at_ || leaf_count_ == leaves_.size()) settle();
   }
 
@@ -280,25 +282,6 @@ private:
   /// A note is the leading bits of an item's square, and then its place: a number in `leaves_`, and a lane.
   static constexpr std::size_t max_noted = 24, max_leaves = 16;
   static constexpr std::int32_t place_bits = max_leaves * node_width - 1;
-
-  static HWY_INLINE std::int32_t leading_bits(T square) {
-    return static_cast<std::int32_t>(std::bit_cast<hwy::MakeSigned<T>>(square) >> (8 * sizeof(T) - 32));
-  }
-
-  HWY_INLINE void note(const Node<D, T>& leaf, const Squares& squares, Lanes lanes) {
-    alignas(64) std::array<std::int32_t, node_width> bits;
-    for (std::size_t lane = 0; lane < node_width; ++lane) bits[lane] = leading_bits(squares[lane]);
-    std::size_t noted = noted_;
-    for (std::size_t first = 0; first < node_width; first += int_lanes) {
-      const Choice choice(lanes >> first & (lane_bit(int_lanes) - 1));
-      const Ints places = positions(leaf_count_ * node_width + first);
-      choice.write(hn::Or(hn::And(load(&bits[first]), splat(~place_bits)), places), &notes_[noted]);
-      noted += choice.count();
-    }
-    noted_ = noted;
-    leaves_[leaf_count_] = &leaf;
-    leaf_count_ += lanes != 0;
-  }
 
   HWY_NOINLINE void settle() {
     const std::size_t count = std::exchange(noted_, 0);

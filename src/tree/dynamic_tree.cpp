@@ -20,8 +20,8 @@ constexpr std::size_t usual_rebuild = 512;
 /// A subtree is built again no sooner than it has had one edit for this many items, which pays for that.
 constexpr std::size_t items_per_edit = 4;
 /// Its cuts are then out of date if its children's gains and losses add up to this share of its items and a
-/// leaf more, or if its children's girth has grown by this factor.
-constexpr double max_drift = 2.0 / 3, max_girth_growth = 1.35;
+/// leaf more, or if its children's perimeter has grown by this factor.
+constexpr double max_drift = 2.0 / 3, max_perimeter_growth = 1.35;
 /// A refit builds about one item in this many again, at most. If that does not keep up, the whole tree is
 /// built once its queries enter this many times as many leaves as they did.
 constexpr std::size_t refits_per_renewal = 10;
@@ -255,7 +255,7 @@ bool DynamicTree<D, T>::is_out_of_shape(std::size_t index, std::size_t count) {
 
 template <std::size_t D, class T>
 bool DynamicTree<D, T>::has_grown(const Branch<D, T>& branch) {
-  return Base::girth_of(branch) > max_girth_growth * branch.built_girth;
+  return Base::perimeter_of(branch) > max_perimeter_growth * branch.built_perimeter;
 }
 
 template <std::size_t D, class T>
@@ -298,12 +298,13 @@ void DynamicTree<D, T>::rebuild(Place place, const Shapes& shapes) {
   leaf_states_.resize(leaves_.size());
   branch_states_.resize(branches_.size());
 
-  // More lanes make more girth, which is no sign that the parent has aged.
+  // More lanes make more perimeter, which is no sign that the parent has aged.
   Branch<D, T>& parent = branches_[place.branch];
-  const T old_girth = Base::girth_of(parent);
+  const T old_perimeter = Base::perimeter_of(parent);
   const Lanes lanes = graft(siblings, place);
   this->fit_below(parent, lanes, Base::Fit::everything, shapes, false);
-  if (siblings.size > 1 && old_girth > 0) parent.built_girth *= Base::girth_of(parent) / old_girth;
+  if (siblings.size > 1 && old_perimeter > 0)
+    parent.built_perimeter *= Base::perimeter_of(parent) / old_perimeter;
   for_each_bit(lanes, [&](std::size_t lane) { adopt({place.branch, static_cast<std::uint32_t>(lane)}); });
 }
 

@@ -108,8 +108,8 @@ struct Branch : Node<D, T> {
 
   std::array<Cut<T>, node_width - 1> cuts;  ///< One fewer than `size`.
   std::uint32_t size;                       ///< The lanes in use, which come first.
-  /// The sum of its children's girths when it was built: how much of a target they made for a query.
-  T built_girth;
+  /// The sum of its children's perimeters when it was built: how much of a target they made for a query.
+  T built_perimeter;
   /// An odd number of cache lines keeps the branches from competing for the same places in the cache.
   std::array<std::byte, D == 2 && sizeof(T) == 4 ? 64 : 1> padding;
 
@@ -123,10 +123,6 @@ struct TreeView {
   const Branch<D, T>* root = nullptr;  ///< Null if the tree is empty.
   const Branch<D, T>* branches = nullptr;
   std::span<const Node<D, T>> leaves{};
-
-  [[nodiscard]] const Node<D, T>& node(Link link) const {
-    return link.is_leaf() ? leaves.data()[link.index()] : branches[link.index()];
-  }
 };
 
 /// What the items of a tree stand for. Every list is indexed by Item.

@@ -13,6 +13,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/prefetch.hpp"
+
 #define HWY_TARGET_INCLUDE "tree/probes.cpp"
 #include "simd/kernel.hpp"
 #include "tree/walk-inl.hpp"

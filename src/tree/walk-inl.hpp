@@ -15,7 +15,6 @@
 
 #include "simd/lanes-inl.hpp"
 #include "support/bit_lists.hpp"
-#include "support/prefetch.hpp"
 #include "tree/node.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,22 +30,11 @@ namespace abut::detail::HWY_NAMESPACE {
 template <std::size_t D, class T, class Query>
 void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Query& query);
 
-/// The children that a query is going to enter are fetched together, if they are this few and the tree has
-/// this many leaves. A smaller one is in cache.
-inline constexpr std::size_t max_children_to_fetch = 8, min_leaves_to_fetch = 1024;
-
 /// The same, from some children of the branch.
 template <std::size_t D, class T, class Query>
-HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& branch, auto children,
+HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& branch, auto&& children,
                               Query& query) {
-  bool fetches = tree.leaves.size() >= min_leaves_to_fetch;
   for (std::size_t lane = 0; children.next(lane);) {
-    if (const Lanes waiting = children.waiting();
-        fetches && hwy::PopCount(waiting) <= max_children_to_fetch) {
-      for_each_bit(waiting | lane_bit(lane),
-                   [&](std::size_t each) { prefetch_object(tree.node(branch.link(each))); });
-      fetches = false;
-    }
     if (!query.enters(branch, lane)) continue;
     if (const Link link = branch.link(lane); link.is_leaf()) {
       query.test(tree.leaves.data()[link.index()]);
@@ -121,9 +109,6 @@ public:
     return true;
   }
 
-  /// The children that are still to come.
-  [[nodiscard]] Lanes waiting() const { return rest_; }
-
 private:
   Lanes rest_;
 };
@@ -140,6 +125,12 @@ T bound_for(T limit) {
   return std::min(limit * (1 + walk_slack<T>)+std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
 }
 
+/// The first 32 bits of a number. Those of numbers that are not negative are in the same order.
+template <class T>
+HWY_INLINE std::int32_t leading_bits(T number) {
+  return static_cast<std::int32_t>(std::bit_cast<hwy::MakeSigned<T>>(number) >> (8 * sizeof(T) - 32));
+}
+
 /// A number for each lane of a node.
 template <class T>
 struct NodeValues {
@@ -150,6 +141,31 @@ struct NodeValues {
   [[nodiscard]] HWY_INLINE Lanes at_most(T bound) const {
     return lanes_where<T>([&](std::size_t first)
                               HWY_ATTR { return hn::Le(vectors[first / width], hn::Set(Tag<T>(), bound)); });
+  }
+
+  /// Writes a key for each of the lanes: its leading bits, but for the `place_bits`, which hold `first_place`
+  /// plus the lane. So keys sort roughly as the numbers do, and name their lanes. Returns how many they are.
+  HWY_INLINE std::size_t write_keys(Lanes lanes, std::size_t first_place, std::int32_t place_bits,
+                                    std::int32_t* keys) const {
+    std::array<std::int32_t, node_width> bits;
+    if constexpr (sizeof(T) != sizeof(std::int32_t)) {
+      alignas(64) std::array<T, node_width> numbers;
+      for (std::size_t i = 0; i < count; ++i) hn::Store(vectors[i], Tag<T>(), &numbers[i * width]);
+      std::ranges::transform(numbers, bits.begin(), [](T number) HWY_ATTR { return leading_bits(number); });
+    }
+    std::size_t size = 0;
+    for (std::size_t first = 0; first < node_width; first += int_lanes) {
+      Ints own;
+      if constexpr (sizeof(T) == sizeof(std::int32_t)) {
+        own = hn::BitCast(IntTag(), vectors[first / width]);
+      } else {
+        own = load(&bits[first]);
+      }
+      const Choice choice(lanes >> first & (lane_bit(int_lanes) - 1));
+      choice.write(hn::Or(hn::And(own, splat(~place_bits)), positions(first_place + first)), keys + size);
+      size += choice.count();
+    }
+    return size;
   }
 
   /// Infinity, if there are no lanes.
@@ -180,9 +196,8 @@ struct Measured {
 /// Children in the order of a measure, such as their distance, for as long as that is within a bound that the
 /// query lowers as it goes.
 ///
-/// A walk mostly waits for the choice of the next child, and to find the least of sixteen numbers takes as
-/// long as to measure them. So it is avoided where it can be: the children at 0 come first, and seldom is
-/// more than one of the others still within the bound by then.
+/// A walk mostly waits for the choice of the next child, so it sorts as little as it can. The children at 0
+/// come first, and seldom are more than a few of the others still within the bound by then.
 template <class T>
 class NearestFirst {
 public:
@@ -199,17 +214,47 @@ public:
       at_zero_ &= at_zero_ - 1;
       return bound_ >= 0;
     }
-    rest_ &= values_.at_most(bound_);
-    if (rest_ == 0) return false;
-    lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : rest_ & values_.at_most(values_.least_in(rest_)));
-    rest_ ^= lane_bit(lane);
-    return true;
+    if (!next_key_) {
+      rest_ &= values_.at_most(bound_);
+      if (rest_ == 0) return false;
+      sort_rest();
+    }
+    const std::int32_t key = *next_key_++;
+    lane = static_cast<std::size_t>(key & lane_bits);
+    return (key & ~lane_bits) <= leading_bits(bound_);
   }
 
-  [[nodiscard]] Lanes waiting() const { return at_zero_ | rest_; }
-
 private:
+  static constexpr std::int32_t lane_bits = node_width - 1, no_key = std::numeric_limits<std::int32_t>::max();
+
+  HWY_INLINE void sort_rest() {
+    std::array<std::int32_t, 2 * node_width> keys;
+    keys[1] = keys[2] = keys[3] = 0;
+    const std::size_t count = values_.write_keys(rest_, 0, lane_bits, keys.data());
+    if (count <= 4) {  // a sorting network, with no branch
+      std::array<std::int32_t, 4> few;
+      for (std::size_t i = 0; i < 4; ++i) few[i] = (keys[i] | -std::int32_t{i >= count}) & no_key;
+      const auto order = [&](std::size_t i, std::size_t j) {
+        const std::int32_t low = std::min(few[i], few[j]);
+        few[j] ^= few[i] ^ low;
+        few[i] = low;
+      };
+      order(0, 1);
+      order(2, 3);
+      order(0, 2);
+      order(1, 3);
+      order(1, 2);
+      for (std::size_t i = 0; i < 4; ++i) sorted_[i] = few[i];
+    } else {
+      sort_by_rank(keys.data(), count, sorted_.data());
+    }
+    sorted_[count] = no_key;
+    next_key_ = sorted_.data();
+  }
+
   NodeValues<T> values_;
+  std::array<std::int32_t, node_width + 1> sorted_;
+  const std::int32_t* next_key_ = nullptr;
   Lanes at_zero_, rest_;
   const T& bound_;
 };

@@ -142,7 +142,7 @@ auto WideTree<D, T>::wrap(const Siblings& siblings) -> Siblings {
 template <std::size_t D, class T>
 void WideTree<D, T>::fill(Branch<D, T>& branch, const Siblings& siblings) {
   branch.size = siblings.size;
-  branch.built_girth = 0;
+  branch.built_perimeter = 0;
   const auto maxes = branch.faces.begin() + D * node_width;
   std::fill(branch.faces.begin(), maxes, empty_box<D, T>.min[0]);
   std::fill(maxes, branch.faces.end(), empty_box<D, T>.max[0]);
@@ -162,8 +162,8 @@ double WideTree<D, T>::refit(const Shapes& shapes, const Workers& workers) {
   double total = 0, counted = 0;
   for (const Branch<D, T>& branch : std::span(branches_).subspan(top + 1)) {
     if (branch.size == 0) continue;
-    const double girth = girth_of(branch),
-                 growth = girth <= branch.built_girth ? 1 : girth / branch.built_girth;
+    const double perimeter = perimeter_of(branch),
+                 growth = perimeter <= branch.built_perimeter ? 1 : perimeter / branch.built_perimeter;
     total += std::min(growth * growth, max_branch_looseness);
     ++counted;
   }
@@ -194,7 +194,7 @@ void WideTree<D, T>::fit_below(Branch<D, T>& branch, Lanes lanes, Fit fit, const
   for_each_bit(lanes & ~leaf_lanes, [&](std::size_t lane) {
     Branch<D, T>& child = branches_[branch.link(lane).index()];
     fit_below(child, child.used(), fit, shapes, leaves_are_fitted);
-    if (fit == Fit::everything) child.built_girth = girth_of(child);
+    if (fit == Fit::everything) child.built_perimeter = perimeter_of(child);
     branch.set_box(lane, node_bounds<D, T>(child));
     describe(branch, lane, fit, shapes);
   });
@@ -259,14 +259,14 @@ bool WideTree<D, T>::is_heap(Link link, const Box<D, T>& bounds, const Shapes& s
 }
 
 template <std::size_t D, class T>
-T WideTree<D, T>::girth_of(const Branch<D, T>& branch) {
-  std::array<T, node_width> girths{};
+T WideTree<D, T>::perimeter_of(const Branch<D, T>& branch) {
+  std::array<T, node_width> perimeters{};
   for (std::size_t d = 0; d < D; ++d)
     for (std::size_t lane = 0; lane < node_width; ++lane) {
       const T side = branch.max(d)[lane] - branch.min(d)[lane];
-      girths[lane] += std::abs(side) <= std::numeric_limits<T>::max() ? side : 0;
+      perimeters[lane] += std::abs(side) <= std::numeric_limits<T>::max() ? side : 0;
     }
-  return std::accumulate(girths.begin(), girths.end(), T{0});
+  return std::accumulate(perimeters.begin(), perimeters.end(), T{0});
 }
 
 template <std::size_t D, class T>

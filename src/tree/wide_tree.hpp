@@ -83,7 +83,7 @@ protected:
   void fit_lane(Branch<D, T>& branch, std::size_t lane, const Shapes& shapes);
 
   /// The sum of the lengths of a branch's children along every axis, but for those that are infinite.
-  [[nodiscard]] static T girth_of(const Branch<D, T>& branch);
+  [[nodiscard]] static T perimeter_of(const Branch<D, T>& branch);
 
   List<Node<D, T>> leaves_;
   List<Branch<D, T>> branches_;

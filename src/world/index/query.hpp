@@ -39,8 +39,8 @@ HWY_INLINE Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter&
                                                        : !sees_every_category || filter.ignore_group != 0,
           .mask = filter.mask,
           .ignored_group = filter.ignore_group,
- .generations = objects.ids.generations.data(),
- .users = objects.users.data()};
+          .generations = objects.ids.generations.data(),
+          .users = objects.users.data()};
 }
 
 /// The same, with the world's index for its sources.
