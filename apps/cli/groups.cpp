@@ -65,6 +65,7 @@ bool is_integer(std::string_view text) {
 std::string_view without_zero_fraction(std::string_view label) {
   if (!label.ends_with(".0") && !label.ends_with(",0")) return label;
   const std::string_view whole = label.substr(0, label.size() - 2);
+  if (whole == "-0") return "0";  // what rounding leaves of a small negative number
   return is_integer(whole) ? whole : label;
 }
 

@@ -69,8 +69,9 @@ Dictionary make_dictionary() {
   for (const char* const name : {"x", "easting"}) add_axis(dictionary, name, 0, false);
   for (const char* const name : {"y", "northing"}) add_axis(dictionary, name, 1, false);
   add_axis(dictionary, "z", 2, false);
-  for (const char* const name : {"lon", "lng", "long", "longitude"}) add_axis(dictionary, name, 0, true);
-  for (const char* const name : {"lat", "latitude"}) add_axis(dictionary, name, 1, true);
+  for (const char* const name : {"lon", "lons", "lng", "long", "longitude", "longitudes"})
+    add_axis(dictionary, name, 0, true);
+  for (const char* const name : {"lat", "lats", "latitude", "latitudes"}) add_axis(dictionary, name, 1, true);
 
   const auto add = [&](Part part, std::array<std::string_view, 3> names) {
     for (std::size_t axis = 0; axis < 3; ++axis)
@@ -88,8 +89,8 @@ Dictionary make_dictionary() {
   add(Part::diameter, {"diameter diam dia"});
   add(Part::vague_radius, {"size extent major majoraxis semimajor sx scalex extentx dimx"});
   add(Part::length, {"l len length breadth"});
-  add(Part::angle, {"angle rotation rot theta phi yaw pitch roll heading bearing azimuth orientation "
-                    "rx ry rz qx qy qz quaternion"});
+  add(Part::angle, {"angle ang rotation rotate rotated rot tilt theta phi yaw pitch roll heading bearing "
+                    "azimuth orientation rx ry rz qx qy qz quaternion"});
   add(Part::list, {"bbox box boxes bounds boundingbox rect"});
   return dictionary;
 }
@@ -122,14 +123,17 @@ std::string_view without_blanks(std::string_view text) {
   return text;
 }
 
-/// The runs of letters and digits, in lower case. A capital after a small letter starts a new one.
+/// The runs of letters and digits, in lower case. A capital starts a new one if a small letter is beside it,
+/// as in xMin and GPSLatitude.
 Names words_of(std::string_view name) {
   // Letters beyond ASCII are kept, so that "höhe" does not become "h" and "he".
   const auto is_part_of_word = [](char c) { return is_letter(c) || is_digit(c) || byte(c) >= 0x80; };
+  const auto is_small = [](char c) { return is_letter(c) && c == to_lower(c); };
   Names words;
   char last = ' ';
-  for (const char c : name) {
-    const bool is_hump = c != to_lower(c) && is_letter(last) && last == to_lower(last);
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const char c = name[i], next = i + 1 < name.size() ? name[i + 1] : ' ';
+    const bool is_hump = c != to_lower(c) && (is_small(last) || is_small(next));
     if (is_part_of_word(c) && (is_hump || !is_part_of_word(last))) words.emplace_back();
     if (is_part_of_word(c)) words.back() += to_lower(c);
     last = c;
@@ -152,6 +156,10 @@ ParsedName parse_name(std::string_view name) {
   const std::size_t bracket = name.find_last_of("([");
   if (bracket != std::string_view::npos && (name.ends_with(')') || name.ends_with(']'))) {
     const std::string_view inside = without_blanks(name.substr(bracket + 1, name.size() - bracket - 2));
+    // In "x (lat)" the brackets hold no unit, but say what x really is.
+    if (look_up(joined(words_of(inside))).in_degrees &&
+        is_known(look_up(joined(words_of(name.substr(0, bracket))))))
+      return {words_of(inside), ""};
     parsed = {words_of(name.substr(0, bracket)), std::string(inside)};
     std::ranges::transform(parsed.unit, parsed.unit.begin(), to_lower);
   } else if (unit_called(parsed.words.back())) {
@@ -170,7 +178,8 @@ Meaning meaning_of_words(const Names& words) {
     if (word.in_degrees && word.part == Part::position) return {Part::vague_position, word.axis, true};
   for (const std::string& word : words) {
     if (look_up(word).part == Part::angle) return {Part::angle};
-    if (is_one_of(word, {"radius", "diameter"})) return {Part::vague_radius};
+    if (word.starts_with("radius") || word.starts_with("diameter") || is_one_of(word, {"radii", "buffer"}))
+      return {Part::vague_radius};
   }
   return {};
 }

@@ -1,6 +1,7 @@
 // One reader for each format, and how to tell the formats apart by a file's first window.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "io/dataset.hpp"
@@ -8,6 +9,10 @@
 #include "io/read.hpp"
 
 namespace abut::io {
+
+/// The members or columns that may say which image a box is in, the surest first.
+inline constexpr auto names_of_an_image = std::to_array<std::string_view>(
+    {"image_id", "imageid", "img_id", "file_name", "filename", "image", "image_name", "image_path"});
 
 bool looks_like_json(std::string_view text);
 bool looks_like_coco(std::string_view json);

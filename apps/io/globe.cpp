@@ -17,6 +17,9 @@ namespace {
 /// Rounding takes many a map a little beyond the poles.
 constexpr double overshoot = 1;
 
+/// Of the sizes of a longitude and a latitude, without their signs.
+bool is_on_globe(double x, double y) { return x <= full_turn + overshoot && y <= pole + overshoot; }
+
 /// The greatest size of x and of y, among the boxes' finite sides or the spheres' centres. A box that crosses
 /// 180 degrees ends beyond it, so only its western side counts.
 std::array<double, 2> magnitudes_of(const Dataset& dataset) {
@@ -48,7 +51,7 @@ bool is_length(std::string_view unit) {
 
 bool fits_globe(const Dataset& dataset) {
   const auto [x, y] = magnitudes_of(dataset);
-  return x <= full_turn + overshoot && y <= pole + overshoot;
+  return is_on_globe(x, y);
 }
 
 void settle_degrees(const Input& input, Degrees stated, Dataset& dataset) {
@@ -58,16 +61,37 @@ void settle_degrees(const Input& input, Degrees stated, Dataset& dataset) {
   const bool is_of_a_plane = unit && unit->metres == 0 && unit->name != "deg";
   if (stated == Degrees::if_they_fit) {
     // Degrees in the wrong order must not pass for metres.
-    dataset.in_degrees = !is_of_a_plane && (fits_globe(dataset) || (x <= pole && y <= half_turn));
-    return;
-  }
-  if (is_of_a_plane)
+    if (is_of_a_plane || !(fits_globe(dataset) || (x <= pole && y <= half_turn))) return;
+  } else if (is_of_a_plane) {
     input.fail_at(0, fmt::format("longitudes and latitudes cannot be turned into {}", dataset.unit));
-  if (x > full_turn + overshoot)
+  } else if (x > full_turn + overshoot) {
     input.fail_at(
         0,
         fmt::format("{} is too large for a longitude; if these are coordinates in a plane, say --flat", x));
+  }
+  check_unit_on_globe(input, dataset.unit);
   dataset.in_degrees = true;
+}
+
+void check_unit_on_globe(const Input& input, std::string_view unit) {
+  if (const columns::Unit* const known = columns::unit_called(unit); known && known->name == "nm")
+    input.fail_at(0,
+                  "beside longitudes and latitudes, nm could be nanometres or nautical miles; write the "
+                  "latter as nmi, as in --unit nmi or --columns lon,lat,r_nmi=NAME, or say --flat if these "
+                  "are plain x and y");
+}
+
+std::optional<std::size_t> stray_from_globe(const Dataset& dataset) {
+  std::size_t strays = 0, first = 0;
+  const auto count = [&](const auto& shapes) {
+    if constexpr (requires { shapes[0].min; })
+      for (std::size_t i = 0; i < shapes.size(); ++i) {
+        const auto magnitude = [&](std::size_t d) { return std::max(-shapes[i].min[d], shapes[i].max[d]); };
+        if (!is_on_globe(magnitude(0), magnitude(1)) && strays++ == 0) first = i;
+      }
+  };
+  std::visit(count, dataset.shapes);
+  return strays != 0 && 2 * strays < dataset.size() ? std::optional(first) : std::nullopt;
 }
 
 std::string needs_a_unit(std::string_view what) {

@@ -1,6 +1,7 @@
 // Whether a file's coordinates are longitudes and latitudes, and where its features lie in longitude.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,12 @@ enum class Degrees {
 
 /// Sets Dataset::in_degrees. Throws ReadError if the coordinates or the unit rule out what the file says.
 void settle_degrees(const Input& input, Degrees stated, Dataset& dataset);
+
+/// Refuses "nm", which sailors and pilots write for nautical miles.
+void check_unit_on_globe(const Input& input, std::string_view unit);
+
+/// The first box that cannot be in degrees, if most of the others can.
+std::optional<std::size_t> stray_from_globe(const Dataset& dataset);
 
 /// The cause to give where `what`, such as "--radius", stands beside degrees and has no unit.
 std::string needs_a_unit(std::string_view what);

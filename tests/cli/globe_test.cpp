@@ -59,6 +59,38 @@ TEST_F(Globe, NeedsAUnitForEveryLength) {
   EXPECT_TRUE(refuses("km.csv --margin 5", "--margin needs a unit"));
 }
 
+TEST_F(Globe, IsKnownByOtherSpellings) {
+  for (const std::string header :
+       {"x (lon),y (lat)", "Y [Longitude],X [Latitude]", "GPSLongitude,GPSLatitude", "lons,lats"}) {
+    write("places.csv", header + ",r\n13.40,52.52,500\n13.41,52.52,500\n151.21,-33.87,500\n");
+    EXPECT_TRUE(refuses("places.csv", "--unit m")) << header;
+    EXPECT_EQ(pairs("places.csv --unit m"), "0,1\n") << header;
+  }
+}
+
+TEST_F(Globe, TakesNoNauticalMileForANanometre) {
+  write("ships.csv", "lon,lat,radius_nm\n0,0,31\n0,1,31\n");
+  for (const std::string flags : {"", " --unit km", " --columns lon,lat --radius 31 --unit nm"})
+    EXPECT_TRUE(refuses("ships.csv" + flags, "nautical miles"));
+  EXPECT_EQ(pairs("ships.csv --columns lon,lat,r_nmi=radius_nm"), "0,1\n");
+}
+
+TEST_F(Globe, IsNotFlattenedByOneBadPosition) {
+  write_map("map.json", {{"Point", "[1,2]"}, {"Point", "[100,2]"}, {"Point", "[-9999,-9999]"}});
+  for (const std::string unit : {"", " --unit m"})
+    EXPECT_TRUE(refuses("map.json --radius 500" + unit, "\"2\" lies off the globe"));
+  EXPECT_EQ(pairs("map.json --radius 500 --flat"), "0,1\n");
+}
+
+TEST_F(Globe, TakesNoUnitForAProjectionOnTrust) {
+  write_map("feet.json", {{"Point", "[1000,2000]"}, {"Point", "[1100,2000]"}}, "EPSG:2263");
+  write_map("metres.json", {{"Point", "[1000,2000]"}, {"Point", "[1100,2000]"}}, "EPSG:27700");
+  EXPECT_TRUE(refuses("feet.json --radius 20 --unit m", "leave out --unit"));
+  EXPECT_TRUE(refuses("metres.json --radius 60 --unit ft", "leave out --unit"));
+  EXPECT_EQ(pairs("feet.json --radius 60"), "0,1\n");
+  EXPECT_EQ(pairs("metres.json --radius 60 --unit m"), "0,1\n");
+}
+
 TEST_F(Globe, MeasuresAlongGreatCircles) {
   write("poles.csv", "lon,lat\n0,89.5\n180,89.5\n");
   EXPECT_NEAR(distance("poles.csv --radius 60 --unit km"), metres_per_degree / 1000, 1e-9);

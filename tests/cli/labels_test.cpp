@@ -33,6 +33,18 @@ TEST_F(Grouping, KeepsTheImagesOfCocoApart) {
   EXPECT_EQ(pairs("two.json found.csv --group-by image_id"), "2,0\n");
 }
 
+TEST_F(Grouping, KnowsAnImageByOtherNames) {
+  write("results.json",
+        R"([{"image":"a","category_id":1,"bbox":[0,0,5,5]},{"image":"b","category_id":1,"bbox":[0,0,5,5]},
+                           {"image":"b","category_id":1,"bbox":[0,0,5,5]}])");
+  EXPECT_EQ(pairs("results.json"), "1,2\n");
+}
+
+TEST_F(Grouping, HasOneZero) {
+  write("layers.csv", "layer,x,y\n-0.0,1,1\n0.0,1,1\n1.0,1,1\n");
+  EXPECT_EQ(pairs("layers.csv --group-by layer"), "0,1\n");
+}
+
 TEST_F(Grouping, NeedsTwoFilesToShareAnImage) {
   write("labels.json", data_set("1", "yard_07.jpg"));
   write("results.json", R"([{"image_id":"yard_07","bbox":[0,0,10,10]}])");

@@ -32,6 +32,8 @@ TEST(Totals, AreAskedAboutWhereTheNumbersConfirmNothing) {
                "id,x,y\nTotal,4,6\na,1,2\nb,3,4\n", "id,x,y\na,1,2\nb,3,4\nMean,2,3\nSD,1.4,1.4\n",
                "id,x,y\na,1,2\nSubtotal,1,2\nb,3,4\n"})
     EXPECT_TRUE(fails(table, "--summary-rows")) << table;
+  for (const std::string label : {"Std. Deviation", "STDEV.S", "Standard Error"})
+    EXPECT_TRUE(fails("id,x,y\na,0,0\nb,2,4\nAverage,1,2\n" + label + ",1.4,2.8\n", "--summary-rows"));
   EXPECT_EQ(read("id,x,y\nAnn,1,2\nBob,3,5\nMax,7,1\n").size(), 3U);
   EXPECT_EQ(read("id,state,x,y\na,Good,1,2\nb,Average,3,5\nc,SD,7,1\n", {.skip_summaries = false}).size(),
             3U);
@@ -101,6 +103,10 @@ TEST(Columns, NeverTakeAnotherShapeForABox) {
   EXPECT_TRUE(fails("x1,y1,x2,y2,x3,y3,x4,y4\n0,0,5,1,4,6,-1,5", "corners of a polygon"));
   EXPECT_TRUE(fails("cx,cy,w,h,angle\n0,4,1,1,0\n0,0,10,1,90", "line 3: angle is 90"));
   EXPECT_EQ(read("cx,cy,w,h,angle\n0,4,1,1,0.0").size(), 1U);
+  for (const std::string angle : {"ang", "tilt", "rotate", "rotated"})
+    EXPECT_TRUE(fails("cx,cy,w,h," + angle + "\n0,0,10,1,90", angle + " is 90"));
+  for (const std::string header : {"x,y,radii", "x,y,Radius1", "lon,lat,buffer_m"})
+    EXPECT_TRUE(fails(header + "\n0,0,10", "may or may not give the size"));
 }
 
 TEST(Columns, NeverDropWhatMayBeASize) {

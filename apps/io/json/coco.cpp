@@ -230,8 +230,9 @@ private:
     recorder_.add(make_box(annotation), labels_);
     has_boxes_ = true;
 
-    std::string_view image = annotation.member("image_id");
-    if (image.empty()) image = annotation.member("file_name");
+    std::string_view image;
+    for (const std::string_view name : names_of_an_image)
+      if (image.empty()) image = annotation.member(name);
     recorder_.add_text(recorder_.dataset().images, image);
     has_images_ |= !image.empty();
   }

@@ -73,6 +73,25 @@ struct System {
   bool is_in_metres = false;
 };
 
+/// Whether the EPSG code is that of a common projection in metres. Many others are in feet.
+bool is_known_to_be_in_metres(double code) {
+  static constexpr auto ranges = std::to_array<std::pair<int, int>>({
+      {2056, 2056},    // Switzerland
+      {2154, 2154},    // France
+      {3035, 3035},    // Europe
+      {3857, 3857},    // Web Mercator
+      {5070, 5070},    // the United States
+      {25828, 25838},  // UTM on ETRS89
+      {26901, 26923},  // UTM on NAD83
+      {27700, 27700},  // Great Britain
+      {28348, 28358},  // Australia
+      {28992, 28992},  // the Netherlands
+      {32601, 32661},  // UTM on WGS 84, north
+      {32701, 32761},  // and south
+  });
+  return std::ranges::any_of(ranges, [&](auto range) { return code >= range.first && code <= range.second; });
+}
+
 /// Systems are named in many ways: EPSG:3857, urn:ogc:def:crs:EPSG::3857, .../EPSG/0/3857, or just 3857.
 System system_called(std::string_view name) {
   const std::string_view code = name.substr(name.find_last_of(":/") + 1);
@@ -83,9 +102,8 @@ System system_called(std::string_view name) {
             code.starts_with("CRS") || contains(name, "longlat") ? Degrees::if_they_fit : Degrees::no};
   // EPSG's low and high numbers are for projections. Those between are of both kinds.
   const bool is_projected = *number < 4000 || *number >= 20000;
-  const bool is_web_mercator_or_utm = *number == 3857 || (*number > 32600 && *number <= 32760);
   return {"EPSG:" + printable(code, 20), is_projected ? Degrees::no : Degrees::if_they_fit,
-          is_web_mercator_or_utm};
+          is_known_to_be_in_metres(*number)};
 }
 
 /// Whether it is a triangle or a rectangle that runs anticlockwise in the plane, as the standard wants an
@@ -256,11 +274,7 @@ private:
     settle_degrees(input_, options_.flat ? Degrees::no : system_.degrees, dataset);
     if (has_crs_ || dataset.in_degrees) dataset.crs = system_.name;
     if (!dataset.in_degrees) {
-      if (has_crs_ && !options_.flat &&
-          !is_one_of(dataset.unit, {"", "m", system_.is_in_metres ? "m" : "ft"}))
-        input_.fail_at(0, fmt::format("the coordinates are in {}, which abut cannot turn into {}; leave out "
-                                      "--unit, and give lengths in the unit of that system",
-                                      system_.name, dataset.unit));
+      if (!options_.flat) check_lengths_in_plane(dataset);
       if (system_.is_in_metres) dataset.unit = "m";
       return;
     }
@@ -274,6 +288,22 @@ private:
         }
     };
     std::visit(replace_boxes, dataset.shapes);
+  }
+
+  /// A length must be in the plane's own unit, and one bad position must not turn a map into a plane.
+  void check_lengths_in_plane(const Dataset& dataset) const {
+    if (has_crs_ && !dataset.unit.empty() && !(system_.is_in_metres && dataset.unit == "m"))
+      input_.fail_at(0, fmt::format("the coordinates are in {}, which abut cannot turn into {}; leave out "
+                                    "--unit, and give lengths in the unit of that system",
+                                    system_.name, dataset.unit));
+    const bool has_length =
+        is_length(dataset.unit) || (dataset.unit.empty() && options_.radius.value_or(0) != 0);
+    if (system_.degrees == Degrees::no || !has_length) return;
+    if (const std::optional<std::size_t> stray = stray_from_globe(dataset))
+      input_.fail_at(
+          0, fmt::format("most features could be longitudes and latitudes, but {} lies off the globe; "
+                         "mend it, or say --flat if they are all plain x and y",
+                         in_quotes(dataset.name(*stray))));
   }
 
   /// Makes a part of the positions since the last one: a line or a ring, or else so many points.

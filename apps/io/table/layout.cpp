@@ -422,7 +422,7 @@ Layout find_layout(Input& input, const ReadOptions& options, Recorder& recorder)
        layout.named_width > 1 && layout.names[layout.named_width - 1].empty();)
     --layout.named_width;
   for (const std::string& name : layout.names)
-    if (is_one_of(name, {"image_id", "imageid", "image", "file_name", "filename"}))
+    if (std::ranges::any_of(names_of_an_image, [&](auto known) { return same_ignoring_case(name, known); }))
       recorder.dataset().image_column = name;
   note_unused(layout, options, recorder);
   return layout;

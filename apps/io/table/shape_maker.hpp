@@ -85,6 +85,7 @@ private:
     }
     if (!are_ends)
       input_.fail(describe(axis.first) + " is greater than " + describe(axis.second) +
+                  (d == 0 && wraps_ ? "; if the box crosses 180 degrees, add 360 to its eastern side" : "") +
                   "; if these are the ends of a segment, say so with --columns, as in xstart=x1,xend=x2");
     return {low, high};
   }

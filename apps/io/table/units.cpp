@@ -86,6 +86,7 @@ void Units::find_degrees(columns::Names& stated) {
 }
 
 void Units::convert(std::size_t column, const std::string& unit, Recorder& recorder) {
+  if (degrees == Degrees::yes) check_unit_on_globe(input_, unit);
   if (common_.empty()) {
     common_ = unit;
     lender_ = column;
