@@ -23,13 +23,21 @@ struct Rank {
   }
 };
 
+enum class Wanted {
+  each,   ///< `take` may want any item within its limit.
+  first,  ///< Only the best, and the exact value of an item is that of its search box.
+  any,    ///< Likewise, but any one will do. `take` may get it with no value, and must then stop the walk.
+};
+
 /// The walk proposes every item that could rank within the limit, and perhaps a few more.
 template <std::size_t D, class T>
 struct BestFirst {
-  Rank<T> limit;  ///< A negative value stops the walk.
+  Wanted wanted;
+  T max_value;  ///< The first limit.
   /// The exact value of an item with that search box, or NaN for a miss.
   FunctionRef<T(Item, const Box<D, T>&)> measure;
-  /// Gets the item that was last measured, if it ranks within the limit, and returns the new limit.
+  /// Gets the item that was last measured, if it ranks within the limit, and returns the new limit. A
+  /// negative value stops the walk.
   FunctionRef<Rank<T>(Rank<T>)> take;
 };
 

@@ -7,8 +7,6 @@
 #define ABUT_TREE_WALK_INL
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -17,6 +15,7 @@
 
 #include "simd/lanes-inl.hpp"
 #include "support/bit_lists.hpp"
+#include "support/prefetch.hpp"
 #include "tree/node.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,11 +31,22 @@ namespace abut::detail::HWY_NAMESPACE {
 template <std::size_t D, class T, class Query>
 void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Query& query);
 
+/// The children that a query is going to enter are fetched together, if they are this few and the tree has
+/// this many leaves. A smaller one is in cache.
+inline constexpr std::size_t max_children_to_fetch = 8, min_leaves_to_fetch = 1024;
+
 /// The same, from some children of the branch.
 template <std::size_t D, class T, class Query>
 HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& branch, auto children,
                               Query& query) {
+  bool fetches = tree.leaves.size() >= min_leaves_to_fetch;
   for (std::size_t lane = 0; children.next(lane);) {
+    if (const Lanes waiting = children.waiting();
+        fetches && hwy::PopCount(waiting) <= max_children_to_fetch) {
+      for_each_bit(waiting | lane_bit(lane),
+                   [&](std::size_t each) { prefetch_object(tree.node(branch.link(each))); });
+      fetches = false;
+    }
     if (!query.enters(branch, lane)) continue;
     if (const Link link = branch.link(lane); link.is_leaf()) {
       query.test(tree.leaves.data()[link.index()]);
@@ -51,19 +61,6 @@ HWY_NOINLINE void walk(const TreeView<D, T>& tree, const Branch<D, T>& branch, Q
   walk_children(tree, branch, query.children(branch), query);
 }
 
-/// Starts fetching all that a walk reads of a node.
-template <std::size_t D, class T>
-HWY_INLINE void prefetch_node(const Node<D, T>& node) {
-  constexpr std::size_t line = 64;
-  for (std::size_t offset = 0; offset < sizeof node; offset += line)
-    hwy::Prefetch(reinterpret_cast<const char*>(&node) + offset);
-}
-
-template <std::size_t D, class T>
-HWY_INLINE void prefetch_child(const TreeView<D, T>& tree, Link link) {
-  prefetch_node<D, T>(link.is_leaf() ? tree.leaves.data()[link.index()] : tree.branches[link.index()]);
-}
-
 /// A bit for each lane of a node. `test(first)` gives the mask of the vector that starts at that lane.
 template <class T>
 HWY_INLINE Lanes lanes_where(auto test) {
@@ -71,6 +68,11 @@ HWY_INLINE Lanes lanes_where(auto test) {
   for (std::size_t first = 0; first < node_width; first += hn::MaxLanes(Tag<T>()))
     lanes |= mask_bits(Tag<T>(), test(first)) << first;
   return lanes;
+}
+
+template <std::size_t D, class T>
+HWY_INLINE Ints children_of(const Node<D, T>& node, std::size_t first) {
+  return load(reinterpret_cast<const std::int32_t*>(&node.child[first]));
 }
 
 /// The lanes whose boxes are not empty.
@@ -119,6 +121,9 @@ public:
     return true;
   }
 
+  /// The children that are still to come.
+  [[nodiscard]] Lanes waiting() const { return rest_; }
+
 private:
   Lanes rest_;
 };
@@ -135,11 +140,41 @@ T bound_for(T limit) {
   return std::min(limit * (1 + walk_slack<T>)+std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
 }
 
-/// How far a vector of a node's boxes are, from 0 up, and which of them are within a bound.
+/// A number for each lane of a node.
+template <class T>
+struct NodeValues {
+  static constexpr std::size_t width = hn::MaxLanes(Tag<T>()), count = node_width / width;
+
+  hn::Vec<Tag<T>> vectors[count];
+
+  [[nodiscard]] HWY_INLINE Lanes at_most(T bound) const {
+    return lanes_where<T>([&](std::size_t first)
+                              HWY_ATTR { return hn::Le(vectors[first / width], hn::Set(Tag<T>(), bound)); });
+  }
+
+  /// Infinity, if there are no lanes.
+  [[nodiscard]] HWY_INLINE T least_in(Lanes lanes) const {
+    using Bits = hwy::MakeSigned<T>;
+    const Tag<T> tag;
+    const hn::RebindToSigned<Tag<T>> bits_tag;
+    alignas(64) static constexpr std::array<Bits, node_width> bit_of_lane{
+        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto chosen = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(lanes)),
+                                      hn::Load(bits_tag, &bit_of_lane[i * width]));
+      least = hn::IfThenElse(hn::RebindMask(tag, chosen), hn::Min(least, vectors[i]), least);
+    }
+    return hn::GetLane(hn::MinOfLanes(tag, least));
+  }
+};
+
+/// How far a node's boxes are, from 0 up, give or take the slack.
 template <class T>
 struct Measured {
-  hn::Vec<Tag<T>> value;
-  hn::Mask<Tag<T>> is_within;
+  NodeValues<T> values;
+  Lanes within = 0;   ///< Those that may be within a bound.
+  Lanes certain = 0;  ///< Those of them that are no misses, even if the rounding was all in their favour.
 };
 
 /// Children in the order of a measure, such as their distance, for as long as that is within a bound that the
@@ -151,18 +186,12 @@ struct Measured {
 template <class T>
 class NearestFirst {
 public:
-  /// `measure(first)` gives the Measured that starts at that lane. The bound is finite.
-  HWY_INLINE NearestFirst(auto measure, const T& bound) : bound_(bound) {
-    const Tag<T> tag;
-    for (std::size_t i = 0; i < vectors; ++i) {
-      const Measured<T> measured = measure(i * width);
-      values_[i] = measured.value;
-      rest_ |= mask_bits(tag, measured.is_within) << i * width;
-      at_zero_ |= mask_bits(tag, hn::Eq(measured.value, hn::Zero(tag))) << i * width;
-    }
-    at_zero_ &= rest_;
-    rest_ ^= at_zero_;
-  }
+  /// The bound is finite.
+  HWY_INLINE NearestFirst(const Measured<T>& measured, const T& bound)
+      : values_(measured.values),
+        at_zero_(measured.within & values_.at_most(0)),
+        rest_(measured.within ^ at_zero_),
+        bound_(bound) {}
 
   HWY_INLINE bool next(std::size_t& lane) {
     if (at_zero_ != 0) {
@@ -170,41 +199,18 @@ public:
       at_zero_ &= at_zero_ - 1;
       return bound_ >= 0;
     }
-    rest_ &= lanes_where<T>([&](std::size_t first) HWY_ATTR {
-      return hn::Le(values_[first / width], hn::Set(Tag<T>(), bound_));
-    });
+    rest_ &= values_.at_most(bound_);
     if (rest_ == 0) return false;
-    lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : least());
+    lane = lowest_bit((rest_ & (rest_ - 1)) == 0 ? rest_ : rest_ & values_.at_most(values_.least_in(rest_)));
     rest_ ^= lane_bit(lane);
     return true;
   }
 
-  /// The children that are still to come.
   [[nodiscard]] Lanes waiting() const { return at_zero_ | rest_; }
 
 private:
-  using Bits = hwy::MakeSigned<T>;
-  static constexpr std::size_t width = hn::MaxLanes(Tag<T>()), vectors = node_width / width;
-
-  /// Those of the rest that have the least value.
-  [[nodiscard]] HWY_INLINE Lanes least() const {
-    const Tag<T> tag;
-    const hn::RebindToSigned<Tag<T>> bits_tag;
-    alignas(64) static constexpr std::array<Bits, node_width> bit_of_lane{
-        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    auto least = hn::Set(tag, std::numeric_limits<T>::infinity());
-    for (std::size_t i = 0; i < vectors; ++i) {
-      const auto in_rest = hn::TestBit(hn::Set(bits_tag, static_cast<Bits>(rest_)),
-                                       hn::Load(bits_tag, &bit_of_lane[i * width]));
-      least = hn::IfThenElse(hn::RebindMask(tag, in_rest), hn::Min(least, values_[i]), least);
-    }
-    least = hn::MinOfLanes(tag, least);
-    return rest_ &
-           lanes_where<T>([&](std::size_t first) HWY_ATTR { return hn::Eq(values_[first / width], least); });
-  }
-
-  hn::Vec<Tag<T>> values_[vectors];
-  Lanes at_zero_ = 0, rest_ = 0;
+  NodeValues<T> values_;
+  Lanes at_zero_, rest_;
   const T& bound_;
 };
 

@@ -42,9 +42,11 @@ public:
   /// Gives back the room for more branches too, for a tree that will not change.
   void shrink_to_fit();
 
-  [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : summary().count; }
-  /// Of all the items, of which there must be some.
-  [[nodiscard]] const Summary& summary() const { return branches_[top].summaries[0]; }
+  [[nodiscard]] std::size_t size() const { return branches_.empty() ? 0 : branches_[top].counts[0]; }
+  /// It has every bit of every item's category.
+  [[nodiscard]] std::uint64_t categories() const {
+    return size() == 0 ? 0 : branches_[top].filters[0].category;
+  }
   [[nodiscard]] TreeView<D, T> view() const {
     if (size() == 0) return {};
     return {&branches_[branches_[top].link(0).index()], branches_.data(), leaves_};
@@ -90,7 +92,17 @@ protected:
   KdOrder<D, T> order_;
 
 private:
+  /// What a branch says of a child, besides its box.
+  struct Summary {
+    std::uint32_t count = 0;
+    Item lowest_item = no_item;
+    PairFilter filter{0, 0};
+
+    friend bool operator==(const Summary&, const Summary&) = default;
+  };
+
   Siblings assemble_part(std::span<const Item> items, const KdSplit*& next_split);
+  static void fill(Branch<D, T>& branch, const Siblings& siblings);
   Link new_leaf(std::span<const Item> items);
   void fit_all(Fit fit, const Shapes& shapes, const Workers& workers);
   void fit_leaf_lanes(Branch<D, T>& branch, Lanes lanes, Fit fit, const Shapes& shapes);

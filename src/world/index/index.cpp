@@ -16,7 +16,7 @@ std::uint64_t common_categories(const SlotSet& slots, const Snapshot<D, T>& now)
   std::array<std::uint64_t, category_sample> sample;
   std::size_t size = 0;
   slots.sample(std::min(slots.size(), sample.size()),
-               [&](Slot slot) { sample[size++] = now.filters[slot].category; });
+               [&](Slot slot) { sample[size++] = now.filter(slot).category; });
   std::uint64_t common = 0;
   for (const std::uint64_t category : std::span(sample).first(size))
     if (static_cast<std::size_t>(std::count(sample.data(), sample.data() + size, category)) *
@@ -31,7 +31,7 @@ std::uint64_t common_categories(const SlotSet& slots, const Snapshot<D, T>& now)
 template <std::size_t D, class T>
 void Index<D, T>::grow(std::size_t capacity) {
   if (capacity <= capacity_) return;
-  for (SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_}) set->grow(capacity);
+  for (const auto set : sets) (this->*set).grow(capacity);
   for (Layer<D, T>& layer : layers_) layer.grow(capacity);
   capacity_ = capacity;
 }
@@ -73,7 +73,7 @@ void Index<D, T>::admit(std::size_t layer, std::size_t word, std::uint64_t bits,
   if (objects.now.counts.custom_filters > 0) {
     categories = 0;
     SlotSet::for_each_in_word(word, bits,
-                              [&](Slot slot) { categories |= objects.now.filters[slot].category; });
+                              [&](Slot slot) { categories |= objects.now.filter(slot).category; });
   }
   layers_[layer].admit(word, bits, categories);
 }
@@ -107,7 +107,7 @@ void Index<D, T>::admit_movers(const Objects<D, T>& objects) noexcept {
     std::uint64_t rare = 0;
     if (objects.now.counts.custom_filters > 0)
       SlotSet::for_each_in_word(word, bits, [&](Slot slot) {
-        rare |= std::uint64_t{(objects.now.filters[slot].category & ~common_categories_) != 0}
+        rare |= std::uint64_t{(objects.now.filter(slot).category & ~common_categories_) != 0}
                 << slot % word_bits;
       });
     admit(movers, word, bits & ~rare, objects);
@@ -217,10 +217,14 @@ void Index<D, T>::release_scratch() {
 }
 
 template <std::size_t D, class T>
-void Index<D, T>::release_memory() noexcept {
-  for (Layer<D, T>& layer : layers_) layer.release_memory();
+void Index<D, T>::shrink_to(std::size_t capacity, const Objects<D, T>& objects) {
+  Index fresh;
+  fresh.grow(capacity);
+  layers_ = std::move(fresh.layers_);
+  for (const auto set : sets) this->*set = std::move(fresh.*set);
+  capacity_ = capacity;
   leaf_of_ = {};
-  ready_.store(0, std::memory_order_relaxed);
+  start_over(objects);
 }
 
 template <std::size_t D, class T>
@@ -235,8 +239,7 @@ template <std::size_t D, class T>
 std::size_t Index<D, T>::bytes() const {
   const std::scoped_lock lock(mutex_);
   std::size_t total = leaf_of_.bytes();
-  for (const SlotSet* set : {&moved_, &refiltered_, &changed_before_, &active_, &in_transit_})
-    total += set->bytes();
+  for (const auto set : sets) total += (this->*set).bytes();
   for (const Layer<D, T>& layer : layers_) total += layer.bytes();
   return total;
 }

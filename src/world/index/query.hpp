@@ -25,28 +25,25 @@ namespace abut::detail {
 
 /// What a filter lets a query see, with no sources yet. A null `core` is an empty world.
 template <std::size_t D, class T>
-Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter& filter) {
-  Scope<D, T> scope;
-  if (!core) return scope;
+HWY_INLINE Scope<D, T> scope_for(const WorldCore<D, T>* core, const QueryFilter& filter) {
+  if (!core) return {};
   const Objects<D, T>& objects = core->objects();
-  scope.shapes = item_shapes(objects);
-  scope.shapes.filters = objects.now.filters.data();
-  scope.touching = filter.touching.value_or(objects.rule.touching);
-  scope.skip_leaving = filter.skip_leaving;
-  if (objects.ids.contains(filter.ignore)) scope.ignored = filter.ignore.index();
-  scope.mask = filter.mask;
-  scope.ignored_group = filter.ignore_group;
-  // Where no filter is selective, every category has its lowest bit, and no object has a group.
   const ObjectCounts& counts = objects.now.counts;
   const bool sees_every_category = filter.mask == QueryFilter{}.mask && counts.without_category == 0;
-  scope.is_filtered =
-      counts.selective_filters == 0 ? filter.mask % 2 == 0 : !sees_every_category || filter.ignore_group != 0;
-  return scope;
+  return {.shapes = item_shapes(objects),
+          .touching = filter.touching.value_or(objects.rule.touching),
+          .skip_leaving = filter.skip_leaving,
+          .ignored = filter.ignore && objects.ids.contains(filter.ignore) ? filter.ignore.index() : no_item,
+          // Where no filter is selective, every category has its lowest bit, and no object has a group.
+          .is_filtered = counts.selective_filters == 0 ? filter.mask % 2 == 0
+                                                       : !sees_every_category || filter.ignore_group != 0,
+          .mask = filter.mask,
+          .ignored_group = filter.ignore_group};
 }
 
 /// The same, with the world's index for its sources.
 template <std::size_t D, class T>
-Scope<D, T> open_scope(WorldCore<D, T>* core, const QueryFilter& filter) {
+HWY_INLINE Scope<D, T> open_scope(WorldCore<D, T>* core, const QueryFilter& filter) {
   Scope<D, T> scope = scope_for<D, T>(core, filter);
   if (core) core->index().open(scope, core->objects());
   return scope;
@@ -59,7 +56,7 @@ public:
   using Vec = std::array<T, D>;
   using Hit = typename World<D, T>::Hit;
   using Neighbor = typename World<D, T>::Neighbor;
-  using Visitor = FunctionRef<bool(FoundObjects)>;
+  using Visitor = FunctionRef<bool(const FoundObjects&)>;
 
   Query(const std::shared_ptr<WorldCore<D, T>>& core, const QueryFilter& filter)
       : worlds_core_(core), core_(core.get()), scope_(open_scope(core_, filter)) {}
@@ -77,7 +74,7 @@ public:
       batch.add(slots);
       return true;
     });
-    if (!batch.empty()) pass_on(batch.sorted(static_cast<Slot>(objects().extent())), visitor);
+    if (!batch.empty()) pass_on(batch.sorted(), visitor);
   }
 
   void visit_all(Visitor visitor) {
