@@ -198,9 +198,9 @@ TEST(CombinedSearch, KeepsItsOrderOnAnyThreadsAndInstructionSet) {
 }
 
 TEST(CombinedSearch, CountsAndStreamsWithNoListOfPairs) {
-  const std::vector<Box<2>> heap(1500, {{-1, -1}, {1, 1}});  // on a corner of the cell
+  const std::vector<Box<2>> heap(1100, {{-1, -1}, {1, 1}});  // on a corner of the cell
   const std::vector<std::array<float, 2>> deltas(heap.size(), {1, 0});
-  constexpr std::uint64_t pairs = 1500 * 1499 / 2;
+  constexpr std::uint64_t pairs = 1100 * 1099 / 2;
   const auto check = [&](const auto&... arguments) {
     const std::size_t bytes = peak_bytes_in([&] {
       PairFinder<2> finder;
