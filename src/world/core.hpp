@@ -35,11 +35,12 @@ public:
 
   template <class Shape>
   Id add(const Shape& shape, const Filter& filter, std::uint64_t user) {
+    Objects<D, T>& objects = edit();
     state_.prepare_add();
     prepare_for(shape);
     state_.prepare_filter(filter);
     index_.grow(state_.capacity);
-    const Id id = edit().add(shape, filter, user);
+    const Id id = objects.add(shape, filter, user);
     index_.note(id.index(), Change::filter);
     return id;
   }
@@ -48,6 +49,7 @@ public:
   template <class Shape>
   void add_each(const Shape* shapes, std::span<Id> ids, const Filter& filter,
                 std::span<const std::uint64_t> users) {
+    edit();
     state_.reserve_to_add(ids.size());
     prepare_for(*shapes);
     state_.prepare_filter(filter);
@@ -185,6 +187,7 @@ private:
   /// With assertions on, a world up to this size is validated after each step. It costs more than the step.
   static constexpr std::size_t max_validated_extent = 512;
 
+  /// It comes before making room, which moves the lists that a query reads, even if it then fails.
   Objects<D, T>& edit() noexcept {
     ++revision_;
     return state_.objects;

@@ -25,6 +25,9 @@ namespace {
 using detail::Query;
 using detail::Slot;
 
+/// A filter may leave far fewer objects than a huge `k`. So `nearest` first tries one place in this many.
+constexpr std::size_t places_per_trial_neighbor = 64;
+
 [[noreturn]] void reject_id(Id id, std::size_t index) {
   const std::string item = index == Error::no_index ? "id" : "id " + std::to_string(index) + " of the batch";
   detail::fail(Error::Cause::stale_id, index,
@@ -433,8 +436,14 @@ auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const Q
 template <std::size_t D, class T>
 auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const
     -> std::vector<Neighbor> {
-  std::vector<Neighbor> neighbors(std::min(k, size()));
-  neighbors.resize(nearest(point, neighbors, no_limit, filter).size());
+  std::vector<Neighbor> neighbors;
+  const auto fills = [&](std::size_t places) {
+    neighbors.resize(places);
+    neighbors.resize(nearest(point, neighbors, no_limit, filter).size());
+    return neighbors.size() == places;
+  };
+  const std::size_t most = std::min(k, size()), trial = most / places_per_trial_neighbor;
+  if (trial < detail::max_few_neighbors || fills(trial)) fills(most);
   return neighbors;
 }
 

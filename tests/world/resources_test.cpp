@@ -170,6 +170,37 @@ TEST(WorldMemory, TheEachFormsAllocateNothing) {
   EXPECT_GT(visits, 5100);
 }
 
+TEST(WorldMemory, AskingForAllOfARareKindHoldsNoRoomForTheRest) {
+  World<2> world;
+  for (int i = 0; i < 20'000; ++i)
+    world.add(square(static_cast<float>(i), static_cast<float>(i + 1)),
+              {.category = i % 1000 == 0 ? 2U : 1U});
+  world.prepare_queries();
+  const auto find_rare = [&] { EXPECT_EQ(world.nearest({0, 0}, world.size(), {.mask = 2}).size(), 20); };
+  EXPECT_LT(peak_bytes_in(find_rare), world.size());
+  const auto common = world.nearest({0, 0}, world.size(), {.mask = 1});
+  ASSERT_EQ(common.size(), 19'980);
+  EXPECT_EQ(common.back().id.index(), 19'999);
+}
+
+TEST(WorldMemory, AVisitorWhoseAddFailsGetsAnError) {
+  // Some of the lists that the query reads may have moved by then.
+  const std::vector boxes(64, square(0, 1));
+  Ids ids(boxes.size());
+  const std::vector<std::function<void(World<2>&)>> ways = {[&](World<2>& world) { world.add(boxes[0]); },
+                                                            [&](World<2>& world) { world.add(boxes, ids); }};
+  for (const auto& way : ways) {
+    World<2> world;
+    world.add(boxes, ids);
+    const auto visitor = [&](Id, std::uint64_t) {
+      EXPECT_TRUE(fails_at_allocation(8, [&] { way(world); }));
+      return false;
+    };
+    EXPECT_THROW(world.query_each(boxes[0], visitor), Error);
+    EXPECT_EQ(found_in(world, boxes[0]), ids);
+  }
+}
+
 TEST(WorldMemory, OnlyThoseWhoAskForOneObjectsPairsPay) {
   Game game("pile", 3000);
   game.play(2);
