@@ -1,3 +1,4 @@
+// The C functions of PairFinder, and the impact of one pair.
 #include <array>
 #include <cstddef>
 #include <span>

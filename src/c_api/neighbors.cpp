@@ -1,3 +1,4 @@
+// The C functions of NeighborFinder.
 #include <array>
 #include <cstddef>
 #include <span>

@@ -1,3 +1,4 @@
+// Turns a C caller's options, job system and periodic cell into those of C++.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The C functions of Tree.
 #include <cstddef>
 #include <memory>
 #include <variant>

@@ -1,3 +1,4 @@
+// The C functions that query a World.
 #include <cstddef>
 #include <optional>
 #include <span>

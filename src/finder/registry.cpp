@@ -1,3 +1,4 @@
+// Every method's name, and the way to make it.
 #include <string_view>
 
 #include <abut/method.hpp>

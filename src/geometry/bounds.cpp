@@ -1,3 +1,4 @@
+// abut::bounds: the box around a sphere, some points or a transformed box, rounded outward.
 #include <abut/bounds.hpp>
 
 #include <algorithm>

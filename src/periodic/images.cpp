@@ -54,8 +54,7 @@ HWY_INLINE std::uint32_t inside_bits(const T* numbers, const InnerCell<D, T>& in
 }
 
 /// Lists every box that is not inside, and a few that are, in ascending order. Returns how many it listed.
-/// The boxes are read as one run of corners, and
-/// the lanes that hold a max are ignored.
+/// The boxes are read as one run of corners, and the lanes that hold a max are ignored.
 template <std::size_t D, class T>
 std::size_t list_outer(std::span<const Box<D, T>> boxes, const InnerCell<D, T> inner, std::uint32_t* outer) {
   constexpr std::size_t lanes = hn::MaxLanes(Tag<T>()), batch = 32;  // boxes, whose corners fill a word
@@ -160,14 +159,14 @@ Box<D, T> moved_box(const Box<D, double>& bounds, const std::array<std::int32_t,
 }
 
 template <std::size_t D>
-[[noreturn]] void reject_extent(const Box<D, double>& bounds, const Lattice<D>& lattice, bool is_sphere,
+[[noreturn]] void reject_extent(const Box<D, double>& bounds, const Lattice<D>& lattice, const char* item,
                                 std::size_t index, std::string_view place) {
   bool infinite = false;
   for (std::size_t k = 0; k < D; ++k)
     for (std::size_t d = 0; d < D; ++d)
       infinite |= lattice.dual(k)[d] != 0 && (std::isinf(bounds.min[d]) || std::isinf(bounds.max[d]));
   fail(Error::Cause::out_of_range, index,
-       (is_sphere ? "sphere " : "box ") + std::to_string(index).append(place) +
+       item + std::to_string(index).append(place) +
            (infinite ? ": it is infinite in a periodic direction"
                      : ": it reaches so many cells from the other shapes that its shift would pass 2^30"));
 }
@@ -202,6 +201,7 @@ double Images<D, T>::count(const ShapeSpan<D, T>& shapes, const Space& space,
   std::uint32_t* const outer = outer_.reserve(shapes.size);
   const std::size_t outer_count =
       ABUT_DISPATCH(list_outer, <D, T>)(boxes(), inner_cell<D, T>(space.lattice, space.home), outer);
+  const char* const item = space.of_paths ? "the path of shape " : shapes.spheres ? "sphere " : "box ";
   boundary_.clear();
   double total = 0;
   for (std::size_t i = 0; i < outer_count; ++i) {
@@ -216,7 +216,7 @@ double Images<D, T>::count(const ShapeSpan<D, T>& shapes, const Space& space,
       in_range &= space.lattice.can_shift(1 - extent.min[k]) && space.lattice.can_shift(1 + extent.max[k]);
     }
     if (at_home) continue;
-    if (!in_range) reject_extent(bounds, space.lattice, shapes.spheres != nullptr, shape, place);
+    if (!in_range) reject_extent(bounds, space.lattice, item, shape, place);
 
     ImageRange<D> images;
     for (std::size_t k = 0; k < D; ++k) images.cover(k, extent.min[k], extent.max[k]);

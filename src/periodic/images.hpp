@@ -54,6 +54,7 @@ public:
     const Lattice<D>& lattice;
     std::array<double, D> home;
     OverlapRule rule;
+    bool of_paths;  ///< The boxes are around the paths of the caller's shapes, and an error says so.
   };
 
   /// Room for the shapes' search boxes, which the caller writes first.

@@ -53,7 +53,8 @@ void PeriodicSearch<D, T>::make_images(const FinderInput<D, T>& input, OverlapRu
     check_shapes(input, set, rule, images_[set].start(input.shapes(set).size), workers);
 
   const ShapeSpan<D, T>& larger = input.shapes(input.second.size > input.first.size ? 1 : 0);
-  const typename Images<D, T>::Space space{lattice_, choose_home(larger, lattice_), rule};
+  const typename Images<D, T>::Space space{lattice_, choose_home(larger, lattice_), rule,
+                                           input.motion != nullptr};
   std::array<double, 2> counts{};
   for (std::size_t set = 0; set < input.sets(); ++set)
     counts[set] =

@@ -1,3 +1,4 @@
+// What lies behind a World: its state, and the caches that follow it.
 #pragma once
 
 #include <algorithm>
@@ -208,10 +209,6 @@ struct WorldAccess {
   template <std::size_t D, class T>
   static WorldCore<D, T>& core(World<D, T>& world) {
     return world.core();
-  }
-  template <std::size_t D, class T>
-  static const std::shared_ptr<WorldCore<D, T>>& shared_core(const World<D, T>& world) {
-    return world.core_;
   }
 };
 

@@ -252,5 +252,13 @@ TEST(CombinedSearch, ChecksNoShapeOrDeltaThatIsInNoGroup) {
   EXPECT_EQ(refusal_of(count), "sphere 1: center.x is NaN");
 }
 
+TEST(CombinedSearch, BlamesThePathOfAShapeThatCrossesTooManyCells) {
+  const std::vector<Sphere<2>> spheres = {{{1, 1}, 1}, {{5, 5}, 1}, {{8, 8}, 1}};
+  const std::vector<std::array<float, 2>> deltas = {{0, 0}, {1e12F, 0}, {0, 0}};
+  EXPECT_EQ(
+      refusal_of([&] { PairFinder<2>().find(spheres, cubic_cell<2>(10), Motion{deltas}); }),
+      "the path of shape 1: it reaches so many cells from the other shapes that its shift would pass 2^30");
+}
+
 }  // namespace
 }  // namespace abut::testing

@@ -1,3 +1,4 @@
+// The CRC-32 of a saved world, worked out eight bytes at a time ("slicing by 8").
 #include "world/saving/format.hpp"
 
 namespace abut::detail::saving {

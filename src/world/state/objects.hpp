@@ -1,3 +1,4 @@
+// A world's objects, and the edits that a caller makes to them.
 #pragma once
 
 #include <cstddef>

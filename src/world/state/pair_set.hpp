@@ -1,3 +1,4 @@
+// The sorted set that holds a world's pairs from step to step.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Slots, and sets of them as bits.
 #pragma once
 
 #include <hwy/base.h>

@@ -1,3 +1,4 @@
+// A world's shapes and filters at one moment, in arrays that are indexed by slot.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// The strategy that searches all the objects afresh.
 #pragma once
 
 #include <algorithm>

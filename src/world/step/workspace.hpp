@@ -1,3 +1,4 @@
+// The tests and searches by which every strategy finds a step's events.
 #pragma once
 
 #include <cstddef>
