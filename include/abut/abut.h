@@ -457,7 +457,7 @@ ABUT_API abut_status abut_world_nearest_each(const abut_world* world, const floa
                                              const abut_query_filter* filter, abut_on_neighbor on_neighbor,
                                              void* context, abut_error* error);
 
-/* ---- Many queries at once: the answers are those of a loop, and come sooner ----
+/* ---- Many queries at once: the answers are those of a loop ----
  *
  * Origins, deltas and points are 2 or 3 floats each, back to back. `filter_count` is 0 for the default
  * filter, 1 for one that serves every query, or the number of queries. Bad input writes no answer. */

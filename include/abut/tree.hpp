@@ -124,7 +124,7 @@ public:
     visit_neighbors(point, detail::returning_limit<T>(on_neighbor));
   }
 
-  // Many questions at once. The answers are those of a loop, and come sooner. All the input is checked first.
+  // Many questions at once. The answers are those of a loop. All the input is checked first.
 
   /// Every overlap, in ascending (a, b), where `a` indexes `shapes` and `b` the tree's own.
   [[nodiscard]] std::vector<Pair> query_many(const detail::ShapesOf<D, T> auto& shapes) const {

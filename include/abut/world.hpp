@@ -259,7 +259,7 @@ public:
     visit_neighbors(point, detail::returning_limit<T>(on_neighbor), filter);
   }
 
-  // Many questions at once. The answers are those of a loop, and come sooner. All the input is checked first.
+  // Many questions at once. The answers are those of a loop. All the input is checked first.
   // `filters` is one QueryFilter for all, or a contiguous range with one for each question.
 
   /// Every overlap, in ascending order of the shape and then of the Id.

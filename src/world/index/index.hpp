@@ -33,7 +33,7 @@ public:
 
   /// Makes room to be told of every slot below `capacity`.
   void grow(std::size_t capacity);
-  void note(Slot slot, Change change) noexcept {
+  HWY_INLINE void note(Slot slot, Change change) noexcept {
     if (change == Change::none) return;
     (change == Change::filter ? refiltered_ : moved_).insert(slot);
     ready_.store(0, std::memory_order_relaxed);

@@ -132,7 +132,9 @@ Change Objects<D, T>::move(Slot slot, const Sphere<D, T>& sphere) noexcept {
   if (was_sphere && same_bits(now.spheres[slot], sphere)) return Change::none;
   if (!was_sphere) now.set_kind(slot, ShapeKind::sphere);
   now.spheres[slot] = sphere;
-  now.boxes[slot] = enclosure(sphere, rule.margin);
+  const Box<D, T> box = enclosure(sphere, rule.margin);
+  now.boxes[slot].min = box.min;  // to copy it whole would wait for its parts to reach memory
+  now.boxes[slot].max = box.max;
   return finish_move(slot, !was_sphere, flat_axes_of(sphere, rule));
 }
 

@@ -1,6 +1,8 @@
 // Writing new shapes over old ones, and noting on the way what has changed.
 #pragma once
 
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -20,7 +22,7 @@ namespace abut::detail {
 
 /// Bit for bit, so that a NaN is the same as itself, and with no branch.
 template <class Value>
-bool same_bits(const Value& a, const Value& b) {
+HWY_INLINE bool same_bits(const Value& a, const Value& b) {
   using Word = std::conditional_t<sizeof(Value) % 8 == 0, std::uint64_t, std::uint32_t>;
   using Words = std::array<Word, sizeof(Value) / sizeof(Word)>;
   const auto x = std::bit_cast<Words>(a), y = std::bit_cast<Words>(b);
