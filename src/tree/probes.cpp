@@ -44,7 +44,8 @@ struct Visits {
 
 template <std::size_t D, class T>
 struct ProbeWalk {
-  static constexpr std::size_t lookahead = 8;  // visits
+  static constexpr std::size_t lookahead = 8;      // visits
+  static constexpr std::size_t cached_levels = 3;  // whose few nodes need no fetching
 
   const TreeView<D, T> tree;
   const Probe<D, T>* const probes;
@@ -54,28 +55,29 @@ struct ProbeWalk {
   Visits &leaves, &items;
 
   /// Empties the list. The recursion is as deep as the tree is high.
-  void enter_branches(Visits& visits) {
+  void enter_branches(Visits& visits, std::size_t depth) {
     Visits next;
-    drain(visits, tree.branches, [&](std::int32_t number, const Branch<D, T>& branch) HWY_ATTR {
-      const Probe<D, T>& probe = probes[number];
-      Lanes lanes = lanes_meeting(branch, probe.reach) & branch.used();
-      if (use_filters)
-        for_each_bit(lanes, [&](std::size_t lane) {
-          lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
-        });
-      const Lanes to_leaves = lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
-        return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag));
-      });
-      if (to_leaves != 0) leaves.add(number, branch, lanes & to_leaves);
-      if (to_leaves != branch.used()) next.add(number, branch, lanes & ~to_leaves);
-      if (leaves.size >= Visits::full_size) enter_leaves();
-      if (next.size >= Visits::full_size) enter_branches(next);
-    });
-    if (next.size > 0) enter_branches(next);
+    drain(visits, tree.branches, depth >= cached_levels,
+          [&](std::int32_t number, const Branch<D, T>& branch) HWY_ATTR {
+            const Probe<D, T>& probe = probes[number];
+            Lanes lanes = lanes_meeting(branch, probe.reach) & lanes_occupied(branch);
+            if (use_filters)
+              for_each_bit(lanes, [&](std::size_t lane) {
+                lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
+              });
+            const Lanes to_leaves = lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
+              return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag));
+            });
+            if (to_leaves != 0) leaves.add(number, branch, lanes & to_leaves);
+            if ((lanes & ~to_leaves) != 0) next.add(number, branch, lanes & ~to_leaves);
+            if (leaves.size >= Visits::full_size) enter_leaves();
+            if (next.size >= Visits::full_size) enter_branches(next, depth + 1);
+          });
+    if (next.size > 0) enter_branches(next, depth + 1);
   }
 
   void enter_leaves() {
-    drain(leaves, tree.leaves.data(), [&](std::int32_t number, const Node<D, T>& leaf) HWY_ATTR {
+    drain(leaves, tree.leaves.data(), true, [&](std::int32_t number, const Node<D, T>& leaf) HWY_ATTR {
       const Probe<D, T>& probe = probes[number];
       const Lanes before = lanes_meeting(leaf, probe.before), now = lanes_meeting(leaf, probe.now);
       items.add(number, leaf, (probe.skip_if_both ? before ^ now : before | now) & lanes_occupied(leaf));
@@ -90,11 +92,11 @@ struct ProbeWalk {
   }
 
   template <class AnyNode>
-  HWY_INLINE void drain(Visits& visits, const AnyNode* nodes, auto visit) {
+  HWY_INLINE void drain(Visits& visits, const AnyNode* nodes, bool fetches, auto visit) {
     const std::size_t count = std::exchange(visits.size, 0);
     budget -= static_cast<std::ptrdiff_t>(count);
     const auto fetch = [&](std::size_t i) HWY_ATTR {
-      if (i < count) prefetch_object<Node<D, T>>(nodes[visits.link(i).index()]);
+      if (fetches && i < count) prefetch_object<Node<D, T>>(nodes[visits.link(i).index()]);
     };
     for (std::size_t i = 0; i < lookahead; ++i) fetch(i);
     for (std::size_t i = 0; i < count && budget >= 0; ++i) {
@@ -114,7 +116,7 @@ void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes
   std::fill_n(roots.targets.data(), roots.size,
               Link::to_branch(static_cast<std::size_t>(tree.root - tree.branches)).bits);
   ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink, leaves, items};
-  walk.enter_branches(roots);
+  walk.enter_branches(roots, 0);
   walk.enter_leaves();
   walk.deliver();
   budget = walk.budget;

@@ -26,17 +26,17 @@ public:
   void add(Slot slot) {
     const Snapshot<D, T>&before = objects_.before, &now = objects_.now;
     const Box<D, T>&from = before.boxes[slot], &to = now.boxes[slot];
-    const auto filter_at = [&](const Snapshot<D, T>& moment) {
-      return use_filters_ ? moment.filter(slot) : PairFilter{};
-    };
     if (meet(from, to)) {
       // If only its box changed, what it met at both moments has neither begun nor ended.
-      const bool skip_if_both = meeting_is_enough_ && !objects_.refiltered.contains(slot);
-      return add(slot, {merged(from, to), from, to, either(filter_at(before), filter_at(now)), skip_if_both});
+      Probe<D, T>& probe = next_probe(slot, from, from, to, before);
+      enclose(probe.reach, to);
+      probe.skip_if_both = meeting_is_enough_ && !objects_.refiltered.contains(slot);
+      if (use_filters_) probe.filter = either(probe.filter, now.filter(slot));
+      return;
     }
     // The box around both ends of a jump could take in the whole world.
-    if (before.occupied.contains(slot)) add(slot, {from, from, no_box<D, T>, filter_at(before), false});
-    if (now.occupied.contains(slot)) add(slot, {to, no_box<D, T>, to, filter_at(now), false});
+    if (before.occupied.contains(slot)) next_probe(slot, from, from, no_box<D, T>, before);
+    if (now.occupied.contains(slot)) next_probe(slot, to, no_box<D, T>, to, now);
   }
 
   /// Sends the probes that are waiting.
@@ -58,10 +58,17 @@ public:
 private:
   static constexpr std::size_t batch = max_probes / 2;
 
-  void add(Slot slot, const Probe<D, T>& probe) {
+  Probe<D, T>& next_probe(Slot slot, const Box<D, T>& reach, const Box<D, T>& before, const Box<D, T>& now,
+                          const Snapshot<D, T>& with_filter) {
+    if (count_ == batch) flush();
     slots_[count_] = slot;
-    probes_[count_] = probe;
-    if (++count_ == batch) flush();
+    Probe<D, T>& probe = probes_[count_++];
+    probe.reach = reach;
+    probe.before = before;
+    probe.now = now;
+    if (use_filters_) probe.filter = with_filter.filter(slot);
+    probe.skip_if_both = false;
+    return probe;
   }
 
   const TreeView<D, T>& tree_;
