@@ -97,6 +97,7 @@ public:
 
   /// Calls `visit(index, bits)` for each word that is not 0, in order. It may erase the slots of that word.
   void for_each_word(auto visit) const {
+    if (empty()) return;
     for (std::size_t i = 0; i < used_words_.size(); ++i)
       for (std::uint64_t rest = used_words_[i]; rest != 0; rest &= rest - 1) {
         const std::size_t index = i * word_bits + lowest_bit(rest);
