@@ -107,7 +107,7 @@ Box<D, T> bounds(const Sphere<D, T>& sphere) {
     box.min[d] = LowerBound<T>(sphere.center[d]).add(-sphere.radius).value();
     box.max[d] = -LowerBound<T>(-sphere.center[d]).add(-sphere.radius).value();
   }
-  return box;
+  return keep.finished(box);
 }
 
 template <std::size_t D, class T>
@@ -120,7 +120,7 @@ Box<D, T> bounds(std::span<const std::array<T, D>> points) {
     detail::require_finite(points[i], "point", i);
     detail::enclose(box, {points[i], points[i]});
   }
-  return box;
+  return keep.finished(box);
 }
 
 template <std::size_t D, class T>
@@ -134,7 +134,7 @@ Box<D, T> bounds(const Box<D, T>& box, const std::array<std::array<T, D>, D>& ro
     detail::require_finite(rotation[d], "rotation row", d);
     std::tie(result.min[d], result.max[d]) = range_over(box, rotation[d], translation[d]);
   }
-  return result;
+  return keep.finished(result);
 }
 
 template <std::size_t D, class T>
@@ -144,7 +144,7 @@ Box<D, T> bounds(const Box<D, T>& from, const Box<D, T>& to) {
   detail::require_valid(to, 1);
   Box<D, T> box = from;
   detail::enclose(box, to);
-  return box;
+  return keep.finished(box);
 }
 
 #define ABUT_INSTANTIATE(D, T)                                                        \

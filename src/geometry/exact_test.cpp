@@ -363,7 +363,7 @@ bool checked_overlap(const A& a, const B& b, const Options& options) {
   detail::require_valid(options);
   detail::require_valid(a, 0);
   detail::require_valid(b, 1);
-  return detail::OverlapRule{options.touching, options.margin}(a, b);
+  return keep.finished(detail::OverlapRule{options.touching, options.margin}(a, b));
 }
 
 }  // namespace

@@ -17,13 +17,13 @@ namespace abut {
 template <std::size_t D, class T>
 bool valid(const Box<D, T>& box) noexcept {
   const detail::KeepDenormals keep;
-  return detail::is_valid(box);
+  return keep.finished(detail::is_valid(box));
 }
 
 template <std::size_t D, class T>
 bool valid(const Sphere<D, T>& sphere) noexcept {
   const detail::KeepDenormals keep;
-  return detail::is_valid(sphere);
+  return keep.finished(detail::is_valid(sphere));
 }
 
 namespace detail {

@@ -201,7 +201,7 @@ std::optional<Impact<D, T>> impact_between(ShapeSpan<D, T> shape, const std::arr
   if (impacts_among({&pair, 1}, first, second, {options.touching, options.margin}, &impact) == 0)
     return std::nullopt;
   impact.b = 1;
-  return impact;
+  return keep.finished(impact);
 }
 
 ABUT_INSTANTIATE_CLASS(ImpactSearch);

@@ -44,6 +44,17 @@ public:
     return callback(arguments...);
   }
 
+  /// Returns a result that was worked out in registers. A compiler knows nothing of the mode, and could
+  /// otherwise put that work off until the guard has gone.
+  template <class Result>
+  [[nodiscard]] Result finished(Result result) const {
+    if (HWY_UNLIKELY(callers_bits_ != 0)) {
+      [[maybe_unused]] const Result* volatile const escaped = &result;
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+    return result;
+  }
+
 private:
 #if HWY_ARCH_X86
   static constexpr std::uint64_t flush_bits = 0x8040;  // FTZ and DAZ
@@ -82,9 +93,10 @@ template <class T, class Numbers>
 bool has_tiny_part(const Numbers& numbers) {
   using Bits = hwy::MakeUnsigned<T>;
   constexpr auto least_safe = std::bit_cast<Bits>(T{0x1p-40});
+  constexpr std::size_t bytes = sizeof(Numbers);
   bool any = false;
   // With the sign shifted out, and 0 wrapped around to the top.
-  for (const Bits bits : std::bit_cast<std::array<Bits, sizeof numbers / sizeof(T)>>(numbers))
+  for (const Bits bits : std::bit_cast<std::array<Bits, bytes / sizeof(T)>>(numbers))
     any |= 2 * bits - 1 < 2 * least_safe;
   return any;
 }

@@ -38,6 +38,20 @@ bool has_first_bits(std::span<const std::uint64_t> words, std::size_t count) {
          (count % word_bits == 0 || words[full] == low_bits(count % word_bits));
 }
 
+/// Appends the items that a scope sees, and their search boxes.
+template <std::size_t D, class T>
+void gather_seen(const Scope<D, T>& scope, List<Item>& items, List<Box<D, T>>& boxes) {
+  scope.for_each_tree([&](const TreeView<D, T>& tree) {
+    for (const Node<D, T>& leaf : tree.leaves)
+      for (std::size_t lane = 0, count = leaf.item_count(); lane < count; ++lane) {
+        if (!scope.sees(leaf.child[lane])) continue;
+        items.push_back(leaf.child[lane]);
+        boxes.push_back(leaf.box(lane));
+      }
+    return true;
+  });
+}
+
 /// Appends the pairs of one question in ascending order. Its items are followed by `sort_padding`.
 void append_row(std::size_t question, std::span<Item> items, List<Item>& scratch, std::vector<Pair>& pairs) {
   const std::span<const Item> sorted = sort_items(items, scratch.overwrite(items.size()));
@@ -115,15 +129,7 @@ std::vector<Pair> QueryBatch<D, T>::search_pairs(const ShapeSpan<D, T>& shapes,
   if (!in_place) {
     items.reserve_exactly(items_);
     gathered.reserve_exactly(items_);
-    scope.for_each_tree([&](const TreeView<D, T>& tree) {
-      for (const Node<D, T>& leaf : tree.leaves)
-        for (std::size_t lane = 0, count = leaf.item_count(); lane < count; ++lane) {
-          if (!scope.sees(leaf.child[lane])) continue;
-          items.push_back(leaf.child[lane]);
-          gathered.push_back(leaf.box(lane));
-        }
-      return true;
-    });
+    gather_seen(scope, items, gathered);
   }
   const std::span<const Box<D, T>> item_boxes = in_place ? std::span(scope.shapes.boxes, items_) : gathered;
   const auto item_at = [&](std::uint32_t position) { return in_place ? position : items[position]; };

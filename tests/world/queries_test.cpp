@@ -90,7 +90,10 @@ TEST(WorldQueries, ACallbackThatChangesOrDoesAwayWithTheWorldGetsAnError) {
 
 TEST(WorldQueries, ATreeBuiltUnderFlushToZeroIsRightWithoutIt) {
   World<2> world;
-  for (float y = 0; y <= 16; ++y) world.add(Box<2>{{-1, y}, {1e-40F, y + 0.5F}});
+  for (int row = 0; row <= 16; ++row) {
+    const auto y = static_cast<float>(row);
+    world.add(Box<2>{{-1, y}, {1e-40F, y + 0.5F}});
+  }
   const Box<2> region{{1e-40F, 0}, {1, 99}};
   const auto expect_all = [&] {
     int found = 0;

@@ -159,9 +159,9 @@ TEST(WorldScale, AQueryForMoversOpensNoTreeOfTheLevel) {
   constexpr std::size_t guards = 10, movers = 200;
   std::vector<Box<2>> boxes = scenes::make<2>("uniform", 2000).boxes;
   World<2> world;
-  std::vector<Id> ids;
+  std::vector<Id> ids(boxes.size());
   for (std::size_t i = 0; i < boxes.size(); ++i)
-    ids.push_back(world.add(boxes[i], {i < guards ? 4U : i < movers ? 2U : 1U}));
+    ids[i] = world.add(boxes[i], {i < guards ? 4U : i < movers ? 2U : 1U});
   world.step();
   for (int frame = 0; frame < 5; ++frame) {
     std::rotate(boxes.begin(), boxes.begin() + 1, boxes.begin() + movers);
