@@ -28,10 +28,11 @@
 
 #ifndef ABUT_DISPATCH
 
+// Highway's pragmas come last in each, since GCC 16 drops the rest of a macro after one.
 #define ABUT_KERNELS_BEGIN                \
-  HWY_BEFORE_NAMESPACE();                 \
   namespace abut::detail::HWY_NAMESPACE { \
-  namespace {
+  namespace {                             \
+  HWY_BEFORE_NAMESPACE();
 
 #define ABUT_KERNELS_END \
   }                      \
