@@ -89,8 +89,8 @@ check_only_the_library_was_built() {
 check_exports() {
   local exported leaked name
   exported=$(nm -D --defined-only --format=just-symbols "$1")
-  # Of the details, inline code in the public headers calls these two alone.
-  leaked=$(awk '/^_ZN4abut6detail(13read_contacts|14impact_between)/ { next }
+  # Of the details, inline code in the public headers calls these alone.
+  leaked=$(awk '/^_ZN4abut6detail(13read_contacts|14impact_between|9find_with|10count_with|11stream_with)/ { next }
     !/^(abut_|_Z(NK?|T[ISV]N)4abut)/ || /^_Z(NK?|T[ISV]N)4abut(6detail|5c_api)/' <<< "$exported")
   [[ -z $leaked ]] || fail "private symbols are exported: $(c++filt <<< "$leaked")"
   for name in $(grep ABUT_API include/abut/abut.h | grep -o 'abut_[a-z_]*(' | tr -d '('); do
@@ -112,7 +112,7 @@ check_unused_code_is_dropped() {
   build_project small_program small -DCMAKE_PREFIX_PATH="$1"
   symbols=$(nm --demangle --defined-only "$work/small/app")
   grep -q 'Stepper<2ul, float>' <<< "$symbols" || fail "the small program has no World"
-  if grep -m 3 -E 'Stepper<(3|2ul, double)|walk_box<(3|2ul, double)|SweepAndPrune|NeighborFinder' <<< "$symbols"; then
+  if grep -m 3 -E 'Stepper<(3|2ul, double)|find_overlaps<(3|2ul, double)|SweepAndPrune|NeighborFinder' <<< "$symbols"; then
     fail "a program with one World<2> links other spaces or methods"
   fi
 }
