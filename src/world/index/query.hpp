@@ -60,7 +60,7 @@ public:
   using Neighbor = typename World<D, T>::Neighbor;
   using Visitor = FunctionRef<bool(const FoundObjects&)>;
 
-  Query(const std::shared_ptr<WorldCore<D, T>>& core, const QueryFilter& filter)
+  HWY_NOINLINE Query(const std::shared_ptr<WorldCore<D, T>>& core, const QueryFilter& filter)
       : worlds_core_(core), core_(core.get()), scope_(open_scope(core_, filter)) {}
 
   void visit_each(const auto& region, Visitor visitor) {
