@@ -125,7 +125,7 @@ std::vector<Pair> QueryBatch<D, T>::search_pairs(const ShapeSpan<D, T>& shapes,
   // A list with no gaps, all of which is seen, can be searched where it is.
   const std::span<const std::uint64_t> listed =
       scope.sources[0] ? scope.sources[0]->listed : std::span<const std::uint64_t>();
-  const bool in_place = !scope.is_filtered && scope.ignored == no_item && has_first_bits(listed, items_);
+  const bool in_place = !scope.hides_some() && has_first_bits(listed, items_);
   if (!in_place) {
     items.reserve_exactly(items_);
     gathered.reserve_exactly(items_);

@@ -39,11 +39,11 @@ public:
       if (HWY_UNLIKELY(std::abs(delta[d]) < least)) {
         // An infinite inverse would make NaNs. With the box a little wider, the largest number does as well.
         inverse = largest * (1 - 2 * walk_slack<T>);
-        can_be_certain_ = 0;
+        max_delay_ = std::numeric_limits<T>::infinity();
         ends[0] += std::abs(ends[0]) * walk_slack<T> + 2 * least;
         ends[1] -= std::abs(ends[1]) * walk_slack<T> + 2 * least;
       }
-      const std::size_t backward = inverse < 0;
+      const std::size_t backward = delta[d] <= -least;
       axes_[d] = {.near_face = (backward * D + d) * node_width,
                   .far_face = ((1 - backward) * D + d) * node_width,
                   .front = std::clamp(ends[backward], -largest, largest),  // so that the empty box is a miss
@@ -68,13 +68,14 @@ public:
         enter = hn::Max(enter, hn::Mul(to_near, hn::Set(tag, axis.early)));
         exit = hn::Min(exit, hn::Mul(to_far, hn::Set(tag, axis.late)));
       }
-      const auto latest_entry =
-          hn::Add(hn::Mul(enter, hn::Set(tag, unbent<T>)), hn::Set(tag, std::numeric_limits<T>::min()));
+      const auto latest_entry = hn::Add(hn::Mul(enter, hn::Set(tag, unbent<T>)), hn::Set(tag, max_delay_));
       measured.values.vectors[first / hn::MaxLanes(tag)] = enter;
       measured.within |= mask_bits(tag, hn::Le(enter, exit)) << first;
-      measured.certain |= mask_bits(tag, hn::Lt(latest_entry, exit)) << first;
+      const auto is_certain = hn::Lt(latest_entry, exit);
+      measured.certain_values.vectors[first / hn::MaxLanes(tag)] =
+          hn::IfThenElse(is_certain, enter, hn::Set(tag, std::numeric_limits<T>::infinity()));
+      measured.certain |= mask_bits(tag, is_certain) << first;
     }
-    measured.certain &= can_be_certain_;
     return measured;
   }
 
@@ -85,7 +86,7 @@ private:
     T early, late;                    // the time to cover one unit, bent each way
   };
   std::array<Axis, D> axes_;
-  Lanes can_be_certain_ = all_lanes;
+  T max_delay_ = std::numeric_limits<T>::min();  // how much later an entry may really be, beyond the slack
 };
 
 template <std::size_t D, class T>
@@ -100,6 +101,7 @@ struct SquaredDistance {
       measured.values.vectors[i] = squared_distances(node, i * measured.values.width, point);
     measured.within = measured.values.at_most(bound);
     measured.certain = measured.within;
+    measured.certain_values = measured.values;
     return measured;
   }
 };
@@ -150,7 +152,7 @@ protected:
   HWY_INLINE Measured<T> measure_items(const Node<D, T>& leaf) {
     ++scope_.nodes_visited;
     Measured<T> measured = measure_(leaf, bound_);
-    if (scope_.is_filtered || scope_.ignored != no_item) {
+    if (scope_.hides_some()) {
       for_each_bit(measured.within, [&](std::size_t lane) {
         measured.within ^= Lanes{!scope_.sees(leaf.child[lane])} << lane;
       });
@@ -198,7 +200,8 @@ public:
     if (wanted_ == Wanted::any && measured.certain != 0) return this->set_limit(take_({0, no_item}));
     if (wanted_ != Wanted::first) return test_in_order(leaf);
 
-    const T least = measured.values.least_in(measured.certain);
+    const T least = this->scope_.hides_some() ? measured.values.least_in(measured.certain)
+                                              : measured.certain_values.least();
     this->lower_bound_to(least);
     const Lanes near = measured.within & measured.values.at_most(bound_);
     // At 0 there may be many ties, which only an exact limit prunes.
@@ -263,7 +266,7 @@ public:
       hn::Store(measured.values.vectors[i], Tag<T>(), &squares[i * measured.values.width]);
     Lanes lanes = measured.within;
     if (hwy::PopCount(lanes) >= best_.size() && scope_.shapes.are_their_boxes()) {
-      if (scope_.is_filtered || scope_.ignored != no_item)
+      if (scope_.hides_some())
         for_each_bit(all_lanes & ~lanes,
                      [&](std::size_t lane) { squares[lane] = std::numeric_limits<T>::infinity(); });
       this->lower_bound_to(last_of_least(squares));

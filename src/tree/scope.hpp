@@ -54,6 +54,7 @@ struct Scope {
   [[nodiscard]] bool allows(const PairFilter& filter) const {
     return ((filter.category & mask) != 0) & ((ignored_group == 0) | (filter.group != ignored_group));
   }
+  [[nodiscard]] bool hides_some() const { return is_filtered || ignored != no_item; }
   [[nodiscard]] bool sees(Item item) const {
     return item != ignored && (!is_filtered || allows(shapes.filter(item)));
   }

@@ -168,6 +168,12 @@ struct NodeValues {
     return size;
   }
 
+  [[nodiscard]] HWY_INLINE T least() const {
+    auto least = vectors[0];
+    for (std::size_t i = 1; i < count; ++i) least = hn::Min(least, vectors[i]);
+    return hn::GetLane(hn::MinOfLanes(Tag<T>(), least));
+  }
+
   /// Infinity, if there are no lanes.
   [[nodiscard]] HWY_INLINE T least_in(Lanes lanes) const {
     using Bits = hwy::MakeSigned<T>;
@@ -189,7 +195,8 @@ struct NodeValues {
 template <class T>
 struct Measured {
   NodeValues<T> values;
-  Lanes within = 0;   ///< Those that may be within a bound.
+  NodeValues<T> certain_values;  ///< Where a lane is not certain, they are beyond the bound.
+  Lanes within = 0;              ///< Those that may be within a bound.
   Lanes certain = 0;  ///< Those of them that are no misses, even if the rounding was all in their favour.
 };
 
@@ -217,6 +224,11 @@ public:
     if (!next_key_) {
       rest_ &= values_.at_most(bound_);
       if (rest_ == 0) return false;
+      if (hwy::PopCount(rest_) > max_sorted) {  // the nearest will most likely rule out many of them
+        lane = lowest_bit(rest_ & values_.at_most(values_.least_in(rest_)));
+        rest_ ^= lane_bit(lane);
+        return true;
+      }
       sort_rest();
     }
     const std::int32_t key = *next_key_++;
@@ -227,33 +239,32 @@ public:
 private:
   static constexpr std::int32_t lane_bits = node_width - 1, no_key = std::numeric_limits<std::int32_t>::max();
 
+  static constexpr std::size_t max_sorted = 4;
+
+  /// A sorting network, with no branch.
   HWY_INLINE void sort_rest() {
     std::array<std::int32_t, 2 * node_width> keys;
     keys[1] = keys[2] = keys[3] = 0;
     const std::size_t count = values_.write_keys(rest_, 0, lane_bits, keys.data());
-    if (count <= 4) {  // a sorting network, with no branch
-      std::array<std::int32_t, 4> few;
-      for (std::size_t i = 0; i < 4; ++i) few[i] = (keys[i] | -std::int32_t{i >= count}) & no_key;
-      const auto order = [&](std::size_t i, std::size_t j) {
-        const std::int32_t low = std::min(few[i], few[j]);
-        few[j] ^= few[i] ^ low;
-        few[i] = low;
-      };
-      order(0, 1);
-      order(2, 3);
-      order(0, 2);
-      order(1, 3);
-      order(1, 2);
-      for (std::size_t i = 0; i < 4; ++i) sorted_[i] = few[i];
-    } else {
-      sort_by_rank(keys.data(), count, sorted_.data());
-    }
-    sorted_[count] = no_key;
+    std::array<std::int32_t, max_sorted> few;
+    for (std::size_t i = 0; i < max_sorted; ++i) few[i] = (keys[i] | -std::int32_t{i >= count}) & no_key;
+    const auto order = [&](std::size_t i, std::size_t j) {
+      const std::int32_t low = std::min(few[i], few[j]);
+      few[j] ^= few[i] ^ low;
+      few[i] = low;
+    };
+    order(0, 1);
+    order(2, 3);
+    order(0, 2);
+    order(1, 3);
+    order(1, 2);
+    for (std::size_t i = 0; i < max_sorted; ++i) sorted_[i] = few[i];
+    sorted_[max_sorted] = no_key;
     next_key_ = sorted_.data();
   }
 
   NodeValues<T> values_;
-  std::array<std::int32_t, node_width + 1> sorted_;
+  std::array<std::int32_t, max_sorted + 1> sorted_;
   const std::int32_t* next_key_ = nullptr;
   Lanes at_zero_, rest_;
   const T& bound_;
