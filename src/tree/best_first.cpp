@@ -186,7 +186,7 @@ public:
   HWY_INLINE EachQuery(Scope<D, T>& scope, const BestFirst<D, T>& query, const auto&... of_measure)
       : Base(scope, query.measure, query.max_value, of_measure...),
         take_(query.take),
-        wanted_(query.wanted) {}
+        sought_(query.sought) {}
 
   HWY_INLINE void run() { Base::run(*this); }
 
@@ -197,8 +197,8 @@ public:
   HWY_INLINE void test(const Node<D, T>& leaf) {
     const Measured<T> measured = this->measure_items(leaf);
     if (measured.within == 0) return;
-    if (wanted_ == Wanted::any && measured.certain != 0) return this->set_limit(take_({0, no_item}));
-    if (wanted_ != Wanted::first) return test_in_order(leaf);
+    if (sought_ == Sought::any && measured.certain != 0) return this->set_limit(take_({0, no_item}));
+    if (sought_ != Sought::first) return test_in_order(leaf);
 
     const T least = this->scope_.hides_some() ? measured.values.least_in(measured.certain)
                                               : measured.certain_values.least();
@@ -232,7 +232,7 @@ private:
   }
 
   const FunctionRef<Rank<T>(Rank<T>)> take_;
-  const Wanted wanted_;
+  const Sought sought_;
   const Node<D, T>* best_leaf_ = nullptr;  // whose best items have yet to be measured exactly
   Lanes best_lanes_ = 0;
   T best_value_ = std::numeric_limits<T>::infinity();

@@ -23,7 +23,7 @@ struct Rank {
   }
 };
 
-enum class Wanted {
+enum class Sought {
   each,   ///< `take` may want any item within its limit.
   first,  ///< Only the best, and the exact value of an item is that of its search box.
   any,    ///< Likewise, but any one will do. `take` may get it with no value, and must then stop the walk.
@@ -32,7 +32,7 @@ enum class Wanted {
 /// The walk proposes every item that could rank within the limit, and perhaps a few more.
 template <std::size_t D, class T>
 struct BestFirst {
-  Wanted wanted;
+  Sought sought;
   T max_value;  ///< The first limit.
   /// The exact value of an item with that search box, or NaN for a miss.
   FunctionRef<T(Item, const Box<D, T>&)> measure;

@@ -22,12 +22,12 @@ namespace abut::detail {
 template <std::size_t D, class T>
 using ItemHit = typename Tree<D, T>::Hit;
 
-/// `wanted`, if the walk's rough tests of search boxes come near enough to the exact ones.
+/// `sought`, if the walk's rough tests of search boxes come near enough to the exact ones.
 template <class Mover, std::size_t D, class T>
-Wanted if_boxes_tell(Wanted wanted, const Scope<D, T>& scope) {
+Sought if_boxes_tell(Sought sought, const Scope<D, T>& scope) {
   return std::is_same_v<Mover, Box<D, T>> && scope.shapes.are_their_boxes() && !scope.skip_leaving
-             ? wanted
-             : Wanted::each;
+             ? sought
+             : Sought::each;
 }
 
 /// Returns the t of the hit on an item, which it writes to `hit`, or NaN for a miss.
@@ -48,21 +48,21 @@ T cast_at(Item item, const Box<D, T>& search_box, const Scope<D, T>& scope, cons
 
 /// Calls `on_hit(hit)`, roughly in order of t. It returns the greatest rank that is still of interest.
 template <std::size_t D, class T, class Mover>
-void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, Wanted wanted,
+void cast_through(Scope<D, T>& scope, const Mover& mover, const std::array<T, D>& delta, Sought sought,
                   auto on_hit) {
   ItemHit<D, T> hit;
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
     return cast_at(item, search_box, scope, mover, delta, hit);
   };
   const auto take = [&](Rank<T> /*rank*/) -> Rank<T> { return on_hit(hit); };
-  walk_along<D, T>(scope, enclosure(mover), delta, {wanted, 1, measure, take});
+  walk_along<D, T>(scope, enclosure(mover), delta, {sought, 1, measure, take});
 }
 
 template <std::size_t D, class T, class Mover>
 std::optional<ItemHit<D, T>> first_hit(Scope<D, T>& scope, const Mover& mover,
                                        const std::array<T, D>& delta) {
   std::optional<ItemHit<D, T>> first;
-  cast_through(scope, mover, delta, if_boxes_tell<Mover>(Wanted::first, scope),
+  cast_through(scope, mover, delta, if_boxes_tell<Mover>(Sought::first, scope),
                [&](const ItemHit<D, T>& hit) {
                  first = hit;
                  return Rank<T>{hit.t, hit.index};
@@ -81,7 +81,7 @@ bool any_hit(Scope<D, T>& scope, const Box<D, T>& mover, const std::array<T, D>&
     any = true;
     return Rank<T>{-1, no_item};
   };
-  walk_along<D, T>(scope, mover, delta, {if_boxes_tell<Box<D, T>>(Wanted::any, scope), 1, measure, take});
+  walk_along<D, T>(scope, mover, delta, {if_boxes_tell<Box<D, T>>(Sought::any, scope), 1, measure, take});
   return any;
 }
 
@@ -91,7 +91,7 @@ template <std::size_t D, class T, class Mover>
 void each_hit(Scope<D, T>& scope, Mover mover, std::array<T, D> delta,
               std::type_identity_t<FunctionRef<T(const ItemHit<D, T>&)>> on_hit) {
   T limit = 1;
-  cast_through(scope, mover, delta, Wanted::each, [&](const ItemHit<D, T>& hit) {
+  cast_through(scope, mover, delta, Sought::each, [&](const ItemHit<D, T>& hit) {
     limit = std::min(limit, on_hit(hit));  // in this order, `min` passes over a NaN, so no hit is lost to one
     return Rank<T>{limit, no_item};
   });
@@ -112,20 +112,20 @@ std::vector<Hit> all_hits(Scope<D, T>& scope, const Mover& mover, const std::arr
 
 /// Calls `take(rank)`, roughly in order of distance. It returns the greatest rank that is still of interest.
 template <std::size_t D, class T>
-void spread_from(Scope<D, T>& scope, std::array<T, D> point, T max_distance, Wanted wanted,
+void spread_from(Scope<D, T>& scope, std::array<T, D> point, T max_distance, Sought sought,
                  std::type_identity_t<FunctionRef<Rank<T>(Rank<T>)>> take) {
   const auto measure = [&](Item item, const Box<D, T>& search_box) {
     return scope.shapes.with_shape(item, search_box,
                                    [&](const auto& shape) { return radius_to_reach(point, shape); });
   };
-  walk_outward<D, T>(scope, point, {wanted, max_distance, measure, take});
+  walk_outward<D, T>(scope, point, {sought, max_distance, measure, take});
 }
 
 /// `on_neighbor(rank)` returns the greatest distance that is still of interest.
 template <std::size_t D, class T>
 void each_neighbor(Scope<D, T>& scope, const std::array<T, D>& point, auto on_neighbor) {
   T limit = std::numeric_limits<T>::infinity();
-  spread_from(scope, point, limit, Wanted::each, [&](Rank<T> rank) {
+  spread_from(scope, point, limit, Sought::each, [&](Rank<T> rank) {
     limit = std::min(limit, on_neighbor(rank));
     return Rank<T>{limit, no_item};
   });
@@ -139,7 +139,7 @@ std::span<Neighbor> find_nearest(Scope<D, T>& scope, const std::array<T, D>& poi
   if (out.empty()) return out;
   if (out.size() == 1 && scope.shapes.are_their_boxes()) {
     Rank<T> best{0, no_item};
-    spread_from(scope, point, max_distance, Wanted::first, [&](Rank<T> rank) { return best = rank; });
+    spread_from(scope, point, max_distance, Sought::first, [&](Rank<T> rank) { return best = rank; });
     if (best.item != no_item) out[0] = name(best);
     return out.first(best.item != no_item);
   }
@@ -153,7 +153,7 @@ std::span<Neighbor> find_nearest(Scope<D, T>& scope, const std::array<T, D>& poi
   const auto rank_of = [&](const Neighbor& x) { return Rank<T>{x.distance, static_cast<Item>(x.*item)}; };
   const auto nearer = [&](const Neighbor& a, const Neighbor& b) { return !(rank_of(b) <= rank_of(a)); };
   std::span<Neighbor> heap = out.first(0);  // with the furthest in front
-  spread_from(scope, point, max_distance, Wanted::each, [&](Rank<T> rank) {
+  spread_from(scope, point, max_distance, Sought::each, [&](Rank<T> rank) {
     if (heap.size() < out.size()) {
       heap = out.first(heap.size() + 1);
     } else {
