@@ -1,10 +1,9 @@
 #include "automatic/tile_sweeper.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 
 #include "support/assert.hpp"
+#include "support/prefetch.hpp"
 #include "support/sort.hpp"
 
 #define HWY_TARGET_INCLUDE "automatic/tile_sweeper.cpp"
@@ -34,9 +33,9 @@ void sort_by_bucket(Runs runs, Runs next, const ReadAhead shapes, const TileFram
       const CoarseBox* const ahead = pass == 1 && r < next.size() ? next[r].data() : nullptr;
       std::size_t i = 0;
       for (; i + boxes_per_line <= run.size(); i += boxes_per_line) {
-        if (ahead) hwy::Prefetch(ahead + i);
+        if (ahead) prefetch(ahead + i);
         for (std::size_t k = pass; k < boxes_per_line && shapes.items; k += 2)  // half in each pass
-          hwy::Prefetch(shapes.items + static_cast<std::size_t>(run[i + k].id) * shapes.item_size);
+          prefetch(shapes.items + static_cast<std::size_t>(run[i + k].id) * shapes.item_size);
         for (std::size_t k = 0; k < boxes_per_line; ++k) visit(key[i + k], run[i + k]);
       }
       for (; i < run.size(); ++i) visit(key[i], run[i]);

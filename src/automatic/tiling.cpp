@@ -1,7 +1,5 @@
 #include "automatic/tiling.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -10,6 +8,7 @@
 
 #include "support/assert.hpp"
 #include "support/memory.hpp"
+#include "support/prefetch.hpp"
 
 #define HWY_TARGET_INCLUDE "automatic/tiling.cpp"
 #include "simd/kernel.hpp"
@@ -25,7 +24,7 @@ void list_members(Runs runs, const TileFrame frame, std::int32_t* ids, std::uint
     const Run run = runs[r];
     const CoarseBox* const ahead = runs[std::min(r + 2, runs.size() - 1)].data();
     for (std::size_t i = 0; i < run.size(); i += int_lanes) {
-      for (std::size_t k = 0; k < int_lanes; k += 4) hwy::Prefetch(ahead + i + k);
+      for (std::size_t k = 0; k < int_lanes; k += 4) prefetch(ahead + i + k);
       const Unpacked boxes([&](std::size_t k) HWY_ATTR { return run.data() + i + k; });
       Ints axes = splat(0);
       for (std::size_t d = 0; d < 3; ++d)  // in 2D, the third starts at 0
@@ -149,7 +148,7 @@ void TileBins::Stretch::new_chunk(std::size_t tile, std::size_t end) {
   // No tile's end comes before a chunk's first boxes, so they are fetched now for one that is soon to be
   // taken.
   for (std::size_t i = 0; i < fetch_ahead; i += boxes_per_line)
-    hwy::Prefetch(pool.data() + (chunks + 1) * chunk_size + i);
+    prefetch(pool.data() + (chunks + 1) * chunk_size + i);
 }
 
 /// `all` and `tile_ends` are the data of `pool` and `ends`, which the caller can keep in registers.
@@ -158,7 +157,7 @@ HWY_INLINE void TileBins::Stretch::append(const CoarseBox& box, std::size_t tile
   const std::size_t at = tile_ends[tile];
   tile_ends[tile] = at + 1;  // before the box: the next one may be waiting to read it
   all[at] = box;
-  hwy::Prefetch(all + at + fetch_ahead);  // there are too many tiles for the processor to follow each
+  prefetch(all + at + fetch_ahead);  // there are too many tiles for the processor to follow each
   if (HWY_UNLIKELY((at + 1) % chunk_size == 0)) new_chunk(tile, at + 1);
 }
 

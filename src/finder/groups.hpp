@@ -2,8 +2,6 @@
 // itself.
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -15,6 +13,7 @@
 #include "search/sort_pairs.hpp"
 #include "search/subset_search.hpp"
 #include "support/list.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 
@@ -54,8 +53,8 @@ private:
     const std::size_t begin = next;
     while (next < all.size() && all[next].a == label) ++next;
     for (std::size_t i = std::max(next, begin + lookahead); i < std::min(next + lookahead, all.size()); ++i) {
-      hwy::Prefetch(&boxes[all[i].b].min.front());
-      hwy::Prefetch(&boxes[all[i].b].max.back());
+      prefetch(&boxes[all[i].b].min.front());
+      prefetch(&boxes[all[i].b].max.back());
     }
     return {members_[set].data() + begin, next - begin};
   }

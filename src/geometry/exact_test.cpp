@@ -5,8 +5,6 @@
 // The shapes lie far apart in memory, so each is fetched whole, into a quad of four lanes.
 #include "geometry/exact_test.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <abut/overlaps.hpp>
 
 #include "geometry/validation.hpp"

@@ -309,7 +309,7 @@ struct RunOutcome {
 
 template <std::size_t D, class T>
 HWY_INLINE void prefetch_mover(const Movers<D, T>& movers, std::size_t i) {
-  hwy::Prefetch(movers.deltas + i);
+  prefetch(movers.deltas + i);
   prefetch_shape(movers.shapes, i);
 }
 

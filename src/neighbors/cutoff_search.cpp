@@ -1,7 +1,5 @@
 #include "neighbors/cutoff_search.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -14,6 +12,7 @@
 
 #include "support/assert.hpp"
 #include "support/errors.hpp"
+#include "support/prefetch.hpp"
 #include "support/sampler.hpp"
 
 namespace abut::detail {
@@ -31,7 +30,7 @@ HWY_INLINE void prefetch_row(const Item* items, std::size_t begin, std::size_t e
   constexpr std::size_t cache_line = 64, max_bytes = 12 * cache_line;
   for (std::size_t byte = 0; items && byte < std::min((end - begin) * sizeof(Item), max_bytes);
        byte += cache_line)
-    hwy::Prefetch(reinterpret_cast<const char*>(items + begin) + byte);
+    prefetch(reinterpret_cast<const char*>(items + begin) + byte);
 }
 
 /// For a question that cannot take a node as a whole.
@@ -274,7 +273,7 @@ void CutoffSearch<D>::write_rows(bool full, std::span<const std::size_t> starts,
   queue_.run([&](std::size_t worker, std::size_t block) {
     BlockScan scan(*this, worker, full ? Pairing::both_ways : Pairing::by_row, rows);
     const PointNode<D>& node = sets_.seekers->node(block);
-    for (std::size_t site = node.begin; site < node.end; ++site) hwy::Prefetch(&starts[own_rows[site]]);
+    for (std::size_t site = node.begin; site < node.end; ++site) prefetch(&starts[own_rows[site]]);
     scan.gather(node);
     scan.for_each_seeker(block, listing, [&](std::size_t site, std::span<const std::int32_t> found) {
       const std::size_t start = starts[own_rows[site]];

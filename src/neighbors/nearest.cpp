@@ -1,13 +1,13 @@
 #include "neighbors/nearest.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
+
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 namespace {
@@ -53,8 +53,8 @@ public:
       }
       const std::size_t end = node.is_heap ? node.begin + std::min(node.size(), distinct) : node.end;
       for (std::size_t site = node.begin; site < node.end; ++site) {
-        hwy::Prefetch(&question_.distances[start_of(site)]);
-        question_.indices.visit([&](const auto* indices) { hwy::Prefetch(indices + start_of(site)); });
+        prefetch(&question_.distances[start_of(site)]);
+        question_.indices.visit([&](const auto* indices) { prefetch(indices + start_of(site)); });
       }
       for (std::size_t begin = node.begin; begin < end; begin += max_leaf_points) {
         sets_.check_cancelled();

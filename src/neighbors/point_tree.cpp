@@ -1,7 +1,5 @@
 #include "neighbors/point_tree.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -13,6 +11,7 @@
 #include "support/assert.hpp"
 #include "support/cancel.hpp"
 #include "support/errors.hpp"
+#include "support/prefetch.hpp"
 #include "support/sort.hpp"
 
 namespace abut::detail {
@@ -88,7 +87,7 @@ private:
   void for_each_given(std::size_t begin, std::size_t end, auto visit) const {
     input_.points.visit([&](const auto* points) {
       for (std::size_t i = begin; i < end; ++i) {
-        hwy::Prefetch(points + row_of(entries_[std::min(i + points_ahead, size_ - 1)]));
+        prefetch(points + row_of(entries_[std::min(i + points_ahead, size_ - 1)]));
         Point point;
         for (std::size_t d = 0; d < D; ++d) point[d] = points[row_of(entries_[i])][d];
         visit(i, point);

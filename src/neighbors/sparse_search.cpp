@@ -1,7 +1,5 @@
 #include "neighbors/sparse_search.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <cmath>
 #include <tuple>
@@ -13,6 +11,7 @@
 #include "geometry/casts.hpp"
 #include "neighbors/scan.hpp"
 #include "support/memory.hpp"
+#include "support/prefetch.hpp"
 #include "support/sampler.hpp"
 #include "support/sort.hpp"
 
@@ -195,8 +194,8 @@ void SparseSearch<D>::test_batch(std::span<const Pair> pairs, auto visit) const 
   const auto exact_test = [this](Pair pair) { return is_neighbor(pair); };
   const Sifting sifting{spheres_[0].data(), spheres_[two_sets_].data(), exact_test};
   for (std::size_t i = 0; i < pairs.size() && size_ > max_cached_points; ++i) {
-    hwy::Prefetch(sifting.first + pairs[i].a);
-    hwy::Prefetch(sifting.second + pairs[i].b);
+    prefetch(sifting.first + pairs[i].a);
+    prefetch(sifting.second + pairs[i].b);
   }
   std::array<Pair, batch_pairs> kept;
   visit(std::span<const Pair>(kept.data(), sift_pairs(pairs, sifting, kept.data())));
@@ -277,7 +276,7 @@ void SparseSearch<D>::write_geometry(std::span<const std::size_t> starts, std::a
   for (std::uint32_t row = 0; row + 1 < starts.size() && (vectors || distances); ++row) {
     for (std::size_t entry = starts[row]; entry < starts[row + 1]; ++entry) {
       const std::uint32_t later = partners_[std::min(entry + entries_ahead, partners_.size() - 1)];
-      if (later < is_shifted_bit) hwy::Prefetch(&points_[two_sets_][later]);
+      if (later < is_shifted_bit) prefetch(&points_[two_sets_][later]);
       const Point vector = vector_of(entry_of(row, partners_[entry]));
       for (std::size_t d = 0; d < D && vectors; ++d) vectors[entry][d] = static_cast<Real>(vector[d]);
       if (distances) distances[entry] = static_cast<Real>(std::sqrt(dot(vector, vector)));

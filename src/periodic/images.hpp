@@ -76,9 +76,9 @@ public:
   [[nodiscard]] bool unmoved(std::size_t image) const { return (states_[image] & moved) == 0; }
 
   /// If none has moved, only the copies have a record to fetch.
-  HWY_INLINE void prefetch(std::uint32_t image) const {
-    hwy::Prefetch(states_.data() + image);
-    hwy::Prefetch(images_.data() + (none_moved() ? std::max<std::size_t>(image, shapes_) : image));
+  HWY_INLINE void prefetch_image(std::uint32_t image) const {
+    prefetch(states_.data() + image);
+    prefetch(images_.data() + (none_moved() ? std::max<std::size_t>(image, shapes_) : image));
   }
 
   [[nodiscard]] Image operator[](std::uint32_t image) const {

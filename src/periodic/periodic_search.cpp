@@ -175,8 +175,8 @@ std::size_t PeriodicSearch<D, T>::list_moved(std::span<const Pair> pairs, std::i
     }
   }
   for (const std::int32_t i : std::span(positions, count)) {
-    first.prefetch(pairs[i].a);
-    second.prefetch(pairs[i].b);
+    first.prefetch_image(pairs[i].a);
+    second.prefetch_image(pairs[i].b);
   }
   return count;
 }

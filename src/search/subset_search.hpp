@@ -2,8 +2,6 @@
 // in this one way: gather the boxes, run any method on them, and give its pairs the numbers of the whole.
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -13,6 +11,7 @@
 #include "search/broad_phase.hpp"
 #include "search/pair_output.hpp"
 #include "support/buffer.hpp"
+#include "support/prefetch.hpp"
 
 namespace abut::detail {
 
@@ -25,7 +24,7 @@ void gather(Subset subset, const Item* from, Item* to) {
   constexpr std::size_t lookahead = 64;  // an item is fetched this many turns before it is copied
   std::size_t i = 0;
   for (; i + lookahead < subset.size(); ++i) {
-    hwy::Prefetch(from + subset[i + lookahead]);
+    prefetch(from + subset[i + lookahead]);
     to[i] = from[subset[i]];
   }
   for (; i < subset.size(); ++i) to[i] = from[subset[i]];

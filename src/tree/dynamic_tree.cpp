@@ -1,7 +1,5 @@
 #include "tree/dynamic_tree.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
@@ -138,9 +136,9 @@ void DynamicTree<D, T>::move(Item item, const Box<D, T>& box) {
 }
 
 template <std::size_t D, class T>
-void DynamicTree<D, T>::prefetch(Item item) const {
+void DynamicTree<D, T>::prefetch_item(Item item) const {
   prefetch_object(leaves_[leaf_of_[item]]);
-  hwy::Prefetch(&leaf_states_[leaf_of_[item]]);
+  prefetch(&leaf_states_[leaf_of_[item]]);
 }
 
 /// They go down together, a level at a time, so that each one's next node has been fetched by its next turn.
@@ -160,7 +158,7 @@ void DynamicTree<D, T>::place_arrivals(std::size_t first, std::size_t count,
       if (links[i].is_leaf()) {
         --on_their_way;
         prefetch_object(leaves_[links[i].index()]);
-        hwy::Prefetch(&leaf_states_[links[i].index()]);
+        prefetch(&leaf_states_[links[i].index()]);
       } else {
         prefetch_object(branches_[links[i].index()].cuts);
         prefetch_object(branches_[links[i].index()].child);

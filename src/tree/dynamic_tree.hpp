@@ -38,7 +38,7 @@ public:
   /// For an item whose shape has changed, and not its filter.
   void move(Item item, const Box<D, T>& box);
   /// Starts fetching what `erase` or `move` will read.
-  void prefetch(Item item) const;
+  void prefetch_item(Item item) const;
   void settle(const Shapes& shapes);
 
   /// For a settled tree in which many items have moved. It refits it, and builds the loosest subtrees again,

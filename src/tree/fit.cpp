@@ -1,8 +1,7 @@
 #include "tree/fit.hpp"
 
-#include <hwy/cache_control.h>
-
 #include "support/bit_lists.hpp"
+#include "support/prefetch.hpp"
 
 #define HWY_TARGET_INCLUDE "tree/fit.cpp"
 #include "simd/kernel.hpp"
@@ -36,7 +35,7 @@ void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box
   const auto box_of = [&](Item item) { return item == no_item ? &empty_box<D, T> : boxes + item; };
   // The boxes lie anywhere in the caller's list, so all are asked for before any is needed.
   for_each_bit(lanes, [&](std::size_t lane) {
-    for (const Item item : leaves[branch.link(lane).index()].child) hwy::Prefetch(box_of(item));
+    for (const Item item : leaves[branch.link(lane).index()].child) prefetch(box_of(item));
   });
   for (; lanes != 0; lanes &= lanes - 1) {
     const std::size_t lane = lowest_bit(lanes);

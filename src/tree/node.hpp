@@ -2,6 +2,7 @@
 // hold the boxes themselves, so that one piece of vector code tests a branch and a leaf alike.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -37,6 +38,16 @@ inline constexpr Box<D, T> empty_box = [] {
   box.max.fill(-std::numeric_limits<T>::infinity());
   return box;
 }();
+
+/// A finite box that meets the same valid boxes, and not the empty one.
+template <std::size_t D, class T>
+Box<D, T> made_finite(Box<D, T> box) {
+  for (std::size_t d = 0; d < D; ++d) {  // in this order, a NaN stays one, and meets nothing
+    box.min[d] = std::max(box.min[d], std::numeric_limits<T>::lowest());
+    box.max[d] = std::min(box.max[d], std::numeric_limits<T>::max());
+  }
+  return box;
+}
 
 /// A leaf, or the part of a branch that a walk reads: sixteen boxes, stored face by face. A lane that is not
 /// in use holds the empty box.

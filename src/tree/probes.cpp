@@ -22,20 +22,13 @@
 
 ABUT_KERNELS_BEGIN
 
-/// Probes, each with a link that it is to follow or an item that it has met.
+/// Probes, each with a link that it is to follow or an item that it has met. It is full at `max_probes`, and
+/// there is room beyond that for one more node's children.
 struct Visits {
-  static constexpr std::size_t full_size = max_probes;
+  static constexpr std::size_t room = max_probes + 2 * node_width;
 
-  std::array<std::int32_t, full_size + 2 * node_width> probes, targets;
-  std::size_t size = 0;
+  std::array<std::int32_t, room> probes, targets;
 
-  template <std::size_t D, class T>
-  HWY_INLINE void add(std::int32_t probe, const Node<D, T>& node, Lanes lanes) {
-    const std::size_t end = size;  // as far as the compiler knows, each store could change it
-    for (std::size_t first = 0; first < node_width; first += int_lanes)
-      store(splat(probe), &probes[end + first]);
-    size = end + write_children(node, lanes, &targets[end]);
-  }
   [[nodiscard]] Link link(std::size_t i) const { return {static_cast<std::uint32_t>(targets[i])}; }
 };
 
@@ -49,54 +42,74 @@ struct ProbeWalk {
   const bool use_filters;
   std::ptrdiff_t budget;
   const ProbeSink sink;
-  Visits &leaves, &items;
 
-  /// Empties the list. The recursion is as deep as the tree is high.
-  void enter_branches(Visits& visits, std::size_t depth) {
-    Visits next;
-    drain(visits, tree.branches, depth >= cached_levels,
-          [&](std::int32_t number, const Branch<D, T>& branch) HWY_ATTR {
-            const Probe<D, T>& probe = probes[number];
-            Lanes lanes = lanes_meeting(branch, probe.reach) & lanes_occupied(branch);
-            if (use_filters)
-              for_each_bit(lanes, [&](std::size_t lane) {
-                lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
-              });
-            const Lanes to_leaves = lanes_to_leaves(branch);
-            if (to_leaves != 0) leaves.add(number, branch, lanes & to_leaves);
-            if ((lanes & ~to_leaves) != 0) next.add(number, branch, lanes & ~to_leaves);
-            if (leaves.size >= Visits::full_size) enter_leaves();
-            if (next.size >= Visits::full_size) enter_branches(next, depth + 1);
-          });
-    if (next.size > 0) enter_branches(next, depth + 1);
+  /// Follows that many links, and all below them. The recursion is as deep as the tree is high.
+  void follow(Visits& visits, std::size_t count, std::size_t depth) {
+    Visits leaves;
+    std::size_t leaf_count = 0, branch_count = 0;
+    for (std::size_t i = 0; i < count; i += int_lanes) {
+      const Ints numbers = load(&visits.probes[i]), links = load(&visits.targets[i]);
+      const auto is_listed = lanes_below(i, count), is_leaf = hn::TestBit(links, splat(Link::leaf_flag));
+      const Choice to_leaves(hn::And(is_leaf, is_listed)), to_branches(hn::AndNot(is_leaf, is_listed));
+      to_leaves.write(numbers, &leaves.probes[leaf_count]);
+      to_leaves.write(links, &leaves.targets[leaf_count]);
+      to_branches.write(numbers, &visits.probes[branch_count]);
+      to_branches.write(links, &visits.targets[branch_count]);
+      leaf_count += to_leaves.count();
+      branch_count += to_branches.count();
+    }
+    if (leaf_count > 0) enter_leaves(leaves, leaf_count);
+    if (branch_count > 0) enter_branches(visits, branch_count, depth);
   }
 
-  void enter_leaves() {
-    drain(leaves, tree.leaves.data(), true, [&](std::int32_t number, const Node<D, T>& leaf) HWY_ATTR {
-      const Probe<D, T>& probe = probes[number];
+  HWY_INLINE void enter_branches(const Visits& visits, std::size_t count, std::size_t depth) {
+    const auto wanted = [filtered = use_filters](const Probe<D, T>& probe, const Branch<D, T>& branch) HWY_ATTR {
+      Lanes lanes = lanes_meeting(branch, probe.reach);
+      if (HWY_UNLIKELY(filtered))
+        for_each_bit(lanes, [&](std::size_t lane) {
+          lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
+        });
+      return lanes;
+    };
+    enter(visits, count, tree.branches, depth >= cached_levels, wanted,
+          [&](Visits& next, std::size_t size) HWY_ATTR { follow(next, size, depth + 1); });
+  }
+
+  HWY_NOINLINE void enter_leaves(const Visits& visits, std::size_t count) {
+    const auto wanted = [](const Probe<D, T>& probe, const Node<D, T>& leaf) HWY_ATTR {
       const Lanes before = lanes_meeting(leaf, probe.before), now = lanes_meeting(leaf, probe.now);
-      items.add(number, leaf, (probe.skip_if_both ? before ^ now : before | now) & lanes_occupied(leaf));
-      if (items.size >= Visits::full_size) deliver();
+      return (before | now) & ~(before & now & -Lanes{probe.skip_if_both});
+    };
+    enter(visits, count, tree.leaves.data(), true, wanted, [&](const Visits& items, std::size_t size) {
+      budget -= static_cast<std::ptrdiff_t>(size);
+      sink({items.probes.data(), size}, {items.targets.data(), size});
     });
   }
 
-  void deliver() {
-    budget -= static_cast<std::ptrdiff_t>(items.size);
-    sink({items.probes.data(), items.size}, {items.targets.data(), items.size});
-    items.size = 0;
-  }
-
+  /// Lists the children that are `wanted(probe, node)`, and calls `pass_on(list, size)` with a list at a time.
   template <class AnyNode>
-  HWY_INLINE void drain(Visits& visits, const AnyNode* nodes, bool fetches, auto visit) {
-    const std::size_t count = std::exchange(visits.size, 0);
+  HWY_INLINE void enter(const Visits& visits, std::size_t count, const AnyNode* nodes, bool fetches,
+                        auto wanted, auto pass_on) {
     budget -= static_cast<std::ptrdiff_t>(count);
-    const auto fetch = [&](std::size_t i) HWY_ATTR {
-      if (fetches && i < count) prefetch_object<Node<D, T>>(nodes[visits.link(i).index()]);
-    };
-    for (std::size_t i = 0; i < lookahead; ++i) fetch(i);
-    for (std::size_t i = 0; i < count && budget >= 0; ++i) {
-      fetch(i + lookahead);
-      visit(visits.probes[i], nodes[visits.link(i).index()]);
+    const Probe<D, T>* const all = probes;  // as far as the compiler knows, each store could change a member
+    for (std::size_t i = 0; fetches && i < std::min(lookahead, count); ++i)
+      prefetch_object<Node<D, T>>(nodes[visits.link(i).index()]);
+    std::array<Lanes, Visits::room> lanes;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (fetches && i + lookahead < count) prefetch_object<Node<D, T>>(nodes[visits.link(i + lookahead).index()]);
+      lanes[i] = wanted(all[visits.probes[i]], nodes[visits.link(i).index()]);
+    }
+    Visits found;
+    for (std::size_t i = 0; i < count && budget >= 0;) {
+      std::size_t size = 0;
+      for (; i < count && size < max_probes; ++i) {
+        const Ints number = splat(visits.probes[i]);
+        const std::size_t added = write_children(nodes[visits.link(i).index()], lanes[i], &found.targets[size]);
+        for (std::size_t first = 0; first < node_width; first += int_lanes)
+          store(number, &found.probes[size + first]);
+        size += added;
+      }
+      pass_on(found, size);
     }
   }
 };
@@ -104,16 +117,13 @@ struct ProbeWalk {
 template <std::size_t D, class T>
 void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, bool use_filters,
                  std::ptrdiff_t& budget, ProbeSink sink) {
-  ABUT_ASSERT(probes.size() <= Visits::full_size);
-  Visits roots, leaves, items;
-  roots.size = probes.size();
-  std::iota(roots.probes.data(), roots.probes.data() + roots.size, 0);
-  std::fill_n(roots.targets.data(), roots.size,
+  ABUT_ASSERT(probes.size() <= max_probes);
+  Visits roots;
+  std::iota(roots.probes.data(), roots.probes.data() + probes.size(), 0);
+  std::fill_n(roots.targets.data(), probes.size(),
               Link::to_branch(static_cast<std::size_t>(tree.root - tree.branches)).bits);
-  ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink, leaves, items};
-  walk.enter_branches(roots, 0);
-  walk.enter_leaves();
-  walk.deliver();
+  ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink};
+  walk.follow(roots, probes.size(), 0);
   budget = walk.budget;
 }
 

@@ -12,6 +12,7 @@
 
 namespace abut::detail {
 
+/// Its boxes are finite, so that they meet no empty lane.
 template <std::size_t D, class T>
 struct Probe {
   Box<D, T> reach;        ///< It contains the other two.
@@ -22,6 +23,9 @@ struct Probe {
 
 /// The most for one call.
 inline constexpr std::size_t max_probes = 256;
+
+/// The most for one call of the sink.
+inline constexpr std::size_t max_probe_hits = max_probes + node_width;
 
 /// Gets matching runs of positions in the list of probes, and of items that those probes met.
 using ProbeSink = FunctionRef<void(std::span<const std::int32_t>, std::span<const std::int32_t>)>;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +7,7 @@
 
 #include <abut/detail/function_ref.hpp>
 
+#include "support/prefetch.hpp"
 #include "tree/node.hpp"
 
 namespace abut::detail {
@@ -68,8 +67,8 @@ struct Scope {
   /// For an item that is likely to be an answer.
   void prefetch_name(Item item) const {
     if (!users) return;
-    hwy::Prefetch(generations + item);
-    hwy::Prefetch(users + item);
+    prefetch(generations + item);
+    prefetch(users + item);
   }
 
   /// Calls `visit(tree)` for each tree that has items, until it returns false.

@@ -43,7 +43,7 @@ HWY_INLINE void walk_children(const TreeView<D, T>& tree, const Branch<D, T>& br
         // In a large tree the leaves are not in the cache, and the waits for two can overlap.
         const Link after = branch.link(children.upcoming());
         prefetch_object(tree.leaves.data()[after.is_leaf() * after.index()]);
-        hwy::Prefetch(leaf.child.data());
+        prefetch(leaf.child.data());
       }
       query.test(leaf);
     } else {
@@ -98,16 +98,6 @@ HWY_INLINE Lanes lanes_to_leaves(const Branch<D, T>& branch) {
   return lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
     return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag));
   });
-}
-
-/// A finite box that meets the same valid boxes, and not the empty one.
-template <std::size_t D, class T>
-Box<D, T> made_finite(Box<D, T> box) {
-  for (std::size_t d = 0; d < D; ++d) {  // in this order, a NaN stays one, and meets nothing
-    box.min[d] = std::max(box.min[d], std::numeric_limits<T>::lowest());
-    box.max[d] = std::min(box.max[d], std::numeric_limits<T>::max());
-  }
-  return box;
 }
 
 /// Which of a vector of a node's boxes meet a finite box.

@@ -27,7 +27,7 @@ constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 constexpr std::size_t usual_branch_size = 9;
 /// A short ray meets at most this many items on average, and is at most the second number of leaves long.
 /// That is judged from the third number of leaves.
-constexpr double max_hits_of_short_ray = 8, max_leaves_of_short_ray = 48;
+constexpr double max_hits_of_short_ray = 10, max_leaves_of_short_ray = 48;
 constexpr std::size_t density_sample = 4;
 
 /// The product of a box's sides, on all the axes but one or on all.
@@ -209,13 +209,19 @@ void WideTree<D, T>::sample_density() {
     const Node<D, T>& leaf = leaves_[(2 * i + 1) * leaves_.size() / (2 * density_sample)];
     const std::size_t count = leaf.item_count();
     if (count == 0) continue;
+    // The leaf's share of space is its bounds, less what its items stick out.
     const Box<D, T> bounds = node_bounds(leaf);
+    Box<D, T> share = bounds;
     double items = 0;
-    for (std::size_t lane = 0; lane < count; ++lane) items += cross_section(leaf.box(lane));
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const Box<D, T> box = leaf.box(lane);
+      items += cross_section(box);
+      for (std::size_t d = 0; d < D; ++d) share.max[d] -= (box.max[d] - box.min[d]) / static_cast<T>(count);
+    }
     // The mean free path is a volume over the cross-section of what is in it.
     const double section =
         std::max(items / max_hits_of_short_ray, cross_section(bounds) / max_leaves_of_short_ray);
-    least = std::min(least, section > 0 && std::isfinite(section) ? extent_of(bounds) / section : 0);
+    least = std::min(least, section > 0 && std::isfinite(section) ? extent_of(share) / section : 0);
   }
   short_ray_ = static_cast<T>(least);
 }

@@ -11,6 +11,8 @@ namespace abut::detail::thresholds {
 /// around_changes: to take a changed object down the tree and search among the changed, and for each pair it
 /// has.
 inline constexpr double probe_cost = 130, probe_pair_cost = 14;
+/// around_changes, in place of the probes of removed objects: to see whether a pair has lost one.
+inline constexpr double swept_pair_cost = 0.8;
 /// everything: to place an object in a search, and to find a pair and test it and the last step's.
 inline constexpr double search_cost = 20, searched_pair_cost = 9;
 /// near_pairs, at each step: to check an object's speed and fetch its shape, and to test a listed pair.
@@ -135,8 +137,9 @@ inline constexpr std::size_t min_contact_log = 64;
 
 // The state
 
-/// The short list of a PairSet is folded all at once if the long one is only this many times as long.
-inline constexpr std::size_t base_per_toggled = 8;
+/// The short list of a PairSet is due to be folded if the long one is only this many times as long. At the
+/// second number, that cannot wait for the next step.
+inline constexpr std::size_t base_per_toggled = 8, min_base_per_toggled = 5;
 /// It is folded in slices at steps that change at most one pair in this many. Where more change, a whole fold
 /// is a small part of the frame.
 inline constexpr std::size_t base_per_sliced_change = 100;

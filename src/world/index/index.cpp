@@ -191,18 +191,18 @@ void Index<D, T>::prepare(const Objects<D, T>& objects, const Workers& workers) 
 
 /// A layer that has mostly changed is searched with the changed objects, so its tree need not catch up.
 template <std::size_t D, class T>
-const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const Workers& workers,
+const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const SlotSet& probing, const Workers& workers,
                                      FunctionRef<void(const TreeView<D, T>&)> probe) {
   tell_layers(objects);
   SlotSet& rest = in_transit_;
-  rest.assign(objects.changed);
+  rest.assign(probing);
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const SlotSet& members = layers_[i].members();
     if (members.empty()) continue;
     std::size_t changed = 0;
-    objects.changed.for_each_word(
+    probing.for_each_word(
         [&](std::size_t word, std::uint64_t bits) { changed += count_bits(bits & members.word(word)); });
-    if (members.size() - changed <= objects.changed.size() * searched_per_probe) {
+    if (members.size() - changed <= probing.size() * searched_per_probe) {
       members.for_each_word([&](std::size_t word, std::uint64_t bits) { rest.insert_word(word, bits); });
     } else {
       catch_up(i, objects, workers);

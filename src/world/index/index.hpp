@@ -49,8 +49,8 @@ public:
 
   /// Begins a step, by moving objects to the layers that suit how they have been changing.
   void regroup(const Objects<D, T>& objects) noexcept;
-  /// Calls `probe(tree)` for some trees. Returns the objects outside them, and all that have changed.
-  const SlotSet& for_step(const Objects<D, T>& objects, const Workers& workers,
+  /// Calls `probe(tree)` for some trees. Returns the objects outside them, and all that are `probing`.
+  const SlotSet& for_step(const Objects<D, T>& objects, const SlotSet& probing, const Workers& workers,
                           FunctionRef<void(const TreeView<D, T>&)> probe);
   /// From now until the next change, `open` only reads.
   void prepare(const Objects<D, T>& objects, const Workers& workers);

@@ -56,7 +56,7 @@ void Layer<D, T>::dismiss(const SlotSet& slots) noexcept {
     bits &= members_.word(word);
     if (is_built_) {
       const std::uint64_t in_tree = bits & ~arrived_.word(word);
-      SlotSet::for_each_in_word(word, in_tree, [&](Slot slot) { tree_.prefetch(slot); });
+      SlotSet::for_each_in_word(word, in_tree, [&](Slot slot) { tree_.prefetch_item(slot); });
       SlotSet::for_each_in_word(word, in_tree, [&](Slot slot) { tree_.erase(slot); });
     }
     for (SlotSet* set : {&members_, &arrived_, &moved_}) set->erase_word(word, bits);
@@ -142,7 +142,7 @@ bool Layer<D, T>::edit(const ItemShapes<D, T>& shapes, const Workers& workers) {
   const bool refits = needs_refitting();
   if (!refits)
     for_each_prefetched(
-        moved_, [&](Slot slot) { tree_.prefetch(slot); },
+        moved_, [&](Slot slot) { tree_.prefetch_item(slot); },
         [&](Slot slot) { tree_.move(slot, shapes.boxes[slot]); });
   arrived_.for_each([&](Slot slot) { tree_.insert(slot); });
   tree_.settle(shapes);

@@ -1,7 +1,5 @@
 #include "world/state/contact_store.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -9,6 +7,7 @@
 #include <utility>
 
 #include "search/sort_pairs.hpp"
+#include "support/prefetch.hpp"
 #include "world/thresholds.hpp"
 
 namespace abut::detail {
@@ -73,7 +72,7 @@ std::size_t read_all(ContactCursor& cursor, std::span<ContactRow> rows) {
     for (const Pair pair : run) rows[count++] = row_of(pair.a, pair.b, tags);
   }
   // The second objects lie all over memory, and can arrive while the caller works on these rows.
-  for (const Pair pair : rest.coming(rows.size())) hwy::Prefetch(tags + pair.b);
+  for (const Pair pair : rest.coming(rows.size())) prefetch(tags + pair.b);
   return count;
 }
 

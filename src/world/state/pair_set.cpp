@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "support/bit_lists.hpp"
 #include "support/prefetch.hpp"
 #include "world/thresholds.hpp"
 
@@ -73,6 +74,29 @@ std::size_t toggle_pairs(std::span<const Pair> many, std::span<const Pair> few, 
     }
   }
   return static_cast<std::size_t>(std::copy(next, end, out) - result);
+}
+
+/// Objects that leave together mostly came together, so their slots lie in one narrow `range`. A vector test
+/// of that passes most runs of pairs, and only the others are looked up.
+void mark_pairs_without(std::span<const Pair> pairs, const std::uint64_t* slots, Range range,
+                        std::uint64_t* bits) {
+  const auto first = static_cast<Slot>(range.begin), width = static_cast<Slot>(range.size());
+  const auto word_of = [&](const Pair* run, std::size_t count) HWY_ATTR {
+    prefetch_stream(run, count);
+    Slot nearest = width;
+    for (const Slot slot : std::span(reinterpret_cast<const Slot*>(run), 2 * count)) nearest = std::min(nearest, slot - first);
+    std::uint64_t word = 0;
+    if (nearest == width) return ~word;
+    HWY_UNROLL(16)
+    for (std::size_t i = count; i-- > 0;) {
+      const auto [a, b] = run[i];
+      word = 2 * word + ((slots[a / word_bits] >> a % word_bits | slots[b / word_bits] >> b % word_bits) & 1);
+    }
+    return ~word;
+  };
+  std::size_t i = 0;
+  for (; i + word_bits <= pairs.size(); i += word_bits) *bits++ = word_of(&pairs[i], word_bits);
+  if (i < pairs.size()) *bits = word_of(&pairs[i], pairs.size() - i);
 }
 
 ABUT_KERNELS_END
@@ -167,6 +191,11 @@ bool fold_slice(PairSet& set, const Merger& merger) {
 
 }  // namespace
 
+void mark_pairs_without(std::span<const Pair> pairs, const SlotSet& slots, std::uint64_t* bits) {
+  ABUT_ASSERT(std::ranges::all_of(pairs, [&](Pair pair) { return pair.b / word_bits < slots.words().size(); }));
+  ABUT_DISPATCH(mark_pairs_without)(pairs, slots.words().data(), {slots.lowest(), slots.limit()}, bits);
+}
+
 /// The longer list is cut evenly, and the other at the same pairs.
 std::array<Range, 2> part_of_merge(std::span<const Pair> one, std::span<const Pair> other, Part part) {
   if (one.size() < other.size()) {
@@ -217,14 +246,17 @@ void PairSet::toggle(std::span<const Pair> changes, std::size_t added, Stamp sta
     merger.toggle_in(base, changes, added);
   } else {
     const std::size_t max_added = toggled.size() + added;
+    // It is not folded whole until it has cost as much as that does, or has stopped being short. That is
+    // judged before these changes, so that a step with a burst of them is not the one to pay for the fold.
+    const bool is_due = rewritten > base.size() || toggled.size() > base.size() / base_per_toggled;
+    const bool takes_slice = !fold.was_rolled_back && suits_slices(*this, changes.size());
     merger.toggle_in(toggled, changes, changes.size());
     rewritten += toggled.size();
-    // It is not folded whole until it has cost as much as that does, or has stopped being short.
-    if (rewritten <= base.size() && toggled.size() <= base.size() / base_per_toggled) {
-      if (fold.was_rolled_back || !suits_slices(*this, changes.size()) || !fold_slice(*this, merger)) return;
-    } else {
+    if ((is_due && !takes_slice) || toggled.size() > base.size() / min_base_per_toggled) {
       merger.toggle_in(base, toggled, std::min(max_added, toggled.size()));
       toggled.clear();
+    } else if (!takes_slice || !fold_slice(*this, merger)) {
+      return;
     }
   }
   fold.clear();

@@ -12,6 +12,7 @@
 #include "support/list.hpp"
 #include "support/workers.hpp"
 #include "world/state/pages.hpp"
+#include "world/state/slot_set.hpp"
 
 namespace abut::detail {
 
@@ -27,6 +28,9 @@ inline std::size_t room_for_changes(std::size_t changes, std::size_t pairs) {
 
 /// One part of the work of merging two ascending lists: a range of each. Equal pairs fall in the same part.
 std::array<Range, 2> part_of_merge(std::span<const Pair> one, std::span<const Pair> other, Part part);
+
+/// Sets bit i of `bits` to whether neither slot of `pairs[i]` is among `slots`, which has room for them all.
+void mark_pairs_without(std::span<const Pair> pairs, const SlotSet& slots, std::uint64_t* bits);
 
 /// An ascending set of pairs that is cheap to change a little. It holds the pairs that are in just one of a
 /// long list and a short one. Changes go to the short list, which is folded into the long one now and then.

@@ -85,6 +85,16 @@ public:
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+  /// The lowest member, or 0.
+  [[nodiscard]] std::size_t lowest() const {
+    for (std::size_t i = 0; i < used_words_.size(); ++i) {
+      if (used_words_[i] == 0) continue;
+      const std::size_t index = i * word_bits + lowest_bit(used_words_[i]);
+      return index * word_bits + lowest_bit(words_[index]);
+    }
+    return 0;
+  }
+
   /// One more than the highest member, or 0.
   [[nodiscard]] std::size_t limit() const {
     for (std::size_t i = used_words_.size(); i-- > 0;) {

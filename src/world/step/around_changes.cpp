@@ -27,7 +27,7 @@ public:
 
   void add(Slot slot) {
     const Snapshot<D, T>&before = objects_.before, &now = objects_.now;
-    const Box<D, T>&from = before.boxes[slot], &to = now.boxes[slot];
+    const Box<D, T> from = made_finite(before.boxes[slot]), to = made_finite(now.boxes[slot]);
     if (meet(from, to)) {
       // If only its box changed, what it met at both moments has neither begun nor ended.
       Probe<D, T>& probe = next_probe(slot, from, from, to, before);
@@ -44,12 +44,16 @@ public:
   /// Sends the probes that are waiting.
   void flush() {
     const auto propose = [&](std::span<const std::int32_t> probes, std::span<const std::int32_t> items) {
+      // The search that follows has the pairs of two changed objects.
+      std::array<std::uint8_t, max_probe_hits> is_still;
+      for (std::size_t i = 0; i < items.size(); ++i)
+        is_still[i] = !objects_.changed.contains(static_cast<Slot>(items[i]));
       std::size_t count = candidates_.size();
       Pair* const out = candidates_.reserve(count + items.size());
       for (std::size_t i = 0; i < items.size(); ++i) {
-        const Slot own = slots_[probes[i]], other = static_cast<Slot>(items[i]);
-        out[count] = {std::min(own, other), std::max(own, other)};
-        count += !objects_.changed.contains(other);  // the search that follows has those
+        const Slot own = slots_[probes[i]], other = static_cast<Slot>(items[i]), lower = std::min(own, other);
+        out[count] = {lower, own ^ other ^ lower};  // a `max` too would become a branch
+        count += is_still[i];
       }
       candidates_.set_size(count);
     };
@@ -89,17 +93,22 @@ private:
 }  // namespace
 
 template <std::size_t D, class T>
-bool step_around_changes(Index<D, T>& index, std::ptrdiff_t budget, Workspace<D, T>& workspace) {
+bool step_around_changes(const StepChoice& choice, const PairSet& pairs, Index<D, T>& index,
+                         Workspace<D, T>& workspace) {
   const Objects<D, T>& objects = workspace.objects();
+  const SlotSet& probing = choice.sweeps_pairs ? workspace.sweep_for_removed(pairs) : objects.changed;
+  if (probing.empty()) return true;
+
   const std::uint64_t tests_before = workspace.tests;
+  const std::ptrdiff_t budget = choice.budget;
   std::atomic<std::ptrdiff_t> budget_left = budget;
-  const Workers probers = workspace.workers().for_work(objects.changed.size(), thresholds::probes_per_worker);
-  const SlotSet& searched = index.for_step(objects, workspace.workers(), [&](const TreeView<D, T>& tree) {
+  const Workers probers = workspace.workers().for_work(probing.size(), thresholds::probes_per_worker);
+  const SlotSet& searched = index.for_step(objects, probing, workspace.workers(), [&](const TreeView<D, T>& tree) {
     workspace.collect(probers, [&](Part part, Events& found) -> std::uint64_t {
       const std::size_t first = found.size();
-      found.reserve(first + part.of(objects.changed.size()).size() + node_width);
+      found.reserve(first + part.of(probing.size()).size() + node_width);
       ProbeBatch<D, T> probes(tree, budget_left, objects, found);
-      objects.changed.for_each_word(part, [&](std::size_t word, std::uint64_t bits) {
+      probing.for_each_word(part, [&](std::size_t word, std::uint64_t bits) {
         SlotSet::for_each_in_word(word, bits, [&](Slot slot) { probes.add(slot); });
       });
       probes.flush();

@@ -17,11 +17,15 @@ using namespace thresholds;
 double cost_of_a_listed_pair(double lifetime) { return listed_pair_cost + listing_pair_cost / lifetime; }
 
 struct Workload {
-  double objects, pairs, changed, refiltered;
+  double objects, pairs, changed, refiltered, removed;
   double last_new_outliers;  ///< Under the list in use, for reasons that no sample shows too.
 
+  [[nodiscard]] double cost_of_probes(double count) const {
+    return count * (probe_cost + probe_pair_cost * 2 * pairs / std::max(objects + removed, 1.0));
+  }
+  [[nodiscard]] bool sweep_pays() const { return pairs * swept_pair_cost < cost_of_probes(removed); }
   [[nodiscard]] double cost_around_changes() const {
-    return changed * (probe_cost + probe_pair_cost * 2 * pairs / std::max(objects, 1.0));
+    return sweep_pays() ? cost_of_probes(changed - removed) + pairs * swept_pair_cost : cost_of_probes(changed);
   }
   [[nodiscard]] double cost_of_everything() const {
     return objects * search_cost + pairs * searched_pair_cost;
@@ -85,11 +89,7 @@ CostedPlan cheapest_plan(const Objects<D, T>& objects, const Workload& work, con
 }
 
 template <std::size_t D, class T>
-StepChoice cheapest_choice(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
-  const Workload work{static_cast<double>(objects.size()), static_cast<double>(pairs),
-                      static_cast<double>(objects.changed.size()),
-                      static_cast<double>(objects.refiltered.size()),
-                      static_cast<double>(history.new_outliers)};
+StepChoice cheapest_choice(const Objects<D, T>& objects, const Workload& work, const StepHistory& history) {
   const ListPlan present = history.list_age > 0 ? history.last.plan : ListPlan{};
 
   const auto weight = [&](StepStrategy strategy) {
@@ -134,7 +134,15 @@ StepChoice cheapest_choice(const Objects<D, T>& objects, std::size_t pairs, cons
 
 template <std::size_t D, class T>
 StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
-  StepChoice choice = cheapest_choice(objects, pairs, history);
+  std::size_t removed = 0;
+  objects.refiltered.for_each_word(
+      [&](std::size_t word, std::uint64_t bits) { removed += count_bits(bits & ~objects.now.occupied.word(word)); });
+  const Workload work{static_cast<double>(objects.size()), static_cast<double>(pairs),
+                      static_cast<double>(objects.changed.size()),
+                      static_cast<double>(objects.refiltered.size()), static_cast<double>(removed),
+                      static_cast<double>(history.new_outliers)};
+  StepChoice choice = cheapest_choice(objects, work, history);
+  choice.sweeps_pairs = work.sweep_pays();
   choice.budget = static_cast<std::ptrdiff_t>(min_probe_budget + probe_budget_per_object * objects.size() +
                                               probe_budget_per_pair * pairs);
   choice.plan.max_outliers = objects.size() / min_objects_per_outlier;

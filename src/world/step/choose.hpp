@@ -28,6 +28,7 @@ struct StepChoice {
   StepStrategy without_list = StepStrategy::everything;  ///< What to do if near_pairs gives up.
   /// For around_changes, which gives up after this many nodes and candidates.
   std::ptrdiff_t budget = std::numeric_limits<std::ptrdiff_t>::max();
+  bool sweeps_pairs = false;  ///< For around_changes: the objects that were removed do not probe.
 };
 
 struct StepHistory {

@@ -61,10 +61,9 @@ void Stepper<D, T>::step(State<D, T>& state, Index<D, T>& index, const Workers& 
 template <std::size_t D, class T>
 bool Stepper<D, T>::find_events(StepStrategy strategy, const StepChoice& choice, const State<D, T>& state,
                                 Index<D, T>& index) {
-  const Objects<D, T>& objects = state.objects;
   switch (strategy) {
     case StepStrategy::around_changes:
-      return objects.changed.empty() || step_around_changes(index, choice.budget, workspace_);
+      return step_around_changes(choice, state.contacts.pairs, index, workspace_);
     case StepStrategy::near_pairs:
       return near_pairs_.step(choice.plan, history_.list_age > 0, workspace_);
     case StepStrategy::everything:

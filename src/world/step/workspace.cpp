@@ -101,34 +101,52 @@ std::size_t Workspace<D, T>::keep_changes(std::span<Pair> pairs) const {
   return kept;
 }
 
-/// The ends keep the order of the pairs.
+/// Adds an end for each pair whose bit `test(batch, bits)` leaves clear. The ends keep the order of the pairs.
 template <std::size_t D, class T>
-void Workspace<D, T>::append_failing(std::span<const Pair> pairs, Events& found) const {
-  for_each_batch(pairs, {0, words_for(pairs.size())}, [&](std::size_t /*word*/, std::span<const Pair> batch) {
-    Results holds;
-    retest(batch, objects_->now, holds.data());
-    for_each_bit_batch(
-        batch.size(), [&](std::size_t word) { return ~holds[word]; },
-        [&](std::size_t offset, std::span<const std::uint16_t> positions) {
-          Pair* out = found.extend(positions.size());
-          for (const std::uint16_t i : positions) *out++ = event_of(batch[offset + i], false);
-        });
+void Workspace<D, T>::add_ends(const PairSet& pairs, BatchTest test) {
+  const auto append_ends = [&](std::span<const Pair> list, Events& found) {
+    for_each_batch(list, {0, words_for(list.size())}, [&](std::size_t /*word*/, std::span<const Pair> batch) {
+      Results holds;
+      test(batch, holds.data());
+      for_each_bit_batch(
+          batch.size(), [&](std::size_t word) { return ~holds[word]; },
+          [&](std::size_t offset, std::span<const std::uint16_t> positions) {
+            Pair* out = found.extend(positions.size());
+            for (const std::uint16_t i : positions) *out++ = event_of(batch[offset + i], false);
+          });
+    });
+  };
+  collect(workers_.for_work(pairs.size, thresholds::pairs_per_worker), [&](Part part, Events& found) {
+    const auto [base, toggled] = part_of_merge(pairs.base, pairs.toggled, part);
+    const std::size_t first = found.size();
+    append_ends(base.in(pairs.base.data()), found);
+    if (!toggled.empty()) {  // as in the set itself, a pair that is in both lists is in neither
+      const std::size_t middle = found.size();
+      append_ends(toggled.in(pairs.toggled.data()), found);
+      cancel_repeats(found, first, middle);
+    }
+    return base.size() + toggled.size();
   });
 }
 
 template <std::size_t D, class T>
 void Workspace<D, T>::add_failing(const PairSet& pairs) {
-  collect(workers_.for_work(pairs.size, thresholds::pairs_per_worker), [&](Part part, Events& found) {
-    const auto [base, toggled] = part_of_merge(pairs.base, pairs.toggled, part);
-    const std::size_t first = found.size();
-    append_failing(base.in(pairs.base.data()), found);
-    if (!toggled.empty()) {  // as in the set itself, a pair that is in both lists is in neither
-      const std::size_t middle = found.size();
-      append_failing(toggled.in(pairs.toggled.data()), found);
-      cancel_repeats(found, first, middle);
-    }
-    return base.size() + toggled.size();
-  });
+  add_ends(pairs, [&](std::span<const Pair> batch, std::uint64_t* bits) { retest(batch, objects_->now, bits); });
+}
+
+template <std::size_t D, class T>
+const SlotSet& Workspace<D, T>::sweep_for_removed(const PairSet& pairs) {
+  const SlotSet& occupied = objects_->now.occupied;
+  const auto take_changed = [&](auto word_at) {
+    subset_.clear();
+    objects_->changed.for_each_word(
+        [&](std::size_t word, std::uint64_t bits) { subset_.insert_word(word, bits & word_at(word)); });
+  };
+  subset_.grow(occupied.words().size() * word_bits);
+  take_changed([&](std::size_t word) { return ~occupied.word(word); });
+  add_ends(pairs, [&](std::span<const Pair> batch, std::uint64_t* bits) { mark_pairs_without(batch, subset_, bits); });
+  take_changed([&](std::size_t word) { return occupied.word(word); });
+  return subset_;
 }
 
 template <std::size_t D, class T>

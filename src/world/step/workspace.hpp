@@ -70,6 +70,9 @@ public:
   [[nodiscard]] std::size_t keep_changes(std::span<Pair> pairs) const;
   /// Adds an end for each of the last step's pairs that no longer holds.
   void add_failing(const PairSet& pairs);
+  /// The same for just those that have lost an object, which is far quicker to tell. Returns the changed
+  /// objects that were not removed.
+  const SlotSet& sweep_for_removed(const PairSet& pairs);
 
   /// Adds the pairs that began among `members`.
   void search_for_began(const SlotSet& members) { search_for(members, objects_->now, &objects_->before); }
@@ -91,6 +94,8 @@ public:
   void gather(const Moment& moment, const Selection& selection, bool with_filters, T reach = 0);
 
 private:
+  using BatchTest = FunctionRef<void(std::span<const Pair>, std::uint64_t*)>;
+
   struct alignas(64) Finds {  // on a cache line of its own
     Events events;
     std::uint64_t tests = 0;
@@ -98,12 +103,13 @@ private:
   };
 
   void search_for(const SlotSet& members, const Moment& in, const Moment* not_in);
-  void append_failing(std::span<const Pair> pairs, Events& found) const;
+  void add_ends(const PairSet& pairs, BatchTest test);
   void test(std::span<const Pair> pairs, const Moment& moment, std::uint64_t* bits) const;
   void retest(std::span<const Pair> pairs, const Moment& moment, std::uint64_t* bits) const;
 
   const Objects<D, T>* objects_ = nullptr;
   Workers workers_;
+  SlotSet subset_;            // of the changed
   ScopedVector<Finds> finds_;  // for each part
 };
 
