@@ -66,7 +66,7 @@ void* Memory::allocate(std::size_t count, std::size_t item_size, std::size_t ali
   void* const block = take_block(memory ? memory->allocator_ : nullptr, bytes);
   if (memory) memory->held_.fetch_add(bytes, std::memory_order_relaxed);
   std::byte* items = static_cast<std::byte*>(block) + sizeof(BlockHeader);
-  items += (0 - reinterpret_cast<std::uintptr_t>(items)) % alignment;
+  items += (0 - reinterpret_cast<std::uintptr_t>(items)) & (alignment - 1);
   new (items - sizeof(BlockHeader)) BlockHeader{memory, block, bytes};
   return items;
 }

@@ -1,7 +1,6 @@
 #include "tree/fit.hpp"
 
 #include "support/bit_lists.hpp"
-#include "support/prefetch.hpp"
 
 #define HWY_TARGET_INCLUDE "tree/fit.cpp"
 #include "simd/kernel.hpp"
@@ -29,14 +28,18 @@ Box<D, T> node_bounds(const Node<D, T>& node) {
   return around_lanes(node);
 }
 
+Item lowest_of(const std::array<Item, node_width>& items) {
+  const Tag<Item> tag;
+  auto lowest = hn::LoadU(tag, items.data());
+  for (std::size_t first = hn::MaxLanes(tag); first < node_width; first += hn::MaxLanes(tag))
+    lowest = hn::Min(lowest, hn::LoadU(tag, &items[first]));
+  return hn::GetLane(hn::MinOfLanes(tag, lowest));
+}
+
 template <std::size_t D, class T>
 void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes) {
   const Tag<T> tag;
   const auto box_of = [&](Item item) { return item == no_item ? &empty_box<D, T> : boxes + item; };
-  // The boxes lie anywhere in the caller's list, so all are asked for before any is needed.
-  for_each_bit(lanes, [&](std::size_t lane) {
-    for (const Item item : leaves[branch.link(lane).index()].child) prefetch(box_of(item));
-  });
   for (; lanes != 0; lanes &= lanes - 1) {
     const std::size_t lane = lowest_bit(lanes);
     Node<D, T>& leaf = leaves[branch.link(lane).index()];
@@ -61,6 +64,8 @@ Box<D, T> node_bounds(const Node<D, T>& node) {
   return ABUT_DISPATCH(node_bounds, <D, T>)(node);
 }
 ABUT_INSTANTIATE_FUNCTION(node_bounds);
+
+Item lowest_of(const std::array<Item, node_width>& items) { return ABUT_DISPATCH(lowest_of)(items); }
 
 template <std::size_t D, class T>
 void fit_leaves(Branch<D, T>& branch, Lanes lanes, Node<D, T>* leaves, const Box<D, T>* boxes) {

@@ -43,9 +43,12 @@ template <std::size_t D, class T>
 HWY_INLINE void for_each_key_vector(std::span<const Item> items, const Box<D, T>* boxes, auto use) {
   const Tag<T> tag;
   const auto largest = hn::Set(tag, std::numeric_limits<T>::max()), scale = hn::Set(tag, key_scale<T>);
-  for (std::size_t i = 0; i < items.size(); i += hn::MaxLanes(tag)) {
-    const BoxLanes<D, T> lanes(
-        [&](std::size_t k) { return boxes + items[std::min(i + k, items.size() - 1)]; });
+  std::array<Item, hn::MaxLanes(tag)> filled;
+  for (std::size_t k = 0, last = (items.size() - 1) / filled.size() * filled.size(); k < filled.size(); ++k)
+    filled[k] = items[std::min(last + k, items.size() - 1)];
+  for (std::size_t i = 0; i < items.size(); i += filled.size()) {
+    const Item* const own = i + filled.size() < items.size() ? &items[i] : filled.data();
+    const BoxLanes<D, T> lanes([&](std::size_t k) { return boxes + own[k]; });
     hn::Vec<Tag<T>> keys[2 * D];
     for (std::size_t d = 0; d < D; ++d) {
       const auto low = hn::Mul(hn::Max(lanes.min[d], hn::Neg(largest)), scale);
@@ -225,7 +228,8 @@ struct Cutter {
       run.first += smaller.count;
       run.count -= smaller.count;
     }
-    const std::size_t leaves = std::min((run.count + usual_leaf_size - 1) / usual_leaf_size, node_width);
+    const std::size_t leaf_size = run.is_final ? final_leaf_size : usual_leaf_size;
+    const std::size_t leaves = std::min((run.count + leaf_size - 1) / leaf_size, node_width);
     cut_into<Keys>(leaves, run, run.first, run.count, columns, free);
   }
 
@@ -251,7 +255,9 @@ private:
       const std::size_t room_above = std::min(count - 1, (leaves - below) * node_width);
       at = slide(at, spread, keys, count, count - room_above, std::min(count - 1, below * node_width));
 
-      const KdSplit split = part<Keys>(scale, count, spread, at, columns, free);
+      const bool is_last = std::max(at.count, count - at.count) <= node_width;  // so no key is needed again
+      const KdSplit split = is_last ? part<0>(scale, count, spread, at, columns, free)
+                                    : part<Keys>(scale, count, spread, at, columns, free);
       const std::size_t first_leaves = split.first_is_below ? below : leaves - below;
       cut_into<Keys>(first_leaves, scale, first, split.first_count, free, free + padded(split.first_count));
       leaves -= first_leaves;
@@ -318,6 +324,7 @@ void cut_run(KdRun run, Item* items, const Box<D, T>* boxes, CutWorkspace& works
     run.lopsided_cuts = max_lopsided_cuts;
   }
   const std::size_t stride = column_stride(run.count);
+  if (run.is_final) workspace.columns.reserve_exactly((1 + run.keys) * stride);
   std::int32_t* const columns = workspace.columns.reserve((1 + run.keys) * stride);
   workspace.splits.reserve(run.count / usual_leaf_size + 1);
   round_keys(run, items, boxes, columns, stride);
@@ -329,6 +336,7 @@ void cut_run(KdRun run, Item* items, const Box<D, T>* boxes, CutWorkspace& works
   Cutter cutter{items, stride, workspace.splits, left_to_tasks, task_size, rescale};
   std::int32_t* const free = columns + padded(run.count);
   run.keys == D ? cutter.cut<D>(run, columns, free) : cutter.cut<2 * D>(run, columns, free);
+  if (run.is_final) workspace.columns = {};  // so that the nodes can have that memory
 }
 
 ABUT_KERNELS_END
@@ -344,13 +352,13 @@ constexpr std::size_t items_per_cutter = 8192, tasks_per_cutter = 3;
 
 template <std::size_t D, class T>
 std::span<const KdSplit> KdOrder<D, T>::sort(std::span<Item> items, const Box<D, T>* boxes,
-                                             const Workers& workers) {
+                                             bool is_final, const Workers& workers) {
   own_.splits.clear();
   runs_.clear();
   if (items.size() <= node_width) return {};
   const Workers cutters = workers.for_work(items.size(), items_per_cutter);
   ABUT_DISPATCH(cut_run, <D, T>)
-  (KdRun{0, items.size()}, items.data(), boxes, own_, cutters.count() > 1 ? &runs_ : nullptr,
+  (KdRun{0, items.size(), is_final}, items.data(), boxes, own_, cutters.count() > 1 ? &runs_ : nullptr,
    items.size() / cutters.count() / tasks_per_cutter);
   return runs_.empty() ? own_.splits : finish_in_tasks(items, boxes, cutters);
 }

@@ -18,7 +18,8 @@
 namespace abut::detail {
 
 /// A leaf is built with about this many items. The room to spare lets a cut fall in a gap, and a new item in.
-inline constexpr std::size_t usual_leaf_size = 14;
+/// A tree that will never change takes the second number.
+inline constexpr std::size_t usual_leaf_size = 14, final_leaf_size = 15;
 
 /// Keys are scaled down by this, and infinities made finite, so that no difference of two overflows.
 template <class T>
@@ -53,6 +54,7 @@ struct KdSplit {
 /// A run of items that is still to be cut.
 struct KdRun {
   std::size_t first, count;  ///< Its place in the list of items.
+  bool is_final = false;     ///< It is cut once, for a tree that will never change.
   /// While a run is cut, its keys are whole numbers: `(key - origin) / span`, times a constant.
   std::array<double, 6> origin{};
   double span = 0;
@@ -63,7 +65,7 @@ struct KdRun {
 
 /// The memory of one thread that is cutting.
 struct CutWorkspace {
-  Buffer<std::int32_t> columns;
+  List<std::int32_t> columns;
   List<KdSplit> splits;
 };
 
@@ -74,13 +76,13 @@ inline std::size_t column_stride(std::size_t count) {
   return ((2 * count / node_width + halvings + 3) | 1) * node_width;
 }
 
-/// It keeps its memory from one call to the next.
+/// It keeps its memory from one call to the next, unless a call `is_final`.
 template <std::size_t D, class T>
 class KdOrder {
 public:
   /// Reorders `items`, which index `boxes`, so that the two parts of every cut lie side by side. Returns the
   /// cuts in preorder, valid until the next call. The result is the same for any workers.
-  std::span<const KdSplit> sort(std::span<Item> items, const Box<D, T>* boxes, const Workers& workers = {});
+  std::span<const KdSplit> sort(std::span<Item> items, const Box<D, T>* boxes, bool is_final, const Workers& workers);
 
   /// Makes room to sort that many on one thread.
   void reserve(std::size_t count);

@@ -26,24 +26,33 @@ constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 /// A branch is built with about this many children.
 constexpr std::size_t usual_branch_size = 9;
 /// A short ray meets at most this many items on average, and is at most the second number of leaves long.
-/// That is judged from the third number of leaves.
 constexpr double max_hits_of_short_ray = 10, max_leaves_of_short_ray = 48;
-constexpr std::size_t density_sample = 4;
+/// That is judged from one leaf in this many, up to the second number.
+constexpr std::size_t leaves_per_density_sample = 16, max_density_sample = 4;
+/// In a tree with more leaves, each takes so long to fetch that no ray is better off testing them all.
+constexpr std::size_t max_leaves_for_short_rays = 32'768;
 
-/// The product of a box's sides, on all the axes but one or on all.
-template <std::size_t D, class T>
-double extent_of(const Box<D, T>& box, std::size_t but = D) {
+/// The product of the sides, on all the axes but one or on all.
+template <std::size_t D>
+double extent_of(const std::array<double, D>& sides, std::size_t but = D) {
   double product = 1;
-  for (std::size_t d = 0; d < D; ++d) product *= d == but ? 1 : double{box.max[d]} - double{box.min[d]};
+  for (std::size_t d = 0; d < D; ++d) product *= d == but ? 1 : sides[d];
   return product;
 }
 
-/// How much of a target a box makes, on average over the axes.
-template <std::size_t D, class T>
-double cross_section(const Box<D, T>& box) {
+/// How much of a target a box with those sides makes, summed over the axes.
+template <std::size_t D>
+double cross_section(const std::array<double, D>& sides) {
   double sum = 0;
-  for (std::size_t d = 0; d < D; ++d) sum += extent_of(box, d);
-  return sum / D;
+  for (std::size_t d = 0; d < D; ++d) sum += extent_of(sides, d);
+  return sum;
+}
+
+template <std::size_t D, class T>
+std::array<double, D> sides_of(const Box<D, T>& box) {
+  std::array<double, D> sides;
+  for (std::size_t d = 0; d < D; ++d) sides[d] = box.max[d] - box.min[d];
+  return sides;
 }
 
 template <std::size_t D, class T>
@@ -78,9 +87,11 @@ void WideTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, con
                            const Workers& workers) {
   clear();
   const std::exception_ptr failure = failure_of([&] {
+    if (!keeps_room_) items_.reserve_exactly(count);
     list(items_.overwrite(count));
-    const Link root = wrap(assemble(shapes, workers)).links[0];
-    fill(branches_[top], {1, 0, {root}, {}});
+    Siblings siblings = assemble(shapes, workers);
+    wrap(siblings);
+    fill(branches_[top], siblings);
     fit_all(Fit::everything, shapes, workers);
   });
   if (!failure) return;
@@ -90,7 +101,7 @@ void WideTree<D, T>::build(std::size_t count, FunctionRef<void(Item*)> list, con
 
 template <std::size_t D, class T>
 auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> Siblings {
-  const std::span<const KdSplit> splits = order_.sort(items_, shapes.boxes, workers);
+  const std::span<const KdSplit> splits = order_.sort(items_, shapes.boxes, !keeps_room_, workers);
   if (branches_.empty()) {  // the whole tree, whose size is now known
     const std::size_t leaves = splits.size() + 1;
     const std::size_t spare =
@@ -102,30 +113,32 @@ auto WideTree<D, T>::assemble(const Shapes& shapes, const Workers& workers) -> S
     branches_.extend(1);  // the top
   }
   const KdSplit* next_split = splits.data();
-  const Siblings siblings = assemble_part(items_, next_split);
+  Siblings siblings;
+  assemble_part(items_, next_split, siblings);
   ABUT_ASSERT(next_split == splits.data() + splits.size());
   return siblings;
 }
 
+/// The result goes to `first`. To return it would be to copy it at every level.
 template <std::size_t D, class T>
-auto WideTree<D, T>::assemble_part(std::span<const Item> items, const KdSplit*& next_split) -> Siblings {
-  Siblings first;
+void WideTree<D, T>::assemble_part(std::span<const Item> items, const KdSplit*& next_split, Siblings& first) {
   if (items.size() <= node_width) {
     first.size = 1;
     first.height = 0;
     first.links[0] = new_leaf(items);
-    return first;
+    return;
   }
   const KdSplit& split = *next_split++;
-  first = assemble_part(items.first(split.first_count), next_split);
-  Siblings second = assemble_part(items.subspan(split.first_count), next_split);
+  Siblings second;
+  assemble_part(items.first(split.first_count), next_split, first);
+  assemble_part(items.subspan(split.first_count), next_split, second);
 
   // A low part joins a tall one as a single child, so an outlier hangs high up and deepens nothing.
-  if (first.height < second.height && first.size > 1) first = wrap(first);
-  if (second.height < first.height && second.size > 1) second = wrap(second);
+  if (first.height < second.height && first.size > 1) wrap(first);
+  if (second.height < first.height && second.size > 1) wrap(second);
   if (first.size + second.size > node_width) {
-    if (first.size > 1) first = wrap(first);
-    if (second.size > 1) second = wrap(second);
+    if (first.size > 1) wrap(first);
+    if (second.size > 1) wrap(second);
   }
 
   const std::uint32_t shift = first.size;
@@ -141,7 +154,6 @@ auto WideTree<D, T>::assemble_part(std::span<const Item> items, const KdSplit*& 
   }
   first.size += second.size;
   first.height = std::max(first.height, second.height);
-  return first;
 }
 
 template <std::size_t D, class T>
@@ -154,10 +166,12 @@ Link WideTree<D, T>::new_leaf(std::span<const Item> items) {
 }
 
 template <std::size_t D, class T>
-auto WideTree<D, T>::wrap(const Siblings& siblings) -> Siblings {
+void WideTree<D, T>::wrap(Siblings& siblings) {
   const std::size_t index = allocate_node(branches_, free_branches_);
   fill(branches_[index], siblings);
-  return {1, siblings.height + 1, {Link::to_branch(index)}, {}};
+  siblings.size = 1;
+  ++siblings.height;
+  siblings.links[0] = Link::to_branch(index);
 }
 
 template <std::size_t D, class T>
@@ -205,25 +219,27 @@ void WideTree<D, T>::fit_all(Fit fit, const Shapes& shapes, const Workers& worke
 template <std::size_t D, class T>
 void WideTree<D, T>::sample_density() {
   double least = std::numeric_limits<T>::max();
-  for (std::size_t i = 0; i < std::min(density_sample, leaves_.size()); ++i) {
-    const Node<D, T>& leaf = leaves_[(2 * i + 1) * leaves_.size() / (2 * density_sample)];
+  const std::size_t sample = std::min(max_density_sample, 1 + leaves_.size() / leaves_per_density_sample);
+  for (std::size_t i = 0; i < sample; ++i) {
+    const Node<D, T>& leaf = leaves_[(2 * i + 1) * leaves_.size() / (2 * sample)];
     const std::size_t count = leaf.item_count();
     if (count == 0) continue;
     // The leaf's share of space is its bounds, less what its items stick out.
-    const Box<D, T> bounds = node_bounds(leaf);
-    Box<D, T> share = bounds;
+    const std::array<double, D> bounds = sides_of(node_bounds(leaf));
+    std::array<double, D> share = bounds;
+    const double weight = 1 / static_cast<double>(count);
     double items = 0;
     for (std::size_t lane = 0; lane < count; ++lane) {
-      const Box<D, T> box = leaf.box(lane);
-      items += cross_section(box);
-      for (std::size_t d = 0; d < D; ++d) share.max[d] -= (box.max[d] - box.min[d]) / static_cast<T>(count);
+      const std::array<double, D> sides = sides_of(leaf.box(lane));
+      items += cross_section(sides);
+      for (std::size_t d = 0; d < D; ++d) share[d] -= sides[d] * weight;
     }
     // The mean free path is a volume over the cross-section of what is in it.
     const double section =
-        std::max(items / max_hits_of_short_ray, cross_section(bounds) / max_leaves_of_short_ray);
-    least = std::min(least, section > 0 && std::isfinite(section) ? extent_of(share) / section : 0);
+        std::max(items / max_hits_of_short_ray, cross_section(bounds) / max_leaves_of_short_ray) / D;
+    least = std::min(least, section > 0 && std::isfinite(section) ? std::max(extent_of(share), 0.0) / section : 0);
   }
-  short_ray_ = static_cast<T>(least);
+  short_ray_ = leaves_.size() <= max_leaves_for_short_rays ? static_cast<T>(least) : 0;
 }
 
 template <std::size_t D, class T>
@@ -271,7 +287,7 @@ auto WideTree<D, T>::summary_of(Link link, const Shapes& shapes) const -> Summar
   const Branch<D, T>* const branch = link.is_leaf() ? nullptr : &branches_[link.index()];
   const std::array<Item, node_width>& items = branch ? branch->lowest_items : leaves_[link.index()].child;
   Summary all;
-  for (const Item item : items) all.lowest_item = std::min(all.lowest_item, item);
+  all.lowest_item = lowest_of(items);
   all.count = branch ? std::reduce(branch->counts.begin(), branch->counts.end()) : node(link).item_count();
   if (all.count == 0) return all;
   all.filter = shapes.filter(all.lowest_item);

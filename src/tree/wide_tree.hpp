@@ -70,7 +70,7 @@ protected:
   /// Makes the nodes for `items_`, which it reorders. They are not fitted yet.
   Siblings assemble(const Shapes& shapes, const Workers& workers);
   /// Gives them a parent, which is then the only one of them.
-  Siblings wrap(const Siblings& siblings);
+  void wrap(Siblings& siblings);
 
   /// What must be worked out again for a lane.
   enum class Fit {
@@ -104,7 +104,7 @@ private:
     friend bool operator==(const Summary&, const Summary&) = default;
   };
 
-  Siblings assemble_part(std::span<const Item> items, const KdSplit*& next_split);
+  void assemble_part(std::span<const Item> items, const KdSplit*& next_split, Siblings& first);
   static void fill(Branch<D, T>& branch, const Siblings& siblings);
   Link new_leaf(std::span<const Item> items);
   void fit_all(Fit fit, const Shapes& shapes, const Workers& workers);
