@@ -29,11 +29,11 @@ void require_own_structures(const Options& options, std::string_view owner) {
 }
 
 template <std::size_t D, class T>
-void require_valid_batch(const ShapeSpan<D, T>& shapes) {
+void require_valid_batch(const ShapeSpan<D, T>& shapes, std::string_view place) {
   require_indexable(shapes.size);
   if (shapes.size == 0 || check_and_bound<D, T>(shapes, {}, nullptr)) return;
   for (std::size_t i = 0; i < shapes.size; ++i)
-    shapes.boxes ? require_valid(shapes.boxes[i], i) : require_valid(shapes.spheres[i], i);
+    shapes.boxes ? require_valid(shapes.boxes[i], i, place) : require_valid(shapes.spheres[i], i, place);
 }
 ABUT_INSTANTIATE_FUNCTION(require_valid_batch);
 

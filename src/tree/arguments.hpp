@@ -65,8 +65,9 @@ void require_own_structures(const Options& options, std::string_view owner);
 
 // Batches
 
+/// In a message, `place` follows the number of a shape.
 template <std::size_t D, class T>
-void require_valid_batch(const ShapeSpan<D, T>& shapes);
+void require_valid_batch(const ShapeSpan<D, T>& shapes, std::string_view place = {});
 
 /// For `count` movers, each of which has a place for its answer.
 template <std::size_t D, class T>

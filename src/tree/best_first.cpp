@@ -38,14 +38,6 @@ public:
   }
 
 protected:
-  HWY_INLINE void run(auto& query) {
-    scope_.for_each_tree([&](const TreeView<D, T>& tree) HWY_ATTR {
-      walk(tree, *tree.root, query);
-      query.finish_tree();
-      return bound_ >= 0;
-    });
-  }
-
   HWY_INLINE void set_limit(Rank<T> limit) {
     limit_ = limit;
     bound_ = std::min(bound_, Measure::bound_of(limit.value));
@@ -72,8 +64,12 @@ public:
   HWY_INLINE EachQuery(Scope<D, T>& scope, const BestFirst<D, T>& query, const auto&... of_measure)
       : Base(scope, query.measure, query.max_value, of_measure...), take_(query.take) {}
 
-  HWY_INLINE void run() { Base::run(*this); }
-  HWY_INLINE void finish_tree() {}
+  HWY_INLINE void run() {
+    scope_.for_each_tree([&](const TreeView<D, T>& tree) HWY_ATTR {
+      walk(tree, *tree.root, *this);
+      return bound_ >= 0;
+    });
+  }
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
     const Measured<T> measured = this->measure(leaf);
@@ -106,11 +102,12 @@ public:
       : Base(scope, exact, max_distance, point), best_(out), settle_at_(std::min(out.size(), max_noted)) {}
 
   HWY_INLINE std::size_t run() {
-    Base::run(*this);
+    scope_.for_each_tree([&](const TreeView<D, T>& tree) HWY_ATTR {
+      walk(tree, *tree.root, *this);
+      if (noted_ > 0) settle();  // a scan's leaves last only until its next tree
+      return true;
+    });
     return found_;
-  }
-  HWY_INLINE void finish_tree() {
-    if (noted_ > 0) settle();
   }
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
@@ -118,7 +115,7 @@ public:
     alignas(64) Squares squares;
     for (std::size_t i = 0; i < measured.values.count; ++i)
       hn::Store(measured.values.vectors[i], Tag<T>(), &squares[i * measured.values.width]);
-    Lanes lanes = this->seen_of(leaf, measured.within);
+    Lanes lanes = lanes_seen(scope_, leaf, measured.within);
     if (hwy::PopCount(lanes) >= best_.size() && scope_.shapes.are_their_boxes()) {
       if (scope_.hides_some())
         for_each_bit(all_lanes & ~lanes,

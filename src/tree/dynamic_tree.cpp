@@ -291,8 +291,7 @@ void DynamicTree<D, T>::rebuild(Place place, const Shapes& shapes) {
 
   Siblings siblings = this->assemble(shapes, {});
   const std::size_t free_lanes = node_width - branches_[place.branch].size;
-  if (place.branch == top || siblings.size > std::min(max_grafted, free_lanes + 1))
-    this->wrap(siblings);
+  if (place.branch == top || siblings.size > std::min(max_grafted, free_lanes + 1)) this->wrap(siblings);
   leaf_states_.resize(leaves_.size());
   branch_states_.resize(branches_.size());
 

@@ -351,8 +351,8 @@ constexpr std::size_t items_per_cutter = 8192, tasks_per_cutter = 3;
 }  // namespace
 
 template <std::size_t D, class T>
-std::span<const KdSplit> KdOrder<D, T>::sort(std::span<Item> items, const Box<D, T>* boxes,
-                                             bool is_final, const Workers& workers) {
+std::span<const KdSplit> KdOrder<D, T>::sort(std::span<Item> items, const Box<D, T>* boxes, bool is_final,
+                                             const Workers& workers) {
   own_.splits.clear();
   runs_.clear();
   if (items.size() <= node_width) return {};

@@ -82,7 +82,8 @@ class KdOrder {
 public:
   /// Reorders `items`, which index `boxes`, so that the two parts of every cut lie side by side. Returns the
   /// cuts in preorder, valid until the next call. The result is the same for any workers.
-  std::span<const KdSplit> sort(std::span<Item> items, const Box<D, T>* boxes, bool is_final, const Workers& workers);
+  std::span<const KdSplit> sort(std::span<Item> items, const Box<D, T>* boxes, bool is_final,
+                                const Workers& workers);
 
   /// Makes room to sort that many on one thread.
   void reserve(std::size_t count);

@@ -138,13 +138,6 @@ protected:
     return measure_(node, bound_);
   }
 
-  /// Those of some items that the scope sees.
-  [[nodiscard]] HWY_INLINE Lanes seen_of(const Node<D, T>& leaf, Lanes lanes) const {
-    if (scope_.hides_some())
-      for_each_bit(lanes, [&](std::size_t lane) { lanes ^= Lanes{!scope_.sees(leaf.child[lane])} << lane; });
-    return lanes;
-  }
-
   Scope<D, T>& scope_;
   const Measure measure_;
   T bound_;

@@ -205,11 +205,7 @@ public:
 
   HWY_INLINE void add(const Node<D, T>& leaf, Lanes lanes) {
     ++scope_.nodes_visited;
-    if (scope_.ignored != no_item) lanes &= ~lanes_holding(leaf, scope_.ignored);
-    if (scope_.is_filtered)
-      for_each_bit(lanes, [&](std::size_t lane) {
-        lanes ^= Lanes{!scope_.allows(scope_.shapes.filter(leaf.child[lane]))} << lane;
-      });
+    lanes = lanes_seen(scope_, leaf, lanes);
     std::size_t size = size_;
     size += write_children(leaf, lanes, reinterpret_cast<std::int32_t*>(&items_[size]));
     size_ = size;
@@ -227,12 +223,6 @@ public:
 private:
   /// The first batch is short, for a caller who stops at the first item.
   static constexpr std::size_t first_batch = 24, full_batch = 256;
-
-  static HWY_INLINE Lanes lanes_holding(const Node<D, T>& leaf, Item item) {
-    return lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
-      return hn::Eq(children_of(leaf, first), splat(static_cast<std::int32_t>(item)));
-    });
-  }
 
   Scope<D, T>& scope_;
   ItemSink sink_;

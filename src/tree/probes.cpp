@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <utility>
 
 #include "support/assert.hpp"
 #include "support/prefetch.hpp"
@@ -22,10 +21,10 @@
 
 ABUT_KERNELS_BEGIN
 
-/// Probes, each with a link that it is to follow or an item that it has met. It is full at `max_probes`, and
-/// there is room beyond that for one more node's children.
+/// Probes, each with a link that it is to follow or an item that it has met. It is full at `max_probes`.
+/// There is room beyond that for one more node's children, and for a vector of junk.
 struct Visits {
-  static constexpr std::size_t room = max_probes + 2 * node_width;
+  static constexpr std::size_t room = max_probe_hits + node_width;
 
   std::array<std::int32_t, room> probes, targets;
 
@@ -42,10 +41,10 @@ struct ProbeWalk {
   const bool use_filters;
   std::ptrdiff_t budget;
   const ProbeSink sink;
+  Visits& leaves;  // scratch, which every level shares
 
   /// Follows that many links, and all below them. The recursion is as deep as the tree is high.
   void follow(Visits& visits, std::size_t count, std::size_t depth) {
-    Visits leaves;
     std::size_t leaf_count = 0, branch_count = 0;
     for (std::size_t i = 0; i < count; i += int_lanes) {
       const Ints numbers = load(&visits.probes[i]), links = load(&visits.targets[i]);
@@ -58,35 +57,37 @@ struct ProbeWalk {
       leaf_count += to_leaves.count();
       branch_count += to_branches.count();
     }
-    if (leaf_count > 0) enter_leaves(leaves, leaf_count);
+    if (leaf_count > 0) enter_leaves(leaf_count);
     if (branch_count > 0) enter_branches(visits, branch_count, depth);
   }
 
   HWY_INLINE void enter_branches(const Visits& visits, std::size_t count, std::size_t depth) {
-    const auto wanted = [filtered = use_filters](const Probe<D, T>& probe, const Branch<D, T>& branch) HWY_ATTR {
-      Lanes lanes = lanes_meeting(branch, probe.reach);
-      if (HWY_UNLIKELY(filtered))
-        for_each_bit(lanes, [&](std::size_t lane) {
-          lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
-        });
-      return lanes;
-    };
+    const auto wanted = [filtered = use_filters](const Probe<D, T>& probe, const Branch<D, T>& branch)
+                            HWY_ATTR {
+                              Lanes lanes = lanes_meeting(branch, probe.reach);
+                              if (HWY_UNLIKELY(filtered))
+                                for_each_bit(lanes, [&](std::size_t lane) {
+                                  lanes ^= Lanes{!may_pair(probe.filter, branch.filters[lane])} << lane;
+                                });
+                              return lanes;
+                            };
     enter(visits, count, tree.branches, depth >= cached_levels, wanted,
           [&](Visits& next, std::size_t size) HWY_ATTR { follow(next, size, depth + 1); });
   }
 
-  HWY_NOINLINE void enter_leaves(const Visits& visits, std::size_t count) {
+  HWY_NOINLINE void enter_leaves(std::size_t count) {
     const auto wanted = [](const Probe<D, T>& probe, const Node<D, T>& leaf) HWY_ATTR {
       const Lanes before = lanes_meeting(leaf, probe.before), now = lanes_meeting(leaf, probe.now);
       return (before | now) & ~(before & now & -Lanes{probe.skip_if_both});
     };
-    enter(visits, count, tree.leaves.data(), true, wanted, [&](const Visits& items, std::size_t size) {
+    enter(leaves, count, tree.leaves.data(), true, wanted, [&](const Visits& items, std::size_t size) {
       budget -= static_cast<std::ptrdiff_t>(size);
       sink({items.probes.data(), size}, {items.targets.data(), size});
     });
   }
 
-  /// Lists the children that are `wanted(probe, node)`, and calls `pass_on(list, size)` with a list at a time.
+  /// Lists the children that are `wanted(probe, node)`, and calls `pass_on(list, size)` with a list at a
+  /// time. The tests have a loop of their own, in which none waits for the one before.
   template <class AnyNode>
   HWY_INLINE void enter(const Visits& visits, std::size_t count, const AnyNode* nodes, bool fetches,
                         auto wanted, auto pass_on) {
@@ -94,17 +95,19 @@ struct ProbeWalk {
     const Probe<D, T>* const all = probes;  // as far as the compiler knows, each store could change a member
     for (std::size_t i = 0; fetches && i < std::min(lookahead, count); ++i)
       prefetch_object<Node<D, T>>(nodes[visits.link(i).index()]);
-    std::array<Lanes, Visits::room> lanes;
+    std::array<std::uint16_t, Visits::room> lanes;
     for (std::size_t i = 0; i < count; ++i) {
-      if (fetches && i + lookahead < count) prefetch_object<Node<D, T>>(nodes[visits.link(i + lookahead).index()]);
-      lanes[i] = wanted(all[visits.probes[i]], nodes[visits.link(i).index()]);
+      if (fetches && i + lookahead < count)
+        prefetch_object<Node<D, T>>(nodes[visits.link(i + lookahead).index()]);
+      lanes[i] = static_cast<std::uint16_t>(wanted(all[visits.probes[i]], nodes[visits.link(i).index()]));
     }
     Visits found;
     for (std::size_t i = 0; i < count && budget >= 0;) {
       std::size_t size = 0;
       for (; i < count && size < max_probes; ++i) {
         const Ints number = splat(visits.probes[i]);
-        const std::size_t added = write_children(nodes[visits.link(i).index()], lanes[i], &found.targets[size]);
+        const std::size_t added =
+            write_children(nodes[visits.link(i).index()], lanes[i], &found.targets[size]);
         for (std::size_t first = 0; first < node_width; first += int_lanes)
           store(number, &found.probes[size + first]);
         size += added;
@@ -118,11 +121,11 @@ template <std::size_t D, class T>
 void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, bool use_filters,
                  std::ptrdiff_t& budget, ProbeSink sink) {
   ABUT_ASSERT(probes.size() <= max_probes);
-  Visits roots;
+  Visits roots, leaves;
   std::iota(roots.probes.data(), roots.probes.data() + probes.size(), 0);
   std::fill_n(roots.targets.data(), probes.size(),
               Link::to_branch(static_cast<std::size_t>(tree.root - tree.branches)).bits);
-  ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink};
+  ProbeWalk<D, T> walk{tree, probes.data(), use_filters, budget, sink, leaves};
   walk.follow(roots, probes.size(), 0);
   budget = walk.budget;
 }

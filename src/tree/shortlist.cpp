@@ -143,7 +143,7 @@ private:
           hn::IfThenElse(is_positive, keys[i], hn::Or(children_of(leaf, i * int_lanes), splat(sign_bit)));
     }
     if (scope_.hides_some()) {
-      const Lanes seen = this->seen_of(leaf, measured.within);
+      const Lanes seen = lanes_seen(scope_, leaf, measured.within);
       for (std::size_t i = 0; i < key_vectors; ++i)
         keys[i] = hn::IfThenElse(lanes_of_bits(seen >> i * int_lanes), keys[i], splat(no_key));
     }
@@ -210,7 +210,7 @@ public:
 
   HWY_INLINE void test(const Node<D, T>& leaf) {
     const Measured<T> measured = this->measure(leaf);
-    if (const Lanes seen = this->seen_of(leaf, measured.within); seen != 0)
+    if (const Lanes seen = lanes_seen(scope_, leaf, measured.within); seen != 0)
       has_hit_ = (seen & measured.certain) != 0 || hits_any(leaf, seen);
   }
 

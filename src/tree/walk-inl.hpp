@@ -17,6 +17,7 @@
 #include "support/bit_lists.hpp"
 #include "support/prefetch.hpp"
 #include "tree/node.hpp"
+#include "tree/scope.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace abut::detail::HWY_NAMESPACE {
@@ -98,6 +99,24 @@ HWY_INLINE Lanes lanes_to_leaves(const Branch<D, T>& branch) {
   return lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
     return hn::TestBit(children_of(branch, first), splat(Link::leaf_flag));
   });
+}
+
+template <std::size_t D, class T>
+HWY_INLINE Lanes lanes_holding(const Node<D, T>& leaf, Item item) {
+  return lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
+    return hn::Eq(children_of(leaf, first), splat(static_cast<std::int32_t>(item)));
+  });
+}
+
+/// Those of some of a leaf's items that the scope sees.
+template <std::size_t D, class T>
+HWY_INLINE Lanes lanes_seen(const Scope<D, T>& scope, const Node<D, T>& leaf, Lanes lanes) {
+  if (scope.ignored != no_item) lanes &= ~lanes_holding(leaf, scope.ignored);
+  if (scope.is_filtered)
+    for_each_bit(lanes, [&](std::size_t lane) {
+      lanes ^= Lanes{!scope.allows(scope.shapes.filter(leaf.child[lane]))} << lane;
+    });
+  return lanes;
 }
 
 /// Which of a vector of a node's boxes meet a finite box.

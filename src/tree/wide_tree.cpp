@@ -237,7 +237,8 @@ void WideTree<D, T>::sample_density() {
     // The mean free path is a volume over the cross-section of what is in it.
     const double section =
         std::max(items / max_hits_of_short_ray, cross_section(bounds) / max_leaves_of_short_ray) / D;
-    least = std::min(least, section > 0 && std::isfinite(section) ? std::max(extent_of(share), 0.0) / section : 0);
+    least = std::min(least,
+                     section > 0 && std::isfinite(section) ? std::max(extent_of(share), 0.0) / section : 0);
   }
   short_ray_ = leaves_.size() <= max_leaves_for_short_rays ? static_cast<T>(least) : 0;
 }

@@ -132,6 +132,9 @@ inline constexpr std::size_t category_sample = 32, max_common_categories = 4;
 /// To search this many more objects with those that changed costs about as much as one probe of a tree.
 inline constexpr std::size_t searched_per_probe = 1;
 
+/// A filter may leave far fewer objects than a huge `k`. So `nearest` first tries one place in this many.
+inline constexpr std::size_t places_per_trial_neighbor = 64;
+
 /// The log of events behind `pairs(Id)` has room for as many as there are pairs, and this many more.
 inline constexpr std::size_t min_contact_log = 64;
 
@@ -148,6 +151,9 @@ inline constexpr std::size_t swing_of_changes = 4;
 /// A slice has this many pairs of the long list for each that was rewritten in the short one, and is not
 /// worth beginning for fewer than the second number.
 inline constexpr std::size_t sliced_per_rewritten = 2, min_fold_slice = 2048;
+/// The long list keeps a spare place for this many pairs, besides a list's usual headroom. The one that the
+/// slices make keeps one for the second number, and for the third once it has been outgrown.
+inline constexpr std::size_t pairs_per_base_spare = 4, pairs_per_first_spare = 16, pairs_per_later_spare = 2;
 /// Lengthening the lists of slots again costs as much as was dropped, so each removal earns this many.
 inline constexpr std::size_t slots_dropped_per_removal = 4;
 

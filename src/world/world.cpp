@@ -1,7 +1,6 @@
-// World's members: the checks on what a caller passes, in front of WorldCore and Query.
+// World's members but for its queries: the checks on what a caller passes, in front of WorldCore.
 #include <abut/world.hpp>
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -10,25 +9,20 @@
 #include <abut/bounds.hpp>
 #include <abut/error.hpp>
 
-#include "geometry/search_boxes.hpp"
 #include "geometry/validation.hpp"
 #include "support/errors.hpp"
 #include "support/instantiate.hpp"
 #include "support/keep_denormals.hpp"
-#include "tree/batch.hpp"
+#include "tree/arguments.hpp"
 #include "world/core.hpp"
-#include "world/index/query.hpp"
 #include "world/saving/format.hpp"
+#include "world/world_queries.hpp"
 
 namespace abut {
 namespace {
 
 using detail::MemoryScope;
-using detail::Query;
 using detail::Slot;
-
-/// A filter may leave far fewer objects than a huge `k`. So `nearest` first tries one place in this many.
-constexpr std::size_t places_per_trial_neighbor = 64;
 
 [[noreturn]] void reject_id(Id id, std::size_t index) {
   const std::string item = index == Error::no_index ? "id" : "id " + std::to_string(index) + " of the batch";
@@ -54,25 +48,10 @@ void move_batch(detail::WorldCore<D, T>& core, std::span<const Id> ids, const Sh
   ABUT_ASSERT(false);
 }
 
-template <std::size_t D, class T, class Shape>
-void add_batch(detail::WorldCore<D, T>& core, const Shape* shapes, std::span<Id> ids, const Filter& filter,
-               std::span<const std::uint64_t> users) {
-  if (!detail::check_and_bound<D, T>({shapes, ids.size()}, {}, nullptr))
-    for (std::size_t i = 0; i < ids.size(); ++i) detail::require_valid(shapes[i], i, " of the batch");
-  core.add_each(shapes, ids, filter, users);
-}
-
 /// Whether to store the shape could involve denormals.
 template <class T>
 bool is_tiny(const auto& shape, const Options& options) {
   return detail::has_tiny_part<T>(shape) | detail::has_tiny_part<double>(options.margin);
-}
-
-template <std::size_t D, class T>
-detail::QueryBatch<D, T> batch_for(const Options& options,
-                                   const std::shared_ptr<detail::WorldCore<D, T>>& core, std::size_t count) {
-  if (!core) return {options, nullptr, count, 0};
-  return {options, core->memory(), count, core->objects().size()};
 }
 
 template <std::size_t D, class T>
@@ -85,12 +64,6 @@ std::size_t save_into(const Options& options, const std::shared_ptr<detail::Worl
   }
   const MemoryScope scope(core->memory());
   return detail::saving::save(core->state(), room_for);
-}
-
-/// For a batch of `count` questions. Gives a function from a question's number to its filter.
-auto each_filter(const detail::QueryFilters& filters, std::size_t count) {
-  if (!filters.is_shared) detail::require_one_each(filters.list.size(), "filters", count, "questions");
-  return [filters](std::size_t i) -> const QueryFilter& { return filters.list[filters.is_shared ? 0 : i]; };
 }
 
 }  // namespace
@@ -178,9 +151,10 @@ void World<D, T>::add_all(const detail::ShapeSpan<D, T>& shapes, std::span<Id> i
   detail::require_one_each(ids.size(), "places for ids", shapes.size, "shapes");
   if (!users.empty()) detail::require_one_each(users.size(), "user values", shapes.size, "shapes");
   if (ids.empty()) return;
+  detail::require_valid_batch(shapes, " of the batch");
   const MemoryScope scope(core().memory());
-  if (shapes.spheres) return add_batch(core(), shapes.spheres, ids, filter, users);
-  add_batch(core(), shapes.boxes, ids, filter, users);
+  if (shapes.spheres) return core_->add_each(shapes.spheres, ids, filter, users);
+  core_->add_each(shapes.boxes, ids, filter, users);
 }
 
 template <std::size_t D, class T>
@@ -388,206 +362,6 @@ template <std::size_t D, class T>
 std::uint32_t World<D, T>::slot_of(Id id) const {
   if (!contains(id)) reject_id(id, Error::no_index);
   return id.index();
-}
-
-// Queries
-
-template <std::size_t D, class T>
-void World<D, T>::prepare_queries() {
-  const detail::KeepDenormals keep;
-  if (!core_) return;
-  const MemoryScope scope(core_->memory());
-  core_->prepare_queries(core_->workers(options_));
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_all(Visitor visitor) const {
-  Query<D, T>(core_, {.mask = 0}).visit_all(visitor);  // which opens no tree
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_in_order(box, visitor);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_in_order(sphere, visitor);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_each(const Box<D, T>& box, Visitor visitor, const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_each(box, visitor);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_each(const Sphere<D, T>& sphere, Visitor visitor, const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_each(sphere, visitor);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_each(std::span<const Plane<D, T>> planes, Visitor visitor,
-                             const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_each(planes, visitor);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Vec& origin, const Vec& delta, OnHit on_hit,
-                             const QueryFilter& filter) const {
-  visit_hits(detail::ray_box(origin), delta, on_hit, filter);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Box<D, T>& box, const Vec& delta, OnHit on_hit,
-                             const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_hits(box, delta, on_hit);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_hits(const Sphere<D, T>& sphere, const Vec& delta, OnHit on_hit,
-                             const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_hits(sphere, delta, on_hit);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::raycast(const Vec& origin, const Vec& delta, const QueryFilter& filter) const
-    -> std::optional<Hit> {
-  return cast(detail::ray_box(origin), delta, filter);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::cast(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
-    -> std::optional<Hit> {
-  return Query<D, T>(core_, filter).first_hit(box, delta);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::cast(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
-    -> std::optional<Hit> {
-  return Query<D, T>(core_, filter).first_hit(sphere, delta);
-}
-
-template <std::size_t D, class T>
-bool World<D, T>::raycast_any(const Vec& origin, const Vec& delta, const QueryFilter& filter) const {
-  return Query<D, T>(core_, filter).any_hit(detail::ray_box(origin), delta);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::raycast_all(const Vec& origin, const Vec& delta, const QueryFilter& filter) const
-    -> std::vector<Hit> {
-  return cast_all(detail::ray_box(origin), delta, filter);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::cast_all(const Box<D, T>& box, const Vec& delta, const QueryFilter& filter) const
-    -> std::vector<Hit> {
-  return Query<D, T>(core_, filter).all_hits(box, delta);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::cast_all(const Sphere<D, T>& sphere, const Vec& delta, const QueryFilter& filter) const
-    -> std::vector<Hit> {
-  return Query<D, T>(core_, filter).all_hits(sphere, delta);
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::nearest(const Vec& point, std::size_t k, const QueryFilter& filter) const
-    -> std::vector<Neighbor> {
-  std::vector<Neighbor> neighbors;
-  const auto fills = [&](std::size_t places) {
-    neighbors.resize(places);
-    neighbors.resize(nearest(point, neighbors, no_limit, filter).size());
-    return neighbors.size() == places;
-  };
-  const std::size_t most = std::min(k, size()), trial = most / places_per_trial_neighbor;
-  if (trial < detail::max_few_neighbors || fills(trial)) fills(most);
-  return neighbors;
-}
-
-template <std::size_t D, class T>
-auto World<D, T>::nearest(const Vec& point, std::span<Neighbor> out, T max_distance,
-                          const QueryFilter& filter) const -> std::span<Neighbor> {
-  return Query<D, T>(core_, filter).nearest(point, out, max_distance);
-}
-
-template <std::size_t D, class T>
-void World<D, T>::visit_neighbors(const Vec& point, detail::FunctionRef<T(const Neighbor&)> on_neighbor,
-                                  const QueryFilter& filter) const {
-  Query<D, T>(core_, filter).visit_neighbors(point, on_neighbor);
-}
-
-// Many queries at once
-
-template <std::size_t D, class T>
-auto World<D, T>::query_batch(const detail::ShapeSpan<D, T>& shapes, detail::QueryFilters filters) const
-    -> std::vector<Match> {
-  const detail::KeepDenormals keep;
-  const auto filter = each_filter(filters, shapes.size);
-  detail::require_valid_batch(shapes);
-  if (empty()) return {};
-  const detail::Objects<D, T>& objects = core_->objects();
-  const detail::QueryBatch<D, T> batch = batch_for(options_, core_, shapes.size);
-  std::vector<Pair> pairs;
-  if (filters.is_shared && batch.suits_pair_search()) {  // which needs no tree
-    const detail::Source<D, T> all{.listed = objects.now.occupied.words()};
-    detail::Scope<D, T> scope = detail::scope_for(core_.get(), filter(0));
-    scope.sources[0] = &all;
-    pairs = batch.search_pairs(shapes, scope);
-  } else {
-    pairs = batch.walk_for_each(shapes,
-                                [&](std::size_t i) { return detail::open_scope(core_.get(), filter(i)); });
-  }
-  std::vector<Match> matches;
-  matches.reserve(pairs.size());
-  for (const auto [query, slot] : pairs)
-    matches.push_back({query, objects.ids.id(slot), objects.users[slot]});
-  return matches;
-}
-
-template <std::size_t D, class T>
-void World<D, T>::raycast_batch(std::span<const Vec> origins, std::span<const Vec> deltas,
-                                std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
-  detail::require_valid_rays(origins, deltas, hits.size());
-  const auto filter = each_filter(filters, hits.size());
-  batch_for(options_, core_, hits.size()).for_each(origins, [&](std::size_t i) {
-    hits[i] = raycast(origins[i], deltas[i], filter(i));
-  });
-}
-
-template <std::size_t D, class T>
-void World<D, T>::cast_batch(const detail::ShapeSpan<D, T>& shapes, std::span<const Vec> deltas,
-                             std::span<std::optional<Hit>> hits, detail::QueryFilters filters) const {
-  const detail::KeepDenormals keep;
-  detail::require_valid_casts(shapes.size, "shapes", deltas, hits.size());
-  detail::require_valid_batch(shapes);
-  const auto filter = each_filter(filters, hits.size());
-  batch_for(options_, core_, hits.size()).for_each(shapes, [&](std::size_t i) {
-    hits[i] = shapes.boxes ? cast(shapes.boxes[i], deltas[i], filter(i))
-                           : cast(shapes.spheres[i], deltas[i], filter(i));
-  });
-}
-
-template <std::size_t D, class T>
-void World<D, T>::raycast_any_batch(std::span<const Vec> origins, std::span<const Vec> deltas,
-                                    std::span<std::uint8_t> blocked, detail::QueryFilters filters) const {
-  detail::require_valid_rays(origins, deltas, blocked.size());
-  const auto filter = each_filter(filters, blocked.size());
-  batch_for(options_, core_, blocked.size()).for_each(origins, [&](std::size_t i) {
-    blocked[i] = raycast_any(origins[i], deltas[i], filter(i));
-  });
-}
-
-template <std::size_t D, class T>
-void World<D, T>::nearest_batch(std::span<const Vec> points, std::size_t k, std::span<Neighbor> out,
-                                T max_distance, detail::QueryFilters filters) const {
-  const detail::KeepDenormals keep;
-  detail::require_valid_nearest(points, k, out.size(), max_distance);
-  const auto filter = each_filter(filters, points.size());
-  batch_for(options_, core_, points.size()).for_each(points, [&](std::size_t i) {
-    const std::span<Neighbor> row = out.subspan(i * k, k);
-    std::ranges::fill(row.subspan(nearest(points[i], row, max_distance, filter(i)).size()),
-                      Neighbor{{}, 0, no_limit});
-  });
 }
 
 ABUT_INSTANTIATE_CLASS(World);

@@ -14,7 +14,8 @@ namespace abut::testing {
 template <StepStrategy strategy, std::size_t D, class T>
 detail::StepChoice always(const detail::Objects<D, T>& objects, std::size_t /*pairs*/,
                           const detail::StepHistory& history) {
-  if (strategy != StepStrategy::near_pairs) return {strategy};
+  if (strategy != StepStrategy::near_pairs)
+    return {.strategy = strategy, .sweeps_pairs = history.steps_since_load % 2 == 0};
 
   // The list is kept short whatever the motion, by letting any number of objects break the speed limit.
   constexpr std::size_t lifetime = 8;

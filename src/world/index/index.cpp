@@ -191,8 +191,8 @@ void Index<D, T>::prepare(const Objects<D, T>& objects, const Workers& workers) 
 
 /// A layer that has mostly changed is searched with the changed objects, so its tree need not catch up.
 template <std::size_t D, class T>
-const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const SlotSet& probing, const Workers& workers,
-                                     FunctionRef<void(const TreeView<D, T>&)> probe) {
+const SlotSet& Index<D, T>::for_step(const Objects<D, T>& objects, const SlotSet& probing,
+                                     const Workers& workers, FunctionRef<void(const TreeView<D, T>&)> probe) {
   tell_layers(objects);
   SlotSet& rest = in_transit_;
   rest.assign(probing);

@@ -84,7 +84,8 @@ void mark_pairs_without(std::span<const Pair> pairs, const std::uint64_t* slots,
   const auto word_of = [&](const Pair* run, std::size_t count) HWY_ATTR {
     prefetch_stream(run, count);
     Slot nearest = width;
-    for (const Slot slot : std::span(reinterpret_cast<const Slot*>(run), 2 * count)) nearest = std::min(nearest, slot - first);
+    for (const Slot slot : std::span(reinterpret_cast<const Slot*>(run), 2 * count))
+      nearest = std::min(nearest, slot - first);
     std::uint64_t word = 0;
     if (nearest == width) return ~word;
     HWY_UNROLL(16)
@@ -192,7 +193,8 @@ bool fold_slice(PairSet& set, const Merger& merger) {
 }  // namespace
 
 void mark_pairs_without(std::span<const Pair> pairs, const SlotSet& slots, std::uint64_t* bits) {
-  ABUT_ASSERT(std::ranges::all_of(pairs, [&](Pair pair) { return pair.b / word_bits < slots.words().size(); }));
+  ABUT_ASSERT(
+      std::ranges::all_of(pairs, [&](Pair pair) { return pair.b / word_bits < slots.words().size(); }));
   ABUT_DISPATCH(mark_pairs_without)(pairs, slots.words().data(), {slots.lowest(), slots.limit()}, bits);
 }
 
@@ -222,14 +224,15 @@ void PairSet::reserve(std::size_t changes, std::size_t added) {
     fold.taken.reserve(short_room);
     // It will be the long list, and then must not be outgrown either. A set that has grown may well go on.
     if (const std::size_t room = base.size() + short_room; fold.front.empty() && room > fold.front.capacity())
-      fold.front.reserve_exactly(room + (fold.front.capacity() == 0 ? room / 16 : room / 2));
+      fold.front.reserve_exactly(
+          room + room / (fold.front.capacity() == 0 ? pairs_per_first_spare : pairs_per_later_spare));
     fold.front.reserve(fold.front.size() + base.size() - fold.base_done + max_toggled + merge_lead);
   }
 
   // To outgrow the long list is to copy it in one frame, so that should be rare. Room that is not used is
   // never touched.
   const std::size_t room = base.size() + toggled.size() + added + merge_lead;
-  if (room > base.capacity()) base.reserve_exactly(with_headroom<Pair>(room) + room / 4);
+  if (room > base.capacity()) base.reserve_exactly(with_headroom<Pair>(room) + room / pairs_per_base_spare);
   base.reserve(room);
 }
 

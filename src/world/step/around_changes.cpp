@@ -103,21 +103,22 @@ bool step_around_changes(const StepChoice& choice, const PairSet& pairs, Index<D
   const std::ptrdiff_t budget = choice.budget;
   std::atomic<std::ptrdiff_t> budget_left = budget;
   const Workers probers = workspace.workers().for_work(probing.size(), thresholds::probes_per_worker);
-  const SlotSet& searched = index.for_step(objects, probing, workspace.workers(), [&](const TreeView<D, T>& tree) {
-    workspace.collect(probers, [&](Part part, Events& found) -> std::uint64_t {
-      const std::size_t first = found.size();
-      found.reserve(first + part.of(probing.size()).size() + node_width);
-      ProbeBatch<D, T> probes(tree, budget_left, objects, found);
-      probing.for_each_word(part, [&](std::size_t word, std::uint64_t bits) {
-        SlotSet::for_each_in_word(word, bits, [&](Slot slot) { probes.add(slot); });
+  const SlotSet& searched =
+      index.for_step(objects, probing, workspace.workers(), [&](const TreeView<D, T>& tree) {
+        workspace.collect(probers, [&](Part part, Events& found) -> std::uint64_t {
+          const std::size_t first = found.size();
+          found.reserve(first + part.of(probing.size()).size() + node_width);
+          ProbeBatch<D, T> probes(tree, budget_left, objects, found);
+          probing.for_each_word(part, [&](std::size_t word, std::uint64_t bits) {
+            SlotSet::for_each_in_word(word, bits, [&](Slot slot) { probes.add(slot); });
+          });
+          probes.flush();
+          if (budget_left < 0) return 0;
+          const std::span<Pair> candidates = std::span(found).subspan(first);
+          found.set_size(first + workspace.keep_changes(candidates));
+          return 2 * candidates.size();
+        });
       });
-      probes.flush();
-      if (budget_left < 0) return 0;
-      const std::span<Pair> candidates = std::span(found).subspan(first);
-      found.set_size(first + workspace.keep_changes(candidates));
-      return 2 * candidates.size();
-    });
-  });
   if (budget_left < 0) {  // how far each worker got is a matter of chance, and is kept out of the figures
     workspace.tests = tests_before + static_cast<std::uint64_t>(budget);
     return false;

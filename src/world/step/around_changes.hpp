@@ -14,6 +14,7 @@ namespace abut::detail {
 ///
 /// It gives up, and returns false, once the probes have spent the choice's budget.
 template <std::size_t D, class T>
-bool step_around_changes(const StepChoice& choice, const PairSet& pairs, Index<D, T>& index, Workspace<D, T>& workspace);
+bool step_around_changes(const StepChoice& choice, const PairSet& pairs, Index<D, T>& index,
+                         Workspace<D, T>& workspace);
 
 }  // namespace abut::detail

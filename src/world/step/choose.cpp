@@ -25,7 +25,8 @@ struct Workload {
   }
   [[nodiscard]] bool sweep_pays() const { return pairs * swept_pair_cost < cost_of_probes(removed); }
   [[nodiscard]] double cost_around_changes() const {
-    return sweep_pays() ? cost_of_probes(changed - removed) + pairs * swept_pair_cost : cost_of_probes(changed);
+    return sweep_pays() ? cost_of_probes(changed - removed) + pairs * swept_pair_cost
+                        : cost_of_probes(changed);
   }
   [[nodiscard]] double cost_of_everything() const {
     return objects * search_cost + pairs * searched_pair_cost;
@@ -135,11 +136,14 @@ StepChoice cheapest_choice(const Objects<D, T>& objects, const Workload& work, c
 template <std::size_t D, class T>
 StepChoice choose(const Objects<D, T>& objects, std::size_t pairs, const StepHistory& history) {
   std::size_t removed = 0;
-  objects.refiltered.for_each_word(
-      [&](std::size_t word, std::uint64_t bits) { removed += count_bits(bits & ~objects.now.occupied.word(word)); });
-  const Workload work{static_cast<double>(objects.size()), static_cast<double>(pairs),
+  objects.refiltered.for_each_word([&](std::size_t word, std::uint64_t bits) {
+    removed += count_bits(bits & ~objects.now.occupied.word(word));
+  });
+  const Workload work{static_cast<double>(objects.size()),
+                      static_cast<double>(pairs),
                       static_cast<double>(objects.changed.size()),
-                      static_cast<double>(objects.refiltered.size()), static_cast<double>(removed),
+                      static_cast<double>(objects.refiltered.size()),
+                      static_cast<double>(removed),
                       static_cast<double>(history.new_outliers)};
   StepChoice choice = cheapest_choice(objects, work, history);
   choice.sweeps_pairs = work.sweep_pays();

@@ -101,7 +101,8 @@ std::size_t Workspace<D, T>::keep_changes(std::span<Pair> pairs) const {
   return kept;
 }
 
-/// Adds an end for each pair whose bit `test(batch, bits)` leaves clear. The ends keep the order of the pairs.
+/// Adds an end for each pair whose bit `test(batch, bits)` leaves clear. The ends keep the order of the
+/// pairs.
 template <std::size_t D, class T>
 void Workspace<D, T>::add_ends(const PairSet& pairs, BatchTest test) {
   const auto append_ends = [&](std::span<const Pair> list, Events& found) {
@@ -131,7 +132,8 @@ void Workspace<D, T>::add_ends(const PairSet& pairs, BatchTest test) {
 
 template <std::size_t D, class T>
 void Workspace<D, T>::add_failing(const PairSet& pairs) {
-  add_ends(pairs, [&](std::span<const Pair> batch, std::uint64_t* bits) { retest(batch, objects_->now, bits); });
+  add_ends(pairs,
+           [&](std::span<const Pair> batch, std::uint64_t* bits) { retest(batch, objects_->now, bits); });
 }
 
 template <std::size_t D, class T>
@@ -144,7 +146,9 @@ const SlotSet& Workspace<D, T>::sweep_for_removed(const PairSet& pairs) {
   };
   subset_.grow(occupied.words().size() * word_bits);
   take_changed([&](std::size_t word) { return ~occupied.word(word); });
-  add_ends(pairs, [&](std::span<const Pair> batch, std::uint64_t* bits) { mark_pairs_without(batch, subset_, bits); });
+  add_ends(pairs, [&](std::span<const Pair> batch, std::uint64_t* bits) {
+    mark_pairs_without(batch, subset_, bits);
+  });
   take_changed([&](std::size_t word) { return occupied.word(word); });
   return subset_;
 }

@@ -109,7 +109,7 @@ private:
 
   const Objects<D, T>* objects_ = nullptr;
   Workers workers_;
-  SlotSet subset_;            // of the changed
+  SlotSet subset_;             // of the changed
   ScopedVector<Finds> finds_;  // for each part
 };
 
