@@ -153,18 +153,33 @@ Stage<D> at_rest(std::size_t n) {
   return stage;
 }
 
+/// The `count` oldest objects leave in each frame, and each comes back with the box `box_for(stage, index)`.
 template <std::size_t D>
-Script<D> streaming(std::size_t n) {
-  return at_rest<D>(n).script([oldest = 0U](Stage<D>& stage, Frame<D>& frame) mutable {
+Script<D> replacing(const Stage<D>& start, std::uint32_t count, std::size_t rays, auto box_for) {
+  return start.script([=, oldest = 0U](Stage<D>& stage, Frame<D>& frame) mutable {
     frame.removed.clear();
     frame.added.clear();
-    while (frame.added.size() < std::min(200U, stage.size())) {
+    while (frame.added.size() < std::min(count, stage.size())) {
       frame.removed.push_back(oldest);
-      frame.added.push_back({oldest, stage.scene.boxes[stage.pick()]});
+      frame.added.push_back({oldest, box_for(stage, oldest)});
       oldest = (oldest + 1) % stage.size();
     }
-    stage.aim_rays(frame, 1);
+    stage.aim_rays(frame, rays);
   });
+}
+
+template <std::size_t D>
+Script<D> streaming(std::size_t n) {
+  return replacing(at_rest<D>(n), 200, 1,
+                   [](Stage<D>& stage, std::uint32_t /*index*/) { return stage.scene.boxes[stage.pick()]; });
+}
+
+template <std::size_t D>
+Script<D> chunks(std::size_t n) {
+  Stage<D> level = at_rest<D>(n);
+  std::ranges::sort(level.scene.boxes, {}, &Box<D>::min);
+  return replacing(level, level.size() / 40, 100,
+                   [](Stage<D>& stage, std::uint32_t index) { return stage.scene.boxes[index]; });
 }
 
 template <std::size_t D>
@@ -239,6 +254,8 @@ constexpr auto scenario_list = std::to_array<Scenario<D>>({
      bullets<D>},
     {"crowd", "18% of the objects walk about, and the rest stand still.", 120'000, 120, crowd<D>},
     {"streaming", "200 objects are removed, 200 are added, and one ray is cast.", 100'000, 900, streaming<D>},
+    {"chunks", "A strip of 5,000 objects is removed and added again, and 100 rays are cast.", 200'000, 80,
+     chunks<D>},
     {"few-moves", "100 objects shift a little, and others in the next frame.", 100'000, 1500, few_moves<D>},
     {"rollback", "300 objects move, one ray is cast, and the world is saved. One frame in eight restores it.",
      100'000, 80, rollback<D>, false},

@@ -19,6 +19,7 @@ QUERIES = {
     "nearest-1": "The nearest one",
     "nearest-8": "The nearest eight",
     "build": "Building, for each point",
+    "build-again": "The same, with the same points each time",
 }
 
 
@@ -130,7 +131,7 @@ def tree(run: Run) -> Lines:
 
 def tree_uses(run: Run) -> Lines:
     yield "Using", "Instead of", "Gains"
-    asked = [row for row in run("tree-rays") + run("tree-points") if row["query"] != "build"]
+    asked = [row for row in run("tree-rays") + run("tree-points") if "build" not in row["query"]]
     yield "A `Tree`", "A `World` at rest", ratio(mean_of(asked, "World") / mean_of(asked, "Tree"))
     for row in run("tree-culling"):
         gain = number(row, "plain loop") / number(row, "Tree")

@@ -96,6 +96,30 @@ void race_rays(std::string_view scene, std::size_t n, const Settings& settings, 
   for (const Query kind : {Query::ray, Query::any_hit}) results.rays.race(name, indexes, kind, probes);
 }
 
+/// A processor learns the branches that a build of up to a few thousand points takes, if it is repeated. It
+/// cannot learn those of this many.
+constexpr std::size_t unlearnable_points = 50'000;
+
+template <std::size_t D>
+std::vector<Point<D>> centres_of(const scenes::Scene<D>& scene) {
+  std::vector<Point<D>> points(scene.bodies.size());
+  std::ranges::transform(scene.bodies, points.begin(), [](const auto& body) { return body.centre; });
+  return points;
+}
+
+/// Nanoseconds a point to build a tree of each of the clouds in turn, for Tree, World and the peer.
+template <std::size_t D>
+std::vector<double> race_builds(std::span<const std::vector<Point<D>>> clouds, bool has_peer,
+                                std::size_t frames) {
+  const auto for_each_cloud = [clouds](auto build) { return [=] { std::ranges::for_each(clouds, build); }; };
+  std::vector<std::function<void()>> builds(3);
+  builds[0] = for_each_cloud([](const auto& points) { const Tree<D> tree(points); });
+  if (has_peer) builds[2] = for_each_cloud([](const auto& points) { make_peer_cloud<D>(points); });
+  std::vector<double> times = race_works(builds, frames);
+  for (double& time : times) time *= 1e9 / static_cast<double>(clouds.size() * clouds[0].size());
+  return times;
+}
+
 /// The points are the centres of the scene's boxes.
 template <std::size_t D>
 void race_points(std::string_view scene, std::size_t n, const Settings& settings, TreeResults& results) {
@@ -104,20 +128,23 @@ void race_points(std::string_view scene, std::size_t n, const Settings& settings
   show_progress(name);
   scenes::Scene<D> made = scenes::make<D>(scene, n);
   const auto probes = make_probes<D>(made.boxes, probe_count(settings));
-  std::vector<Point<D>> points(n);
-  for (std::size_t i = 0; i < n; ++i)
-    made.boxes[i].min = made.boxes[i].max = points[i] = made.bodies[i].centre;
+  const std::vector<Point<D>> points = centres_of(made);
+  for (std::size_t i = 0; i < n; ++i) made.boxes[i].min = made.boxes[i].max = points[i];
 
   Indexes<D> indexes;
   indexes.push_back(std::make_unique<TreeIndex<D>>(points));
   indexes.push_back(make_world_index<D>(made.boxes));
   indexes.push_back(settings.peers ? make_peer_cloud<D>(points) : nullptr);
 
-  std::vector<std::function<void()>> builds{[&] { const Tree<D> tree(points); }, nullptr, nullptr};
-  if (indexes[2]) builds[2] = [&] { make_peer_cloud<D>(points); };
-  std::vector<double> times = race_works(builds, settings.frames_for(n));
-  for (double& time : times) time *= 1e9 / static_cast<double>(n);
-  results.points.add(name, "build", times);
+  const bool has_peer = indexes[2] != nullptr;
+  std::vector<std::vector<Point<D>>> clouds{points};
+  const std::vector<double> again = race_builds<D>(clouds, has_peer, settings.frames_for(n));
+  while (clouds.size() * n < unlearnable_points)
+    clouds.push_back(centres_of(scenes::make<D>(scene, n, clouds.size() + 1)));
+  results.points.add(
+      name, "build",
+      clouds.size() == 1 ? again : race_builds<D>(clouds, has_peer, settings.frames_for(clouds.size() * n)));
+  results.points.add(name, "build-again", again);
   for (const Query kind : {Query::nearest_1, Query::nearest_8})
     results.points.race(name, indexes, kind, probes);
 }
