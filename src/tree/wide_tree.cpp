@@ -26,11 +26,12 @@ constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 /// A branch is built with about this many children.
 constexpr std::size_t usual_branch_size = 9;
 /// A short ray meets at most this many items on average, and is at most the second number of leaves long.
+/// That is judged from the third number of leaves.
 constexpr double max_hits_of_short_ray = 10, max_leaves_of_short_ray = 48;
-/// That is judged from one leaf in this many, up to the second number.
-constexpr std::size_t leaves_per_density_sample = 16, max_density_sample = 4;
-/// In a tree with more leaves, each takes so long to fetch that no ray is better off testing them all.
-constexpr std::size_t max_leaves_for_short_rays = 32'768;
+constexpr std::size_t density_sample = 4;
+/// In a tree of up to this many leaves, a test is so cheap that every ray counts as short. Beyond the second
+/// number, a leaf takes so long to fetch that none does.
+constexpr std::size_t leaves_of_small_tree = 128, leaves_of_huge_tree = 32'768;
 
 /// The product of the sides, on all the axes but one or on all.
 template <std::size_t D>
@@ -218,10 +219,9 @@ void WideTree<D, T>::fit_all(Fit fit, const Shapes& shapes, const Workers& worke
 
 template <std::size_t D, class T>
 void WideTree<D, T>::sample_density() {
-  double least = std::numeric_limits<T>::max();
-  const std::size_t sample = std::min(max_density_sample, 1 + leaves_.size() / leaves_per_density_sample);
-  for (std::size_t i = 0; i < sample; ++i) {
-    const Node<D, T>& leaf = leaves_[(2 * i + 1) * leaves_.size() / (2 * sample)];
+  double least = leaves_.size() > leaves_of_huge_tree ? 0 : std::numeric_limits<T>::max();
+  for (std::size_t i = 0; leaves_.size() > leaves_of_small_tree && i < density_sample; ++i) {
+    const Node<D, T>& leaf = leaves_[(2 * i + 1) * leaves_.size() / (2 * density_sample)];
     const std::size_t count = leaf.item_count();
     if (count == 0) continue;
     // The leaf's share of space is its bounds, less what its items stick out.
@@ -240,7 +240,7 @@ void WideTree<D, T>::sample_density() {
     least = std::min(least,
                      section > 0 && std::isfinite(section) ? std::max(extent_of(share), 0.0) / section : 0);
   }
-  short_ray_ = leaves_.size() <= max_leaves_for_short_rays ? static_cast<T>(least) : 0;
+  short_ray_ = static_cast<T>(least);
 }
 
 template <std::size_t D, class T>
