@@ -105,7 +105,7 @@ void QueryBatch<D, T>::for_each_place(FunctionRef<Box<D, T>(std::size_t)> place,
     places.overwrite(count_);
     order.overwrite(count_);
     for (Item i = 0; i < count_; ++i) places[order[i] = i] = place(i);
-    KdOrder<D, T>().sort(order, places.data(), true, workers_);
+    KdOrder<D, T>().sort(order, places.data(), /*is_final=*/true, workers_);
   }
   workers_.run(tasks_for(count_), [&](std::size_t task) {
     check_cancelled(canceller_);

@@ -18,8 +18,9 @@
 namespace abut::detail {
 
 /// A leaf is built with about this many items. The room to spare lets a cut fall in a gap, and a new item in.
-/// A tree that will never change takes the second number.
-inline constexpr std::size_t usual_leaf_size = 14, final_leaf_size = 15;
+inline constexpr std::size_t usual_leaf_size = 14;
+/// A tree that will never change needs less room.
+inline constexpr std::size_t final_leaf_size = 15;
 
 /// Keys are scaled down by this, and infinities made finite, so that no difference of two overflows.
 template <class T>
@@ -76,7 +77,8 @@ inline std::size_t column_stride(std::size_t count) {
   return ((2 * count / node_width + halvings + 3) | 1) * node_width;
 }
 
-/// It keeps its memory from one call to the next, unless a call `is_final`.
+/// It keeps its memory from one call to the next. A call that `is_final` is the only one, for a tree that
+/// will never change: it fills the leaves more, takes no spare memory, and gives back what it took.
 template <std::size_t D, class T>
 class KdOrder {
 public:

@@ -121,6 +121,8 @@ template <std::size_t D, class T>
 void walk_probes(const TreeView<D, T>& tree, std::span<const Probe<D, T>> probes, bool use_filters,
                  std::ptrdiff_t& budget, ProbeSink sink) {
   ABUT_ASSERT(probes.size() <= max_probes);
+  ABUT_ASSERT(std::ranges::none_of(
+      probes, [](const Probe<D, T>& probe) HWY_ATTR { return meet(probe.reach, empty_box<D, T>); }));
   Visits roots, leaves;
   std::iota(roots.probes.data(), roots.probes.data() + probes.size(), 0);
   std::fill_n(roots.targets.data(), probes.size(),

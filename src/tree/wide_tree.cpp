@@ -25,13 +25,16 @@ constexpr double max_branch_looseness = 1000;
 constexpr std::size_t leaves_per_spare = 4, few_spare_leaves = 256;
 /// A branch is built with about this many children.
 constexpr std::size_t usual_branch_size = 9;
-/// A short ray meets at most this many items on average, and is at most the second number of leaves long.
-/// That is judged from the third number of leaves.
-constexpr double max_hits_of_short_ray = 10, max_leaves_of_short_ray = 48;
+/// A short ray meets at most this many items on average.
+constexpr double max_hits_of_short_ray = 10;
+/// It is also at most this many leaves long.
+constexpr double max_leaves_of_short_ray = 48;
+/// Both are judged from this many leaves.
 constexpr std::size_t density_sample = 4;
-/// In a tree of up to this many leaves, a test is so cheap that every ray counts as short. Beyond the second
-/// number, a leaf takes so long to fetch that none does.
-constexpr std::size_t leaves_of_small_tree = 128, leaves_of_huge_tree = 32'768;
+/// In a tree of up to this many leaves, a test is so cheap that every ray counts as short.
+constexpr std::size_t leaves_of_small_tree = 128;
+/// Beyond this many, a leaf takes so long to fetch that no ray does.
+constexpr std::size_t leaves_of_huge_tree = 32'768;
 
 /// The product of the sides, on all the axes but one or on all.
 template <std::size_t D>

@@ -140,9 +140,10 @@ inline constexpr std::size_t min_contact_log = 64;
 
 // The state
 
-/// The short list of a PairSet is due to be folded if the long one is only this many times as long. At the
-/// second number, that cannot wait for the next step.
-inline constexpr std::size_t base_per_toggled = 8, min_base_per_toggled = 5;
+/// The short list of a PairSet is due to be folded once the long one is only this many times as long.
+inline constexpr std::size_t base_per_toggled = 8;
+/// At this ratio, the fold cannot wait for another step.
+inline constexpr std::size_t base_per_overlong_toggled = 5;
 /// It is folded in slices at steps that change at most one pair in this many. Where more change, a whole fold
 /// is a small part of the frame.
 inline constexpr std::size_t base_per_sliced_change = 100;
@@ -151,9 +152,10 @@ inline constexpr std::size_t swing_of_changes = 4;
 /// A slice has this many pairs of the long list for each that was rewritten in the short one, and is not
 /// worth beginning for fewer than the second number.
 inline constexpr std::size_t sliced_per_rewritten = 2, min_fold_slice = 2048;
-/// The long list keeps a spare place for this many pairs, besides a list's usual headroom. The one that the
-/// slices make keeps one for the second number, and for the third once it has been outgrown.
-inline constexpr std::size_t pairs_per_base_spare = 4, pairs_per_first_spare = 16, pairs_per_later_spare = 2;
+/// The long list keeps a spare place for this many pairs, besides a list's usual headroom.
+inline constexpr std::size_t pairs_per_base_spare = 4;
+/// The list that the slices make starts with few spare places, and gets more once it has been outgrown.
+inline constexpr std::size_t pairs_per_first_spare = 16, pairs_per_later_spare = 2;
 /// Lengthening the lists of slots again costs as much as was dropped, so each removal earns this many.
 inline constexpr std::size_t slots_dropped_per_removal = 4;
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include <abut/pair.hpp>
 
@@ -18,18 +15,5 @@ using Events = List<Pair>;
 inline Pair event_of(Pair pair, bool began) { return {pair.a, pair.b << 1 | std::uint32_t{began}}; }
 inline Pair pair_of(Pair event) { return {event.a, event.b >> 1}; }
 inline bool is_beginning(Pair event) { return (event.b & 1) != 0; }
-
-/// The events from `first` on are two ascending runs, of which the second starts at `middle`. This leaves
-/// those whose pair is in just one of them.
-inline void cancel_repeats(Events& events, std::size_t first, std::size_t middle) {
-  const std::size_t end = events.size();
-  Pair* const merged = events.extend(end - first);
-  const std::span<const Pair> one(events.data() + first, middle - first),
-      other(events.data() + middle, merged);
-  Pair* const merged_end =
-      std::ranges::set_symmetric_difference(one, other, merged, {}, pair_of, pair_of).out;
-  events.set_size(
-      static_cast<std::size_t>(std::copy(merged, merged_end, events.data() + first) - events.data()));
-}
 
 }  // namespace abut::detail

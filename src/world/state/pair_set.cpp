@@ -1,6 +1,7 @@
 #include "world/state/pair_set.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -112,6 +113,26 @@ Workers mergers_of(std::size_t pairs, const Workers& workers) {
   return workers.for_work(pairs, pairs_per_worker);
 }
 
+/// The pairs of `other` that go with a range of `one`, where both lists ascend.
+Range range_beside(std::span<const Pair> one, Range range, std::span<const Pair> other) {
+  const auto cut_at = [&](std::size_t i) {
+    if (i == 0 || i == one.size()) return i == 0 ? 0 : other.size();
+    return static_cast<std::size_t>(std::ranges::lower_bound(other, one[i]) - other.begin());
+  };
+  return {cut_at(range.begin), cut_at(range.end)};
+}
+
+/// One part of the work of merging two ascending lists: a range of each. The longer list is cut evenly, and
+/// the other at the same pairs.
+std::array<Range, 2> part_of_merge(std::span<const Pair> one, std::span<const Pair> other, Part part) {
+  if (one.size() < other.size()) {
+    const auto [of_other, of_one] = part_of_merge(other, one, part);
+    return {of_one, of_other};
+  }
+  const Range range = part.of(one.size());
+  return {range, range_beside(one, range, other)};
+}
+
 /// Does what `toggle_pairs` does. Where a part belongs is not known until those before it are merged, so each
 /// is merged into `scratch` first, and `result` may even be `many`.
 std::size_t toggle_in_parts(std::span<const Pair> many, std::span<const Pair> few, Pair* result,
@@ -157,18 +178,16 @@ struct Merger {
   }
 };
 
-/// The pairs of `other` that go with a range of `one`, where both lists ascend.
-Range range_beside(std::span<const Pair> one, Range range, std::span<const Pair> other) {
-  const auto cut_at = [&](std::size_t i) {
-    if (i == 0 || i == one.size()) return i == 0 ? 0 : other.size();
-    return static_cast<std::size_t>(std::ranges::lower_bound(other, one[i]) - other.begin());
-  };
-  return {cut_at(range.begin), cut_at(range.end)};
-}
-
 bool suits_slices(const PairSet& set, std::size_t changes) {
   return set.base.size() > sliced_per_rewritten * min_fold_slice &&
          changes <= set.base.size() / base_per_sliced_change;
+}
+
+/// Whether the short list has cost as much as a whole fold does, or has stopped being short. A set that is
+/// rolled back minds only the cost, or it could fold again after every return to the same state.
+bool is_due_to_fold(const PairSet& set) {
+  return set.rewritten > set.base.size() ||
+         (!set.fold.was_rolled_back && set.toggled.size() > set.base.size() / base_per_toggled);
 }
 
 /// Returns whether that slice was the last, and the set has its new long list.
@@ -196,16 +215,6 @@ void mark_pairs_without(std::span<const Pair> pairs, const SlotSet& slots, std::
   ABUT_ASSERT(
       std::ranges::all_of(pairs, [&](Pair pair) { return pair.b / word_bits < slots.words().size(); }));
   ABUT_DISPATCH(mark_pairs_without)(pairs, slots.words().data(), {slots.lowest(), slots.limit()}, bits);
-}
-
-/// The longer list is cut evenly, and the other at the same pairs.
-std::array<Range, 2> part_of_merge(std::span<const Pair> one, std::span<const Pair> other, Part part) {
-  if (one.size() < other.size()) {
-    const auto [of_other, of_one] = part_of_merge(other, one, part);
-    return {of_one, of_other};
-  }
-  const Range range = part.of(one.size());
-  return {range, range_beside(one, range, other)};
 }
 
 std::size_t PairSet::scratch_for(std::size_t changes, const Workers& workers) const {
@@ -249,22 +258,43 @@ void PairSet::toggle(std::span<const Pair> changes, std::size_t added, Stamp sta
     merger.toggle_in(base, changes, added);
   } else {
     const std::size_t max_added = toggled.size() + added;
-    // It is not folded whole until it has cost as much as that does, or has stopped being short. That is
-    // judged before these changes, so that a step with a burst of them is not the one to pay for the fold.
-    const bool is_due = rewritten > base.size() || toggled.size() > base.size() / base_per_toggled;
-    const bool takes_slice = !fold.was_rolled_back && suits_slices(*this, changes.size());
+    // This is judged before the changes, so that a step with a burst of them does not pay for the fold too.
+    const bool is_due = is_due_to_fold(*this);
+    const bool takes_slices = !fold.was_rolled_back && suits_slices(*this, changes.size());
     merger.toggle_in(toggled, changes, changes.size());
     rewritten += toggled.size();
-    if ((is_due && !takes_slice) || toggled.size() > base.size() / min_base_per_toggled) {
+    if ((is_due && !takes_slices) || toggled.size() > base.size() / base_per_overlong_toggled) {
       merger.toggle_in(base, toggled, std::min(max_added, toggled.size()));
       toggled.clear();
-    } else if (!takes_slice || !fold_slice(*this, merger)) {
-      return;
+    } else {
+      const bool has_new_base = takes_slices && fold_slice(*this, merger);
+      if (!has_new_base) return;
     }
   }
   fold.clear();
   rewritten = 0;
   base_stamp = stamp;
+}
+
+void PairSet::for_each_run(Part part, FunctionRef<void(std::span<const Pair>)> visit) const {
+  const auto [of_base, of_toggled] = part_of_merge(base, toggled, part);
+  std::span<const Pair> many = of_base.in(base.data()), few = of_toggled.in(toggled.data());
+  // Each list gives up to half a run, and stops short of the first pair that the other holds back.
+  const auto ahead_of_rest = [](std::span<const Pair> run, std::span<const Pair> other, std::size_t taken) {
+    return taken == other.size() ? run : std::span(run.begin(), std::ranges::lower_bound(run, other[taken]));
+  };
+  std::array<Pair, max_run + merge_lead> merged;
+  while (!many.empty() || !few.empty()) {
+    std::span<const Pair> own = many.first(std::min(many.size(), max_run / 2));
+    const std::span<const Pair> changes =
+        ahead_of_rest(few.first(std::min(few.size(), max_run / 2)), many, own.size());
+    own = ahead_of_rest(own, few, changes.size());
+    visit(changes.empty()
+              ? own
+              : std::span(merged).first(ABUT_DISPATCH(toggle_pairs)(own, changes, merged.data())));
+    many = many.subspan(own.size());
+    few = few.subspan(changes.size());
+  }
 }
 
 void PairSet::validate() const {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
+#include <abut/detail/function_ref.hpp>
 #include <abut/pair.hpp>
 
 #include "support/list.hpp"
@@ -26,9 +27,6 @@ inline std::size_t room_for_changes(std::size_t changes, std::size_t pairs) {
   return std::max(changes, pairs / pairs_per_change + min_room);
 }
 
-/// One part of the work of merging two ascending lists: a range of each. Equal pairs fall in the same part.
-std::array<Range, 2> part_of_merge(std::span<const Pair> one, std::span<const Pair> other, Part part);
-
 /// Sets bit i of `bits` to whether neither slot of `pairs[i]` is among `slots`, which has room for them all.
 void mark_pairs_without(std::span<const Pair> pairs, const SlotSet& slots, std::uint64_t* bits);
 
@@ -36,9 +34,14 @@ void mark_pairs_without(std::span<const Pair> pairs, const SlotSet& slots, std::
 /// long list and a short one. Changes go to the short list, which is folded into the long one now and then.
 /// Where little changes, that would make one frame a slow one. So there the next long list is made on the
 /// side, a slice at a time.
+///
+/// A pair that is in both lists has ended, and its slots may no longer exist. So nothing may be looked up for
+/// the pairs of one list alone.
 struct PairSet {
   /// How far a merge may write beyond what it has finished, and read behind what it has begun.
   static constexpr std::size_t merge_lead = 32;
+  /// So many pairs stay in the fastest cache.
+  static constexpr std::size_t max_run = 2048;
 
   /// The next long list, as far as it has come: the front of `base`, with the pairs of `taken` toggled.
   struct Fold {
@@ -81,18 +84,11 @@ struct PairSet {
     return std::ranges::binary_search(base, pair) != std::ranges::binary_search(toggled, pair);
   }
 
+  /// Passes one part of the pairs to `visit` in ascending order, up to `max_run` at a time.
+  void for_each_run(Part part, FunctionRef<void(std::span<const Pair>)> visit) const;
   /// Calls `visit(pair)` in ascending order.
   void for_each(auto visit) const {
-    const Pair* next = toggled.begin();
-    for (const Pair pair : base) {
-      for (; next != toggled.end() && *next < pair; ++next) visit(*next);
-      if (next != toggled.end() && *next == pair) {
-        ++next;
-      } else {
-        visit(pair);
-      }
-    }
-    std::for_each(next, toggled.end(), visit);
+    for_each_run({}, [&](std::span<const Pair> run) { std::ranges::for_each(run, std::ref(visit)); });
   }
 
   void validate() const;

@@ -96,7 +96,12 @@ template <std::size_t D, class T>
 bool step_around_changes(const StepChoice& choice, const PairSet& pairs, Index<D, T>& index,
                          Workspace<D, T>& workspace) {
   const Objects<D, T>& objects = workspace.objects();
-  const SlotSet& probing = choice.sweeps_pairs ? workspace.sweep_for_removed(pairs) : objects.changed;
+  const std::span<const std::uint64_t> occupied = objects.now.occupied.words();
+  if (choice.sweeps_pairs)
+    workspace.add_ends_of(workspace.subset({.members = objects.changed, .drop = occupied}), pairs);
+  const SlotSet& probing = choice.sweeps_pairs
+                               ? workspace.subset({.members = objects.changed, .keep = occupied})
+                               : objects.changed;
   if (probing.empty()) return true;
 
   const std::uint64_t tests_before = workspace.tests;

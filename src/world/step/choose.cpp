@@ -23,7 +23,8 @@ struct Workload {
   [[nodiscard]] double cost_of_probes(double count) const {
     return count * (probe_cost + probe_pair_cost * 2 * pairs / std::max(objects + removed, 1.0));
   }
-  [[nodiscard]] bool sweep_pays() const { return pairs * swept_pair_cost < cost_of_probes(removed); }
+  /// The removed objects may have no pairs, however many the others have.
+  [[nodiscard]] bool sweep_pays() const { return pairs * swept_pair_cost < removed * probe_cost; }
   [[nodiscard]] double cost_around_changes() const {
     return sweep_pays() ? cost_of_probes(changed - removed) + pairs * swept_pair_cost
                         : cost_of_probes(changed);

@@ -27,10 +27,12 @@ void step_from_scratch(const PairSet& pairs, Workspace<D, T>& workspace, List<Pa
   workspace.search_for_all();
   sort_pairs(events, scratch.overwrite(events.size()), workspace.workers());
   const std::size_t found = events.size();
-  const std::span last(events.extend(pairs.size), pairs.size);
-  std::ranges::set_symmetric_difference(pairs.base, pairs.toggled, last.begin());
-  for (Pair& pair : last) pair = event_of(pair, false);
-  cancel_repeats(events, 0, found);
+  events.reserve(found + pairs.size);
+  pairs.for_each([&](Pair pair) { events.push_back(event_of(pair, false)); });
+  const std::span<const Pair> begins(events.data(), found), ends(events.data() + found, pairs.size);
+  Pair* const changes = scratch.overwrite(events.size());
+  events.assign(
+      {changes, std::ranges::set_symmetric_difference(begins, ends, changes, {}, pair_of, pair_of).out});
 }
 
 }  // namespace abut::detail

@@ -36,6 +36,7 @@ template <std::size_t D, class T>
 void Workspace<D, T>::start(const Objects<D, T>& objects, std::size_t pairs, const Workers& workers) {
   objects_ = &objects;
   workers_ = workers;
+  subset_.grow(objects.now.occupied.words().size() * word_bits);
   events.clear();
   events.reserve(2 * room_for_changes(0, pairs));
 }
@@ -101,65 +102,50 @@ std::size_t Workspace<D, T>::keep_changes(std::span<Pair> pairs) const {
   return kept;
 }
 
-/// Adds an end for each pair whose bit `test(batch, bits)` leaves clear. The ends keep the order of the
-/// pairs.
+/// Adds an end for each pair whose bit `test(run, bits)` leaves clear.
 template <std::size_t D, class T>
-void Workspace<D, T>::add_ends(const PairSet& pairs, BatchTest test) {
-  const auto append_ends = [&](std::span<const Pair> list, Events& found) {
-    for_each_batch(list, {0, words_for(list.size())}, [&](std::size_t /*word*/, std::span<const Pair> batch) {
-      Results holds;
-      test(batch, holds.data());
+void Workspace<D, T>::add_ends(const PairSet& pairs, RunTest test) {
+  collect(workers_.for_work(pairs.size, thresholds::pairs_per_worker), [&](Part part, Events& found) {
+    std::uint64_t tested = 0;
+    pairs.for_each_run(part, [&](std::span<const Pair> run) {
+      std::array<std::uint64_t, PairSet::max_run / word_bits> holds;
+      test(run, holds.data());
+      tested += run.size();
       for_each_bit_batch(
-          batch.size(), [&](std::size_t word) { return ~holds[word]; },
+          run.size(), [&](std::size_t word) { return ~holds[word]; },
           [&](std::size_t offset, std::span<const std::uint16_t> positions) {
             Pair* out = found.extend(positions.size());
-            for (const std::uint16_t i : positions) *out++ = event_of(batch[offset + i], false);
+            for (const std::uint16_t i : positions) *out++ = event_of(run[offset + i], false);
           });
     });
-  };
-  collect(workers_.for_work(pairs.size, thresholds::pairs_per_worker), [&](Part part, Events& found) {
-    const auto [base, toggled] = part_of_merge(pairs.base, pairs.toggled, part);
-    const std::size_t first = found.size();
-    append_ends(base.in(pairs.base.data()), found);
-    if (!toggled.empty()) {  // as in the set itself, a pair that is in both lists is in neither
-      const std::size_t middle = found.size();
-      append_ends(toggled.in(pairs.toggled.data()), found);
-      cancel_repeats(found, first, middle);
-    }
-    return base.size() + toggled.size();
+    return tested;
   });
 }
 
 template <std::size_t D, class T>
 void Workspace<D, T>::add_failing(const PairSet& pairs) {
-  add_ends(pairs,
-           [&](std::span<const Pair> batch, std::uint64_t* bits) { retest(batch, objects_->now, bits); });
+  add_ends(pairs, [&](std::span<const Pair> run, std::uint64_t* bits) { retest(run, objects_->now, bits); });
 }
 
 template <std::size_t D, class T>
-const SlotSet& Workspace<D, T>::sweep_for_removed(const PairSet& pairs) {
-  const SlotSet& occupied = objects_->now.occupied;
-  const auto take_changed = [&](auto word_at) {
-    subset_.clear();
-    objects_->changed.for_each_word(
-        [&](std::size_t word, std::uint64_t bits) { subset_.insert_word(word, bits & word_at(word)); });
-  };
-  subset_.grow(occupied.words().size() * word_bits);
-  take_changed([&](std::size_t word) { return ~occupied.word(word); });
-  add_ends(pairs, [&](std::span<const Pair> batch, std::uint64_t* bits) {
-    mark_pairs_without(batch, subset_, bits);
+void Workspace<D, T>::add_ends_of(const SlotSet& removed, const PairSet& pairs) {
+  add_ends(pairs,
+           [&](std::span<const Pair> run, std::uint64_t* bits) { mark_pairs_without(run, removed, bits); });
+}
+
+template <std::size_t D, class T>
+const SlotSet& Workspace<D, T>::subset(const Selection& selection) {
+  subset_.clear();
+  selection.members.for_each_word([&](std::size_t index, std::uint64_t bits) {
+    subset_.insert_word(index, selection.chosen(index, bits));
   });
-  take_changed([&](std::size_t word) { return occupied.word(word); });
   return subset_;
 }
 
 template <std::size_t D, class T>
 void Workspace<D, T>::gather(const Moment& moment, const Selection& selection, bool with_filters, T reach) {
   const auto selected = [&](std::size_t index, std::uint64_t bits) {
-    bits &= moment.occupied.word(index);
-    if (bits != 0 && !selection.keep.empty()) bits &= selection.keep[index];
-    if (index < selection.drop.size()) bits &= ~selection.drop[index];
-    return bits;
+    return selection.chosen(index, bits & moment.occupied.word(index));
   };
   const Workers workers = workers_.for_work(selection.members.size(), thresholds::objects_per_worker);
   std::array<std::size_t, max_workers + 1> starts;  // of each part's slots

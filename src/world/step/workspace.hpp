@@ -39,11 +39,17 @@ class Workspace {
 public:
   using Moment = Snapshot<D, T>;
 
-  /// Which of a set's members to gather: those whose bit is set in `keep` and clear in `drop`. Both are words
+  /// Which of a set's members to take: those whose bit is set in `keep` and clear in `drop`. Both are words
   /// of slots, and an empty one has no say.
   struct Selection {
     const SlotSet& members;
     std::span<const std::uint64_t> keep{}, drop{};
+
+    /// Those of the `bits` of one word that pass.
+    [[nodiscard]] std::uint64_t chosen(std::size_t index, std::uint64_t bits) const {
+      if (bits != 0 && !keep.empty()) bits &= keep[index];
+      return index < drop.size() ? bits & ~drop[index] : bits;
+    }
   };
 
   Events events;
@@ -70,9 +76,8 @@ public:
   [[nodiscard]] std::size_t keep_changes(std::span<Pair> pairs) const;
   /// Adds an end for each of the last step's pairs that no longer holds.
   void add_failing(const PairSet& pairs);
-  /// The same for just those that have lost an object, which is far quicker to tell. Returns the changed
-  /// objects that were not removed.
-  const SlotSet& sweep_for_removed(const PairSet& pairs);
+  /// The same for just those that have lost an object, which is far quicker to tell.
+  void add_ends_of(const SlotSet& removed, const PairSet& pairs);
 
   /// Adds the pairs that began among `members`.
   void search_for_began(const SlotSet& members) { search_for(members, objects_->now, &objects_->before); }
@@ -84,6 +89,9 @@ public:
   /// Adds a beginning for every pair that holds now, whether or not it did before.
   void search_for_all() { search_for(objects_->now.occupied, objects_->now, nullptr); }
 
+  /// The selection as a set, which lasts until the next call.
+  const SlotSet& subset(const Selection& selection);
+
   void clear_gathered() {
     slots.clear();
     boxes.clear();
@@ -94,7 +102,7 @@ public:
   void gather(const Moment& moment, const Selection& selection, bool with_filters, T reach = 0);
 
 private:
-  using BatchTest = FunctionRef<void(std::span<const Pair>, std::uint64_t*)>;
+  using RunTest = FunctionRef<void(std::span<const Pair>, std::uint64_t*)>;
 
   struct alignas(64) Finds {  // on a cache line of its own
     Events events;
@@ -103,13 +111,13 @@ private:
   };
 
   void search_for(const SlotSet& members, const Moment& in, const Moment* not_in);
-  void add_ends(const PairSet& pairs, BatchTest test);
+  void add_ends(const PairSet& pairs, RunTest test);
   void test(std::span<const Pair> pairs, const Moment& moment, std::uint64_t* bits) const;
   void retest(std::span<const Pair> pairs, const Moment& moment, std::uint64_t* bits) const;
 
   const Objects<D, T>* objects_ = nullptr;
   Workers workers_;
-  SlotSet subset_;             // of the changed
+  SlotSet subset_;
   ScopedVector<Finds> finds_;  // for each part
 };
 
