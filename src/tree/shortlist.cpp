@@ -21,6 +21,10 @@ ABUT_KERNELS_BEGIN
 /// To test every leaf on a short ray's way is quicker than to choose among them, unless they prove to be more
 /// than this.
 constexpr std::size_t max_tests_in_no_order = 64;
+/// A longer ray most likely hits something early on. So its opening stretch, of this share of a short ray's
+/// length, is tried in the same way.
+template <class T>
+constexpr T opening_share = 0.5;
 
 /// An item's key is the leading bits of its rough value. If that is as good as 0, where the lowest item wins,
 /// it is the item with the sign bit set. So the least key is the best.
@@ -33,14 +37,12 @@ public:
   HWY_INLINE ShortlistQuery(Scope<D, T>& scope, const TreeView<D, T>& tree, T max_value,
                             const auto&... of_measure)
       : Base(scope, max_value, of_measure...), tree_(tree) {
-    for (std::size_t i = 0; i < key_vectors; ++i) {
-      best_.keys[i] = best_.runners_up[i] = splat(no_key);
-      best_.leaves[i] = splat(0);
-    }
+    forget_best();
   }
 
-  HWY_INLINE Shortlist<T> run(bool is_short_ray) {
-    if (!is_short_ray || !test_in_no_order()) walk(tree_, *tree_.root, *this);
+  /// It first tries the leaves up to the value `opening`, in no order.
+  HWY_INLINE Shortlist<T> run(T opening) {
+    if (!is_decided_within(opening)) walk(tree_, *tree_.root, *this);
     const std::int32_t last_key = least_key_ < 0 ? least_key_ : leading_bits(bound_);
     const auto listed = [&](const Ints* keys) HWY_ATTR {
       return all_lanes ^ lanes_where<std::int32_t>([&](std::size_t first) HWY_ATTR {
@@ -117,6 +119,25 @@ private:
     static void test(const Node<D, T>& /*leaf*/) {}  // it enters none
   };
 
+  HWY_INLINE void forget_best() {
+    least_key_ = no_key;
+    for (std::size_t i = 0; i < key_vectors; ++i) {
+      best_.keys[i] = best_.runners_up[i] = splat(no_key);
+      best_.leaves[i] = splat(0);
+    }
+  }
+
+  /// Unless nothing beyond the opening could be better than what is within, it leaves the query as it was.
+  HWY_INLINE bool is_decided_within(T opening) {
+    if (!(opening > 0)) return false;
+    const T whole = bound_;
+    bound_ = std::min(whole, opening);
+    if (test_in_no_order() && bound_ < opening) return true;
+    forget_best();
+    bound_ = whole;
+    return false;
+  }
+
   /// With the leaves listed first, no test waits for another. Returns false, and tests none, if they are too
   /// many.
   HWY_INLINE bool test_in_no_order() {
@@ -127,7 +148,10 @@ private:
     for (const std::int32_t bits : std::span(lister.links).first(lister.count)) {
       const std::size_t index = Link{static_cast<std::uint32_t>(bits)}.index();
       const Node<D, T>& leaf = tree_.leaves.data()[index];
-      note(leaf, index, this->measure(leaf), best);
+      const Measured<T> measured = this->measure(leaf);
+      note(leaf, index, measured, best);
+      // Where nothing is hit, the first item stands in, which costs less than a branch.
+      scope_.prefetch_name(leaf.child[lowest_bit(measured.within | lane_bit(node_width)) % node_width]);
     }
     keep(best);
     return true;
@@ -169,7 +193,7 @@ private:
 
   Best best_;
   const TreeView<D, T>& tree_;
-  std::int32_t least_key_ = no_key;
+  std::int32_t least_key_;
 };
 
 /// Any hit will do, so the order does not matter.
@@ -232,13 +256,15 @@ Shortlist<T> shortlist_along(Scope<D, T>& scope, const TreeView<D, T>& tree, con
                              const std::array<T, D>& delta, T max_t) {
   T length = 0;
   for (std::size_t d = 0; d < D; ++d) length += std::abs(delta[d]) * max_t + (box.max[d] - box.min[d]);
-  return ShortlistQuery<D, T, TimeOfEntry<D, T>>(scope, tree, max_t, box, delta).run(length < tree.short_ray);
+  const T opening = length < tree.short_ray ? std::numeric_limits<T>::infinity()
+                                            : opening_share<T> * tree.short_ray / length * max_t;
+  return ShortlistQuery<D, T, TimeOfEntry<D, T>>(scope, tree, max_t, box, delta).run(opening);
 }
 
 template <std::size_t D, class T>
 Shortlist<T> shortlist_outward(Scope<D, T>& scope, const TreeView<D, T>& tree, const std::array<T, D>& point,
                                T max_distance) {
-  return ShortlistQuery<D, T, SquaredDistance<D, T>>(scope, tree, max_distance, point).run(false);
+  return ShortlistQuery<D, T, SquaredDistance<D, T>>(scope, tree, max_distance, point).run(0);
 }
 
 template <std::size_t D, class T>

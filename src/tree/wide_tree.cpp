@@ -33,8 +33,6 @@ constexpr double max_leaves_of_short_ray = 48;
 constexpr std::size_t density_sample = 4;
 /// In a tree of up to this many leaves, a test is so cheap that every ray counts as short.
 constexpr std::size_t leaves_of_small_tree = 128;
-/// Beyond this many, a leaf takes so long to fetch that no ray does.
-constexpr std::size_t leaves_of_huge_tree = 32'768;
 
 /// The product of the sides, on all the axes but one or on all.
 template <std::size_t D>
@@ -222,7 +220,7 @@ void WideTree<D, T>::fit_all(Fit fit, const Shapes& shapes, const Workers& worke
 
 template <std::size_t D, class T>
 void WideTree<D, T>::sample_density() {
-  double least = leaves_.size() > leaves_of_huge_tree ? 0 : std::numeric_limits<T>::max();
+  double least = std::numeric_limits<T>::max();
   for (std::size_t i = 0; leaves_.size() > leaves_of_small_tree && i < density_sample; ++i) {
     const Node<D, T>& leaf = leaves_[(2 * i + 1) * leaves_.size() / (2 * density_sample)];
     const std::size_t count = leaf.item_count();

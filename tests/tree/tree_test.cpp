@@ -161,6 +161,24 @@ TEST(Tree, AQueryDoesNotAllocate) {
   EXPECT_GT(found, 0U);
 }
 
+/// A long ray first tries a stretch that suits the density of the tree. Here the hit is at every distance
+/// from well within that stretch to far beyond it, on two walls that tie.
+TEST(Tree, ALongRayFindsItsHitAtTheEndOfACorridor) {
+  std::vector<Box<2>> boxes{{{64, -1}, {65, 0}}, {{64, 0}, {70, 1}}};
+  for (int x = 0; x < 64; ++x)
+    for (int y = -40; y < 40; ++y) {
+      const std::array corner{static_cast<float>(x), static_cast<float>(y) + 0.25F};
+      boxes.push_back({corner, {corner[0] + 0.5F, corner[1] + 0.5F}});
+    }
+  const Tree<2> tree(boxes);
+  for (int sixteenths = 1; sixteenths <= 1024; ++sixteenths) {
+    const float distance = static_cast<float>(sixteenths) / 16;
+    ASSERT_TRUE(tree.raycast({64 - distance, 0}, {128, 0}) == (Tree<2>::Hit{0, distance / 128, {-1, 0}, 0}))
+        << distance;
+    ASSERT_FALSE(tree.raycast({64 - distance, 0}, {-128, 0})) << distance;
+  }
+}
+
 TEST(Tree, HoldsAtMost64BytesABoxAndSaysHowMany) {
   for (const std::size_t size : {200, 257, 600, 1500, 4097}) {
     for (const Kind kind : all_kinds) {
