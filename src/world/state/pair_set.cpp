@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "support/bit_lists.hpp"
 #include "support/prefetch.hpp"
@@ -184,10 +185,10 @@ bool suits_slices(const PairSet& set, std::size_t changes) {
 }
 
 /// Whether the short list has cost as much as a whole fold does, or has stopped being short. A set that is
-/// rolled back minds only the cost, or it could fold again after every return to the same state.
+/// rolled back may have returned to a burst, and must not fold again at every such return.
 bool is_due_to_fold(const PairSet& set) {
-  return set.rewritten > set.base.size() ||
-         (!set.fold.was_rolled_back && set.toggled.size() > set.base.size() / base_per_toggled);
+  const std::size_t ratio = set.fold.was_rolled_back ? base_per_overlong_toggled : base_per_toggled;
+  return set.rewritten > set.base.size() || set.toggled.size() > set.base.size() / ratio;
 }
 
 /// Returns whether that slice was the last, and the set has its new long list.
@@ -250,6 +251,8 @@ void PairSet::toggle(std::span<const Pair> changes, std::size_t added, Stamp sta
   if (changes.empty()) return;
   const Merger merger{workers, scratch};
   const bool was_empty = size == 0;
+  const bool takes_slices = !fold.was_rolled_back && suits_slices(*this, changes.size());
+  const bool took_slices = std::exchange(is_quiet, takes_slices);
   size = size + added - (changes.size() - added);
   if (was_empty) {
     base.assign(changes);
@@ -258,12 +261,11 @@ void PairSet::toggle(std::span<const Pair> changes, std::size_t added, Stamp sta
     merger.toggle_in(base, changes, added);
   } else {
     const std::size_t max_added = toggled.size() + added;
-    // This is judged before the changes, so that a step with a burst of them does not pay for the fold too.
-    const bool is_due = is_due_to_fold(*this);
-    const bool takes_slices = !fold.was_rolled_back && suits_slices(*this, changes.size());
     merger.toggle_in(toggled, changes, changes.size());
     rewritten += toggled.size();
-    if ((is_due && !takes_slices) || toggled.size() > base.size() / base_per_overlong_toggled) {
+    // A burst of changes after a quiet step makes a slow frame as it is, and slices will most likely follow.
+    const bool may_wait = takes_slices || took_slices;
+    if (may_wait ? toggled.size() > base.size() / base_per_overlong_toggled : is_due_to_fold(*this)) {
       merger.toggle_in(base, toggled, std::min(max_added, toggled.size()));
       toggled.clear();
     } else {

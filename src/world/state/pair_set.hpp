@@ -62,6 +62,7 @@ struct PairSet {
   Stamp base_stamp = 0;
   std::size_t size = 0;
   std::size_t rewritten = 0;  ///< The entries written to `toggled` since any was last folded.
+  bool is_quiet = false;      ///< The last changes were few enough for slices.
   Fold fold;
 
   /// Makes room for exactly that many changes, of which `added` add a pair.

@@ -240,6 +240,7 @@ void State<D, T>::assign(const State& other) noexcept {
 
   if (!shares_base_pairs_with(other)) contacts.pairs.base.assign(other.contacts.pairs.base);
   contacts.pairs.fold.clear();
+  contacts.pairs.is_quiet = false;
   contacts.pairs.fold.was_rolled_back = stamps.is_related_to(other.stamps);
   for_each_value([](auto& to, const auto& from) { to = from; }, *this, other);
   stamps.assign(other.stamps);
